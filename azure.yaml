@@ -1,4 +1,7 @@
 name: judgeproof
+# Older versions of azd misread .funcignore, or delete resource groups that they did not create.
+requiredVersions:
+  azd: ">= 1.24.1"
 services:
   api:
     project: .

@@ -1,7 +1,7 @@
 import type { InvocationContext } from "@azure/functions";
 import * as df from "durable-functions";
-import type { Engine, Host } from "../lib/workflow/engine.ts";
-import { childInstance, orchestratorName } from "./names.ts";
+import type { Engine, Host } from "../lib/host/services.ts";
+import { childInstance, orchestratorName } from "./orchestrators.ts";
 import { servicesFor } from "./services.ts";
 
 const UNDER_WAY: string[] = ["Pending", "Running", "ContinuedAsNew", "Suspended"];

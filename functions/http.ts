@@ -1,9 +1,11 @@
 import { app, type HttpHandler, type HttpResponseInit } from "@azure/functions";
 import * as df from "durable-functions";
 import { api } from "../lib/api/app.ts";
-import { problem } from "../lib/api/problem.ts";
-import { site } from "../lib/api/site.ts";
+import { site } from "../lib/web/pages.tsx";
 import { hostFor } from "./host.ts";
+
+// The host then hands a body over as it arrives, which needs far less memory and also takes chunked bodies.
+app.setup({ enableHttpStream: true });
 
 async function toAzure(response: Response): Promise<HttpResponseInit> {
   const body = response.body ? Buffer.from(await response.arrayBuffer()) : undefined;
@@ -13,8 +15,6 @@ async function toAzure(response: Response): Promise<HttpResponseInit> {
 function mount(routes: Pick<typeof site, "fetch">): HttpHandler {
   return async (request, context) => {
     const { url, method, headers, body } = request;
-    // The Functions host passes no body whose length it was not told.
-    if (!body && headers.has("transfer-encoding")) return toAzure(problem(411, "Send the body with a Content-Length."));
     const response = await routes.fetch(new Request(url, { method, headers: [...headers], body, duplex: "half" }), {
       host: await hostFor(context),
     });

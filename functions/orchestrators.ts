@@ -1,7 +1,17 @@
 import * as df from "durable-functions";
 import type { Step, Workflow } from "../lib/workflow/steps.ts";
 import { workflows } from "../lib/workflow/workflows.ts";
-import { childInstance, orchestratorName } from "./names.ts";
+
+/**
+ * Raise it when a workflow's steps change. Durable would otherwise replay old histories against the new code and
+ * mix up results; under a new name, a run in flight stops as interrupted and can be resumed.
+ */
+const WORKFLOW_VERSION = 2;
+
+export const orchestratorName = (workflow: string): string => `${workflow}V${WORKFLOW_VERSION}`;
+
+/** Children are numbered from 0, so that their history can be found and purged. */
+export const childInstance = (parent: string, number: number): string => `${parent}.${number}`;
 
 /** The engine wraps a child's error in the child's name and a .NET stack trace. */
 const causeOf = ({ message }: Error): Error =>

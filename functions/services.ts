@@ -1,5 +1,6 @@
 import type { InvocationContext } from "@azure/functions";
-import { createServices, defaultCredential, type Services } from "../lib/services.ts";
+import { createServices, defaultCredential, type Services } from "../lib/host/services.ts";
+import { upgradedStore } from "../lib/migration/upgraded-store.ts";
 import { openAzureClients } from "../lib/store/azure-clients.ts";
 import { azureStore } from "../lib/store/azure-store.ts";
 
@@ -7,7 +8,7 @@ let shared: Promise<Services> | undefined;
 
 async function open(): Promise<Services> {
   const credential = defaultCredential();
-  const store = azureStore(await openAzureClients(process.env, credential));
+  const store = upgradedStore(azureStore(await openAzureClients(process.env, credential)), process.env);
   return createServices(store, process.env, () => undefined, credential);
 }
 

@@ -1,6 +1,6 @@
 import { app } from "@azure/functions";
 import * as df from "durable-functions";
-import { runDue } from "../lib/operations/run-due.ts";
+import { runDue } from "../lib/monitor/timer.ts";
 import { hostFor } from "./host.ts";
 
 // Monitors keep their own schedules in storage, so a tick that is missed or doubled does no harm.

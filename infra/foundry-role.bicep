@@ -1,5 +1,5 @@
 // Lets the app's identity call the models of an existing Foundry resource. azure.yaml deploys this apart from
-// main.bicep, because `azd down` deletes every resource group that its own deployment put anything in.
+// main.bicep, so that the app's own deployment touches no resource group but its own.
 targetScope = 'subscription'
 
 param foundryResourceId string

@@ -1,39 +1,51 @@
+import { isReference } from "../spec/spec.ts";
 import { holm } from "../stats/holm.ts";
 import { rateOf } from "../stats/rate.ts";
-import { baselinesOf, trustedPosition } from "./baselines.ts";
-import { ceilingNote, ceilingOf } from "./ceiling-report.ts";
-import { controlsOf } from "./controls.ts";
-import { cheapestPassing } from "./cost.ts";
+import { controlsOf } from "./comparison/controls.ts";
+import { comparePairs } from "./comparison/paired.ts";
 import type { Evidence } from "./evidence.ts";
+import { purposeOf } from "./evidence.ts";
 import { judgeReport } from "./judge-report.ts";
-import { comparePairs } from "./paired.ts";
-import type { Ceiling, JudgeReport, Paired, PooledAxis, Report } from "./report-schema.ts";
-import { isValid, type ScoredJudge } from "./scoring.ts";
-import { type Study, sideOf, studyOf } from "./study.ts";
-import { bestOf, summaryOf } from "./summary.ts";
-import { decidingAxis } from "./verdicts.ts";
-import { warningsOf } from "./warnings.ts";
+import type { Paired } from "./schema/comparison.ts";
+import type { JudgeReport } from "./schema/judge.ts";
+import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
+import { blindRatesOf, trustedPosition } from "./scoring/blind-rules.ts";
+import { ceilingNote, ceilingOf } from "./scoring/ceiling.ts";
+import { cheapestPassing } from "./scoring/cost.ts";
+import { decidingAxis } from "./scoring/decisions.ts";
+import { isValid, type ScoredJudge } from "./scoring/score-judge.ts";
+import { type Study, sideOf, studyOf } from "./scoring/study.ts";
+import { conclusionOf } from "./verdict/conclusion.ts";
+import { labelChangesOf } from "./verdict/label-changes.ts";
+import { bestOf, summaryOf } from "./verdict/summary.ts";
+import { warningsOf } from "./verdict/warnings.ts";
 
 /** A pure function of the evidence, so that every figure can be derived again. */
 export function buildReport(evidence: Evidence): Report {
   const { id, createdAt, spec, dataset, registration, earlierAttempts } = evidence;
   const study = studyOf(evidence);
-  const { bar, panel } = study;
-  const firstCandidate = spec.reference ? 1 : 0;
-  const candidates = panel.slice(firstCandidate);
+  const { bar } = study;
+  const purpose = purposeOf(evidence);
+  const reference = study.judges.find((judge) => isReference(judge, spec));
+  const candidates = study.judges.filter((judge) => judge !== reference);
 
-  const reports = panel.map((judge) => judgeReport(judge, study));
-  const ceiling = ceilingOf(evidence, (spec.reference && reports[0]) ?? null);
-  const judges = sideBySide(reports.slice(firstCandidate), ceiling);
+  const ceiling = ceilingOf(evidence, reference ? judgeReport(reference, study) : null);
+  const judges = sideBySide(
+    candidates.map((judge) => judgeReport(judge, study)),
+    ceiling,
+  );
   const axes = spec.axes.map((axis) => pooledAxis(evidence, axis, candidates, ceiling));
-  const baselines = axes[0]?.baselines ?? baselinesOf(evidence, decidingAxis(spec));
+  const baselines = axes[0]?.baselines ?? blindRatesOf(evidence, decidingAxis(spec));
   const facts = {
+    purpose,
     bar,
     baselines,
     ceiling,
     ceilingNote: ceilingNote(ceiling),
     judges,
     cheapestPassing: cheapestPassing(judges),
+    attemptCount: evidence.attemptCount ?? earlierAttempts.length,
+    labelChanges: labelChangesOf(evidence, candidates, (judge) => conclusionOf(judge, judge.deciding, bar).verdict),
   };
   const warnings = warningsOf(evidence, facts);
   return {
@@ -80,7 +92,7 @@ function pooledAxis(evidence: Evidence, axis: string, candidates: ScoredJudge[],
     axis === decidingAxis(evidence.spec) ? ceiling : ceiling?.reference?.axes.find((own) => own.axis === axis);
   return {
     axis,
-    baselines: baselinesOf(evidence, axis),
+    baselines: blindRatesOf(evidence, axis),
     ceiling: top?.agreement?.rate ?? null,
     judges: results.length,
     pooled: verdicts.length > 0 ? rateOf(verdicts, ({ agrees }) => agrees) : null,

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { datasetSummarySchema } from "../dataset/dataset.ts";
-import { unitSchema } from "../dataset/unit.ts";
-import { judgmentSchema, setupSchema, transportCauseSchema } from "../judge/judgment.ts";
-import { deploymentSchema, specSchema } from "../spec/spec.ts";
+import { labelledUnitSchema } from "../dataset/label.ts";
+import { haltSchema } from "../judge/guards.ts";
+import { judgmentSchema } from "../judge/judgment.ts";
+import { labelChangeSchema } from "../labels/labelled-sets.ts";
+import { deploymentSchema, setupSchema } from "../model/deployment.ts";
+import { specSchema } from "../spec/spec.ts";
 
 /** Written once, before any candidate is called. */
 export const registrationSchema = z.object({
@@ -13,7 +16,7 @@ export const registrationSchema = z.object({
 });
 export type Registration = z.infer<typeof registrationSchema>;
 
-/** An earlier run on the same labelled data. */
+/** An earlier qualification on the same units. */
 export const attemptSchema = registrationSchema.extend({
   run: z.string(),
   judges: z.array(z.string()),
@@ -22,39 +25,15 @@ export const attemptSchema = registrationSchema.extend({
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
-/** Why a judge was not asked about every unit, where its judgments alone do not show it. */
-const haltSchema = z.discriminatedUnion("reason", [
-  /** The probe failed, or the deployment stopped answering altogether. */
-  z.object({ reason: z.literal("unreachable"), cause: transportCauseSchema, detail: z.string() }),
-  z.object({ reason: z.literal("guard"), guard: z.enum(["transport", "parse"]) }),
-  z.object({ reason: z.literal("cannot-pass") }),
-  z.object({ reason: z.literal("budget") }),
-]);
-export type Halt = z.infer<typeof haltSchema>;
-
 export const judgeEvidenceSchema = z.object({
   name: z.string(),
-  /** Null for a recorded judge, and for one that was never reached. */
+  /** Null for a judge that was never reached. */
   setup: setupSchema.nullable(),
   halt: haltSchema.nullable(),
-  /** At most one per unit and order. Empty for a recorded judge, whose verdicts are in the units. */
+  /** At most one per unit and order. */
   judgments: z.array(judgmentSchema),
 });
 export type JudgeEvidence = z.infer<typeof judgeEvidenceSchema>;
-
-export const runEvidenceSchema = z.object({
-  id: z.string(),
-  createdAt: z.string(),
-  spec: specSchema,
-  dataset: datasetSummarySchema,
-  /** Null while a bar that depends on the ceiling could not be set. */
-  registration: registrationSchema.nullable(),
-  earlierAttempts: z.array(attemptSchema),
-  units: z.array(unitSchema),
-  /** In the order of `panelOf(spec)`. */
-  judges: z.array(judgeEvidenceSchema),
-});
-export type RunEvidence = z.infer<typeof runEvidenceSchema>;
 
 /** A control is the same judges run again with one thing changed, or with nothing changed. */
 export const controlSchema = z.discriminatedUnion("kind", [
@@ -68,8 +47,38 @@ export const controlSchema = z.discriminatedUnion("kind", [
 ]);
 export type Control = z.infer<typeof controlSchema>;
 
+/** Why a run was made. Only a qualification has a bar, and only it can give a PASS. */
+export const purposeSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("qualification") }),
+  z.object({ kind: z.literal("control"), of: z.string(), control: controlSchema }),
+  z.object({ kind: z.literal("monitor"), monitor: z.string() }),
+]);
+export type Purpose = z.infer<typeof purposeSchema>;
+
+export const runEvidenceSchema = z.object({
+  id: z.string(),
+  createdAt: z.string(),
+  /** A qualification, unless it says otherwise. */
+  purpose: purposeSchema.optional(),
+  spec: specSchema,
+  dataset: datasetSummarySchema,
+  /** Null while a bar that depends on the ceiling could not be set. */
+  registration: registrationSchema.nullable(),
+  earlierAttempts: z.array(attemptSchema),
+  /** How many earlier attempts there were, where that is more than are listed. */
+  attemptCount: z.int().optional(),
+  /** How the labels differ from those of the last run on these units. */
+  relabelling: z.object({ since: z.string(), changes: z.array(labelChangeSchema), dropped: z.int() }).optional(),
+  units: z.array(labelledUnitSchema),
+  /** The called judges, each under its name in the spec. */
+  judges: z.array(judgeEvidenceSchema),
+});
+export type RunEvidence = z.infer<typeof runEvidenceSchema>;
+
 /** All that a report is derived from. A control's units keep the ids of the originals. */
 export const evidenceSchema = runEvidenceSchema.extend({
   controls: z.array(z.object({ control: controlSchema, run: runEvidenceSchema })),
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
+
+export const purposeOf = ({ purpose }: RunEvidence): Purpose => purpose ?? { kind: "qualification" };

@@ -1,32 +1,32 @@
+import { entry } from "../base/json.ts";
+import { isCalled } from "../judge/judge.ts";
 import { count } from "../stats/share.ts";
-import { biasesOf } from "./battery/battery.ts";
-import { costOf, servedModelsOf } from "./cost.ts";
-import { directionOf } from "./direction.ts";
-import { figuresOf, groupFigures } from "./figures.ts";
-import { missesOf } from "./misses.ts";
-import { rulingOf } from "./ruling.ts";
+import { biasesOf } from "./bias/battery.ts";
+import { directionOf } from "./bias/direction.ts";
 import type { AxisReport, JudgeReport } from "./schema/judge.ts";
-import { scoreFigures } from "./scores.ts";
-import { type AxisResult, isValid, type ScoredJudge } from "./scoring.ts";
-import { type Study, withoutReference } from "./study.ts";
-import { withhold } from "./validity.ts";
-import { entry } from "./verdicts.ts";
+import { costOf, servedModelsOf } from "./scoring/cost.ts";
+import { figuresOf, groupFigures } from "./scoring/figures.ts";
+import { missesOf } from "./scoring/misses.ts";
+import { type AxisResult, isValid, type ScoredJudge } from "./scoring/score-judge.ts";
+import { scoreFigures } from "./scoring/scores.ts";
+import { type Study, withoutReference } from "./scoring/study.ts";
+import { conclusionOf } from "./verdict/conclusion.ts";
 
 /** What depends on the other judges (`pVersusCoinAdjusted`, `againstCeiling`) is left null, for the report to add. */
 export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
-  const { run, spec, evidence, deciding } = judge;
+  const { name, run, evidence, deciding } = judge;
   const { bar } = study;
   const first = axisReport(judge, deciding, bar);
   const { axis, ...headline } = first;
   const labelled = count(run.units, (unit) => entry(unit.labels, axis) !== undefined);
-  const eligible = deciding.calls.planned / judge.orders;
+  const eligible = deciding.calls.planned / judge.orders.length;
   const valid = isValid(judge);
-  const biases = valid ? biasesOf(judge, study.panel, withoutReference(judge, study)) : null;
+  const biases = valid ? biasesOf(judge, study.judges, withoutReference(judge, study)) : null;
   return {
-    name: spec.name,
+    name,
     ...headline,
-    deployment: spec.deployment ?? null,
-    counterbalanced: run.dataset.kind === "pairwise" ? judge.orders === 2 : null,
+    deployment: isCalled(judge) ? judge.deployment : null,
+    counterbalanced: run.dataset.kind === "pairwise" ? judge.orders.length === 2 : null,
     units: {
       eligible,
       scored: deciding.answered,
@@ -49,9 +49,6 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
 
 function axisReport(judge: ScoredJudge, result: AxisResult, bar: number | null): AxisReport {
   const figures = figuresOf(judge, result);
-  const ruling =
-    figures.agreement && bar !== null
-      ? rulingOf(judge, result, figures.agreement, bar)
-      : (result.withheld ?? withhold("UNDERPOWERED", "No bar has been registered to hold it to."));
-  return { axis: result.axis, ...ruling, calls: result.calls, ...figures, score: scoreFigures(judge, result) };
+  const conclusion = result.withheld ?? conclusionOf(judge, result, bar);
+  return { axis: result.axis, ...conclusion, calls: result.calls, ...figures, score: scoreFigures(judge, result) };
 }

@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { LIMITS } from "../limits.ts";
-import { VERSION } from "../version.ts";
-import { problem, problemFor } from "./problem.ts";
+import { LIMITS, MB } from "../base/limits.ts";
+import { VERSION } from "../base/version.ts";
+import { problem, problemFor } from "../web/problem.ts";
 import { router } from "./route.ts";
 import { checkRoutes } from "./routes/checks.ts";
 import { datasetRoutes } from "./routes/datasets.ts";
@@ -14,15 +14,22 @@ import { runRoutes } from "./routes/runs.ts";
 const TAKES_FILES = /^\/api\/(datasets|verifications)$/;
 
 const atMost = (maxSize: number): MiddlewareHandler =>
-  bodyLimit({ maxSize, onError: () => problem(413, `The request is over ${maxSize / 2 ** 20} MB.`) });
+  bodyLimit({ maxSize, onError: () => problem(413, `The request is over ${maxSize / MB} MB.`) });
 
 /** It checks no key: whoever mounts it does. In Azure that is the Functions host. */
 export const api = router().basePath("/api");
 
 api.use((c, next) => atMost(TAKES_FILES.test(c.req.path) ? LIMITS.datasetBytes : LIMITS.specBytes)(c, next));
-for (const routes of [datasetRoutes, runRoutes, resultRoutes, monitorRoutes, checkRoutes, operatorRoutes]) {
-  api.route("/", routes);
-}
+const routes = api
+  .route("/", datasetRoutes)
+  .route("/", runRoutes)
+  .route("/", resultRoutes)
+  .route("/", monitorRoutes)
+  .route("/", checkRoutes)
+  .route("/", operatorRoutes);
+/** The client's paths, requests and results are checked against this. */
+export type Api = typeof routes;
+
 api.onError((error, c) => problemFor(error, c.env.host.log));
 api.notFound(() => problem(404, "There is no such route. GET /api/openapi.json lists them."));
 

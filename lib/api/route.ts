@@ -1,18 +1,9 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { HonoRequest } from "hono";
 import { z } from "zod";
-import { Refusal } from "../refusal.ts";
-import { problemsOf } from "../spec/problems.ts";
+import type { Env } from "../host/services.ts";
 import { idSchema } from "../store/ids.ts";
-import type { Host } from "../workflow/engine.ts";
-import { problemSchema } from "./problem.ts";
-
-export interface Env {
-  Bindings: { host: Host };
-}
-
-export const invalidRequest = (error: z.ZodError): Refusal =>
-  new Refusal("invalid", "The request is not valid.", problemsOf(error));
+import { invalidRequest, problemSchema } from "../web/problem.ts";
 
 export const router = (): OpenAPIHono<Env> =>
   new OpenAPIHono<Env>({

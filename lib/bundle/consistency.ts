@@ -1,15 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { ceilingRate } from "../analysis/ceiling.ts";
 import type { Evidence, RunEvidence } from "../analysis/evidence.ts";
-import { ordersOf } from "../dataset/unit.ts";
+import { ceilingRate } from "../analysis/scoring/ceiling.ts";
+import type { Judge } from "../judge/judge.ts";
 import type { Judgment, Outcome } from "../judge/judgment.ts";
-import { replyReader } from "../judge/read-reply.ts";
-import { panelOf } from "../spec/spec.ts";
-import type { Change } from "./change.ts";
-import { isSameFigure } from "./compare-json.ts";
+import { barFrom, isReference, judgesOf } from "../spec/spec.ts";
+import type { Change } from "./differences.ts";
+import { isSameFigure } from "./differences.ts";
 import { judgmentsPath, runsOf } from "./evidence-files.ts";
-
-type Reader = ReturnType<typeof replyReader>;
 
 /** Where the evidence contradicts itself. The report cannot show these, since it takes the evidence at its word. */
 export const inconsistencies = (evidence: Evidence): Change[] => [
@@ -21,20 +18,20 @@ function movedBar(run: RunEvidence): Change[] {
   const { spec, registration } = run;
   if (!registration) return [];
   // A resume asks the reference again for what it lost in transport. That can move the ceiling, but never the bar.
-  const wasResumed = spec.reference && run.judges[0]?.judgments.some(({ at }) => at !== null && at > registration.at);
+  const wasResumed = run.judges
+    .find((judge) => isReference(judge, spec))
+    ?.judgments.some(({ at }) => at !== null && at > registration.at);
   if (typeof spec.bar !== "number" && wasResumed) return [];
-  const bar = typeof spec.bar === "number" ? spec.bar : spec.bar.ofCeiling * (ceilingRate(run) ?? 0);
+  const bar = barFrom(spec, null) ?? barFrom(spec, ceilingRate(run)) ?? 0;
   return isSameFigure(registration.bar, bar)
     ? []
     : [{ file: "run.json", path: "registration.bar", old: registration.bar, new: bar }];
 }
 
 function unsupportedJudgments({ spec, dataset, units, judges }: RunEvidence, folder: string): Change[] {
-  const { kind, scale } = dataset;
-  return panelOf(spec).flatMap(({ patterns }, place) => {
-    const read = replyReader({ kind, scale, axes: spec.axes, patterns });
-    const awaited = ordersOf(kind).map(() => new Set(units.map(({ id }) => id)));
-    return (judges[place]?.judgments ?? []).flatMap((judgment, index): Change[] => {
+  return judgesOf(spec, dataset).flatMap(({ name, orders, readReply: read }, place) => {
+    const awaited = orders.map(() => new Set(units.map(({ id }) => id)));
+    return (judges.find((judge) => judge.name === name)?.judgments ?? []).flatMap((judgment, index): Change[] => {
       const { unit, order, outcome } = judgment;
       const derived = awaited[order]?.delete(unit) ? otherReading(judgment, read) : "a repeat, or of no unit";
       if (derived === null) return [];
@@ -45,7 +42,7 @@ function unsupportedJudgments({ spec, dataset, units, judges }: RunEvidence, fol
 }
 
 /** What the raw reply says, where that is not the stored outcome. */
-function otherReading({ outcome, reply }: Judgment, read: Reader): string | null {
+function otherReading({ outcome, reply }: Judgment, read: Judge["readReply"]): string | null {
   if (reply === null) return outcome.kind === "transport-miss" ? null : "no reply";
   // Only a miss records that its reply hit the token cap. A verdict may have been read either way.
   const cutOff = outcome.kind === "parse-miss" && outcome.cause === "cut-off";

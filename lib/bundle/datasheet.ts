@@ -1,9 +1,12 @@
 import type { Evidence } from "../analysis/evidence.ts";
-import type { Report } from "../analysis/report-schema.ts";
-import { count, counted, estimate, moment, percent } from "../report/format.ts";
+import { purposeOf } from "../analysis/evidence.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { describePurpose } from "../analysis/verdict/summary.ts";
+import { counted, estimate, moment, percent, whole } from "../base/wording.ts";
+import { renderMarkdown, verbatim } from "../report/markdown.ts";
 import { runsOf } from "./evidence-files.ts";
-import type { CheckRecord } from "./manifest.ts";
-import { verbatim } from "./verbatim.ts";
+import type { Files, ScreenRecord } from "./manifest.ts";
+import { quirkLog } from "./quirk-log.ts";
 
 const bullets = (lines: (string | false | null)[]): string =>
   lines.flatMap((line) => (line ? [`- ${line}`] : [])).join("\n");
@@ -23,7 +26,7 @@ function authorship({ labelledBy, ceiling }: Report): string[] {
 
 function composition({ dataset }: Evidence): string[] {
   const balance = Object.entries(dataset.balance).map(([axis, labels]) => {
-    const counts = Object.entries(labels).map(([label, units]) => `${verbatim(label)} on ${count(units)}`);
+    const counts = Object.entries(labels).map(([label, units]) => `${verbatim(label)} on ${whole(units)}`);
     return `Labels on the axis ${verbatim(axis)}: ${counts.join(", ")}.`;
   });
   return [
@@ -42,22 +45,31 @@ function composition({ dataset }: Evidence): string[] {
 }
 
 function collection(evidence: Evidence): string[] {
-  const { id, spec, createdAt, registration, earlierAttempts, controls } = evidence;
+  const {
+    id,
+    spec,
+    createdAt,
+    registration,
+    earlierAttempts,
+    attemptCount = earlierAttempts.length,
+    controls,
+  } = evidence;
   const folders = runsOf(evidence).map(({ folder }) => folder);
   return [
     "## The run",
     bullets([
       `${verbatim(spec.name)}, run ${verbatim(id)}, started at ${verbatim(moment(createdAt))}.`,
+      `It is ${verbatim(describePurpose(purposeOf(evidence)))}.`,
       registration
         ? `A bar of ${percent(registration.bar)} was registered at ${verbatim(moment(registration.at))}.`
         : "No bar was registered.",
-      `${counted(earlierAttempts.length, "earlier attempt")} on the same data.`,
+      `${counted(attemptCount, "earlier attempt")} on the same data.`,
       ...controls.map(({ control }, place) => `A ${control.kind} control, in \`${folders[place + 1]}\`.`),
     ]),
   ];
 }
 
-function cleaning(checks: CheckRecord[]): string[] {
+function cleaning(checks: ScreenRecord[]): string[] {
   const isMasked = checks.some(({ masked }) => masked > 0);
   return [
     "## What was checked",
@@ -85,7 +97,15 @@ const FILES = [
 ];
 
 /** After Gebru et al., "Datasheets for Datasets". The labels' author comes first, since every figure depends on it. */
-export function datasheet(evidence: Evidence, report: Report, checks: CheckRecord[]): string {
+export function datasheet(evidence: Evidence, report: Report, checks: ScreenRecord[]): string {
   const parts = [authorship(report), composition(evidence), collection(evidence), cleaning(checks), FILES];
   return `${parts.flat().join("\n\n")}\n`;
 }
+
+/** The pages for people. Each is derived from the evidence, so `verify` can derive it again. */
+export const writeDocuments = (evidence: Evidence, report: Report, checks: ScreenRecord[]): Files =>
+  new Map([
+    ["datasheet.md", datasheet(evidence, report, checks)],
+    ["report.md", renderMarkdown(report)],
+    ["quirks.md", quirkLog(evidence)],
+  ]);

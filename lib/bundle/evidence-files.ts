@@ -6,12 +6,13 @@ import {
   type RunEvidence,
   runEvidenceSchema,
 } from "../analysis/evidence.ts";
-import { type Unit, unitSchema } from "../dataset/unit.ts";
+import { LIMITS } from "../base/limits.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { LabelledUnit } from "../dataset/label.ts";
+import { labelledUnitSchema } from "../dataset/label.ts";
 import { judgmentSchema } from "../judge/judgment.ts";
-import { LIMITS } from "../limits.ts";
-import { Refusal } from "../refusal.ts";
-import { panelOf, specSchema } from "../spec/spec.ts";
-import { type Files, jsonText } from "./manifest.ts";
+import { judgeSpecsOf, specSchema } from "../spec/spec.ts";
+import { type Files, indentedJson } from "./manifest.ts";
 
 const runFileSchema = runEvidenceSchema.omit({ spec: true, units: true }).extend({
   judges: z.array(judgeEvidenceSchema.extend({ judgments: z.int() })).max(LIMITS.judges + 1),
@@ -34,13 +35,16 @@ const jsonLines = (rows: unknown[]): string => rows.map((row) => `${JSON.stringi
 export function writeEvidence(evidence: Evidence): Files {
   const files: Files = new Map();
   for (const { folder, run } of runsOf(evidence)) {
-    const { spec, units, judges, ...rest } = run;
+    const { spec, units, judges: called, ...rest } = run;
+    const judges = judgeSpecsOf(spec).map(
+      ({ name }) => called.find((judge) => judge.name === name) ?? { name, setup: null, halt: null, judgments: [] },
+    );
     const runFile: RunFile = {
       ...rest,
       judges: judges.map((judge) => ({ ...judge, judgments: judge.judgments.length })),
       controls: folder ? undefined : evidence.controls.map(({ control }) => control),
     };
-    files.set(`${folder}spec.json`, jsonText(spec)).set(`${folder}run.json`, jsonText(runFile));
+    files.set(`${folder}spec.json`, indentedJson(spec)).set(`${folder}run.json`, indentedJson(runFile));
     const unitLines = jsonLines(units);
     if (unitLines !== files.get("units.jsonl")) files.set(`${folder}units.jsonl`, unitLines);
     for (const [place, { judgments }] of judges.entries())
@@ -91,15 +95,17 @@ export function readEvidence(files: Files): StoredEvidence {
     return rows;
   }
 
-  function readRun(folder: string, sharedUnits?: Unit[]): RunEvidence & Pick<RunFile, "controls"> {
+  function readRun(folder: string, sharedUnits?: LabelledUnit[]): RunEvidence & Pick<RunFile, "controls"> {
     const stored = readJson(files, `${folder}spec.json`, specSchema);
     // A default that a later release adds applies to older bundles too.
     const spec = { ...specSchema.parse(stored), ...stored };
     const run = readJson(files, `${folder}run.json`, runFileSchema);
-    if (run.judges.length !== panelOf(spec).length) throw damaged(`${folder}run.json`, "lacks the spec's judges");
+    if (run.judges.length !== judgeSpecsOf(spec).length) throw damaged(`${folder}run.json`, "lacks the spec's judges");
     const unitsPath = `${folder}units.jsonl`;
     const units =
-      sharedUnits && !files.has(unitsPath) ? sharedUnits : readCounted(unitsPath, unitSchema, run.dataset.units);
+      sharedUnits && !files.has(unitsPath)
+        ? sharedUnits
+        : readCounted(unitsPath, labelledUnitSchema, run.dataset.units);
     const judges = run.judges.map((judge, place) => ({
       ...judge,
       judgments: readCounted(judgmentsPath(folder, place), judgmentSchema, judge.judgments),

@@ -1,19 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
+import type { RunEvidence } from "../analysis/evidence.ts";
 import { type Evidence, evidenceSchema } from "../analysis/evidence.ts";
-import type { Report } from "../analysis/report-schema.ts";
-import { Refusal } from "../refusal.ts";
-import { VERSION } from "../version.ts";
-import { allowedEvidence } from "./allow-list.ts";
-import { type Check, checksFor } from "./checks.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { sha256 } from "../base/digest.ts";
+import { Refusal } from "../base/refusal.ts";
+import { VERSION } from "../base/version.ts";
+import { judgesOf } from "../spec/spec.ts";
 import { inconsistencies } from "./consistency.ts";
-import { writeDocuments } from "./documents.ts";
+import { writeDocuments } from "./datasheet.ts";
 import { writeEvidence } from "./evidence-files.ts";
-import { type Files, FORMAT_VERSION, hashOf, jsonText, MANIFEST, type Manifest, REPORT } from "./manifest.ts";
+import { BUNDLE_FORMAT, type Files, indentedJson, MANIFEST, type Manifest, REPORT } from "./manifest.ts";
 import { Masker } from "./mask.ts";
-import { refusalFor } from "./refusal-for.ts";
-import { scan } from "./scan.ts";
+import { refusalFor, scan } from "./scan.ts";
+import { type Screen, screensFor } from "./screens.ts";
 import { pack } from "./zip.ts";
 
 export const exportOptionsSchema = z.strictObject({
@@ -41,25 +42,49 @@ interface Draft {
 
 /** A zip of the run's evidence and reports. Throws a `Refusal` when a check finds something in the finished files. */
 export function exportBundle(evidence: Evidence, options: ExportOptions): Uint8Array<ArrayBuffer> {
-  const checks = checksFor(options);
+  const screens = screensFor(options);
   // Keys are looked for before anything is masked: a mask over part of one would hide the rest from the check.
-  const plain = draftOf(allowedEvidence(evidence), checks);
-  const findings = scan(plain.files, checks);
+  const plain = draftOf(exportable(evidence), screens);
+  const findings = scan(plain.files, screens);
   if (findings.length === 0) return pack(plain.files);
-  const blocking = options.mask ? findings.filter(({ check }) => !check.maskable) : findings;
-  if (blocking.length > 0) throw refusalFor(blocking, checks);
+  const blocking = options.mask ? findings.filter(({ screen }) => !screen.maskable) : findings;
+  if (blocking.length > 0) throw refusalFor(blocking, screens);
 
-  const masked = maskedDraft(plain, checks);
-  const left = scan(masked.files, checks);
+  const masked = maskedDraft(plain, screens);
+  const left = scan(masked.files, screens);
   if (left.length > 0)
-    throw refusalFor(left, checks, "It is in judgeproof's own wording, or a number. Ban a longer text.");
+    throw refusalFor(left, screens, "It is in judgeproof's own wording, or a number. Ban a longer text.");
   return pack(masked.files);
 }
 
-function draftOf(evidence: Evidence, checks: Check[], masked?: Masker["counts"]): Draft {
+/** A provider's error can name its endpoint, tenant or principal, and no figure depends on the words. */
+const withoutDetail = <T extends object | null>(value: T): T =>
+  value && "detail" in value ? { ...value, detail: "The error's text is not exported." } : value;
+
+function withoutPrivateParts(run: RunEvidence): RunEvidence {
+  const scored = judgesOf(run.spec, run.dataset).flatMap((judge) => (judge.kind === "recorded" ? judge.columns : []));
+  const units = run.units.map(({ kept, ...unit }) => {
+    const cells = Object.entries(kept ?? {}).filter(([column]) => scored.includes(column));
+    return cells.length > 0 ? { ...unit, kept: Object.fromEntries(cells) } : unit;
+  });
+  const judges = run.judges.map((judge) => ({
+    ...judge,
+    halt: withoutDetail(judge.halt),
+    judgments: judge.judgments.map((judgment) => ({ ...judgment, outcome: withoutDetail(judgment.outcome) })),
+  }));
+  return { ...run, units, judges };
+}
+
+/** The schema is the allow-list: parsing leaves behind every field that it does not name. */
+function exportable(evidence: Evidence): Evidence {
+  const controls = evidence.controls.map(({ control, run }) => ({ control, run: withoutPrivateParts(run) }));
+  return evidenceSchema.parse({ ...withoutPrivateParts(evidence), controls });
+}
+
+function draftOf(evidence: Evidence, screens: Screen[], masked?: Masker["counts"]): Draft {
   const report = buildReport(evidence);
   // The manifest is scanned with the rest, and a draft in which anything is found is never packed.
-  const records = checks.map(({ name, looksFor }) => ({
+  const records = screens.map(({ name, looksFor }) => ({
     check: name,
     looksFor,
     found: 0,
@@ -67,22 +92,22 @@ function draftOf(evidence: Evidence, checks: Check[], masked?: Masker["counts"])
   }));
   const files: Files = new Map([
     ...writeEvidence(evidence),
-    [REPORT, jsonText(report)],
+    [REPORT, indentedJson(report)],
     ...writeDocuments(evidence, report, records),
   ]);
   const manifest: Manifest = {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: BUNDLE_FORMAT,
     release: VERSION,
     checks: records,
-    files: Object.fromEntries(Array.from(files, ([path, text]) => [path, hashOf(text)])),
+    files: Object.fromEntries(Array.from(files, ([path, text]) => [path, sha256(text)])),
   };
-  return { evidence, report, files: files.set(MANIFEST, jsonText(manifest)) };
+  return { evidence, report, files: files.set(MANIFEST, indentedJson(manifest)) };
 }
 
-function maskedDraft(plain: Draft, checks: Check[]): Draft {
-  const masker = new Masker(checks.filter(({ maskable }) => maskable));
+function maskedDraft(plain: Draft, screens: Screen[]): Draft {
+  const masker = new Masker(screens.filter(({ maskable }) => maskable));
   const evidence = masker.mask(plain.evidence);
-  const draft = evidenceSchema.safeParse(evidence).success && draftOf(evidence, checks, masker.counts);
+  const draft = evidenceSchema.safeParse(evidence).success && draftOf(evidence, screens, masker.counts);
   if (draft && isDeepStrictEqual(resultsOf(draft), resultsOf(plain))) return draft;
   throw new Refusal(
     "invalid",

@@ -1,5 +1,5 @@
-import type { Check } from "./checks.ts";
 import { DEEPEST, placesIn, unescaped } from "./escapes.ts";
+import type { Screen } from "./screens.ts";
 
 interface Span {
   start: number;
@@ -10,12 +10,12 @@ interface Span {
 
 /** Masks the matches of some checks in every string of a value, and counts them. */
 export class Masker {
-  readonly counts = new Map<Check["name"], number>();
-  readonly #checks: Check[];
+  readonly counts = new Map<Screen["name"], number>();
+  readonly #screens: Screen[];
   readonly #numbers = new Map<string, number>();
 
-  constructor(checks: Check[]) {
-    this.#checks = checks;
+  constructor(screens: Screen[]) {
+    this.#screens = screens;
   }
 
   /** Keys too: an axis or a column has one name wherever it appears. */
@@ -30,7 +30,7 @@ export class Masker {
     let text = original;
     // The innermost reading first, so that a mask does not cut an escape in half and spoil a JSON reply.
     for (let depth = text.includes("\\") ? DEEPEST : 0; depth >= 0; depth--) {
-      const spans = this.#checks.flatMap(({ name, pattern }) => {
+      const spans = this.#screens.flatMap(({ name, pattern }) => {
         const found = pattern ? spansIn(text, pattern, depth) : [];
         if (found.length > 0) this.counts.set(name, (this.counts.get(name) ?? 0) + found.length);
         return found;

@@ -1,11 +1,13 @@
-import type { Evidence, Halt, JudgeEvidence } from "../analysis/evidence.ts";
-import { compareText } from "../dataset/digest.ts";
-import type { Judgment, Setup } from "../judge/judgment.ts";
-import { counted, moment } from "../report/format.ts";
-import { panelOf } from "../spec/spec.ts";
+import type { Evidence, JudgeEvidence } from "../analysis/evidence.ts";
+import { byCodeUnit } from "../base/digest.ts";
+import { counted, moment } from "../base/wording.ts";
+import type { Halt } from "../judge/guards.ts";
+import type { Judgment } from "../judge/judgment.ts";
+import type { Setup } from "../model/deployment.ts";
+import { verbatim } from "../report/markdown.ts";
+import { judgeSpecsOf } from "../spec/spec.ts";
 import { groupBy } from "../stats/share.ts";
 import { runsOf } from "./evidence-files.ts";
-import { verbatim } from "./verbatim.ts";
 
 interface Entry {
   at: string;
@@ -50,14 +52,14 @@ function entriesOf({ setup, halt, judgments }: JudgeEvidence, createdAt: string)
     setup?.probedAt ?? createdAt,
   );
   if (halt) entries.push({ at: lastAt, text: `Stopped (${haltText(halt)}).` });
-  return entries.sort((a, b) => compareText(a.at, b.at));
+  return entries.sort((a, b) => byCodeUnit(a.at, b.at));
 }
 
 /** What each deployment was seen to do, and when. A recorded judge has no deployment, and so no entry. */
 export function quirkLog(evidence: Evidence): string {
   const sections = runsOf(evidence).flatMap(({ run }) =>
-    panelOf(run.spec).flatMap(({ name, deployment }, place) => {
-      const judge = run.judges[place];
+    judgeSpecsOf(run.spec).flatMap(({ name, deployment }) => {
+      const judge = run.judges.find((other) => other.name === name);
       if (!judge || deployment === undefined) return [];
       const lines = entriesOf(judge, run.createdAt).map(({ at, text }) => `- ${dated(at)} ${text}`);
       return [

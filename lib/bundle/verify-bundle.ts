@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
 import type { Evidence } from "../analysis/evidence.ts";
-import { Refusal } from "../refusal.ts";
-import { opening } from "../report/format.ts";
-import { VERSION } from "../version.ts";
-import { type Change, changeSchema, type Difference } from "./change.ts";
-import { compareJson } from "./compare-json.ts";
-import { compareText } from "./compare-text.ts";
+import { sha256 } from "../base/digest.ts";
+import { Refusal } from "../base/refusal.ts";
+import { VERSION } from "../base/version.ts";
+import { clipped, opening } from "../base/wording.ts";
+import { withTodaysFormat } from "../migration/bundle.ts";
 import { inconsistencies } from "./consistency.ts";
-import { writeDocuments } from "./documents.ts";
+import { writeDocuments } from "./datasheet.ts";
+import { type Change, changeSchema, compareDocuments, compareReports, type Difference } from "./differences.ts";
 import { damaged, readEvidence, readJson, runsOf, textOf } from "./evidence-files.ts";
-import { type Files, FORMAT_VERSION, hashOf, MANIFEST, type Manifest, manifestSchema, REPORT } from "./manifest.ts";
+import { BUNDLE_FORMAT, type Files, MANIFEST, type Manifest, manifestSchema, REPORT } from "./manifest.ts";
 import { unpack } from "./zip.ts";
 
 const MOST_LISTED = 1000;
@@ -30,7 +30,7 @@ export const verificationSchema = z.object({
   moved: z.array(changeSchema).describe("The first thousand."),
   reworded: z
     .array(changeSchema)
-    .describe("What another release worded differently, or did not have. Read the new text."),
+    .describe("What another release worded differently. That text was not checked, so go by the new one."),
 });
 export type Verification = z.infer<typeof verificationSchema>;
 
@@ -38,7 +38,7 @@ export type Verification = z.infer<typeof verificationSchema>;
 export function verifyBundle(bytes: Uint8Array): Verification {
   const files = unpack(bytes);
   const manifest = readManifest(files);
-  const { evidence, counts } = readEvidence(files);
+  const { evidence, counts } = readEvidence(withTodaysFormat(files, manifest.formatVersion));
   const miscounted = [...counts].filter(([, { stated, held }]) => stated !== held);
   const differences: Difference[] = [
     ...changedFiles(files, manifest),
@@ -54,12 +54,12 @@ export function verifyBundle(bytes: Uint8Array): Verification {
     verified: moved.length === 0,
     run: evidence.id,
     release: manifest.release,
-    sha256: hashOf(bytes),
+    sha256: sha256(bytes),
     units: evidence.units.length,
     judgments: judges.reduce((sum, { judgments }) => sum + judgments.length, 0),
     movedCount: moved.length,
-    moved: listed(moved),
-    reworded: listed(differences.filter(({ reworded }) => reworded)),
+    moved: firstOf(moved),
+    reworded: firstOf(differences.filter(({ reworded }) => reworded)),
   };
 }
 
@@ -68,7 +68,7 @@ function readManifest(files: Files): Manifest {
     throw new Refusal("invalid", `This zip has no ${MANIFEST} at its top. Give the file that judgeproof export wrote.`);
   }
   const { formatVersion } = readJson(files, MANIFEST, z.object({ formatVersion: z.int() }));
-  if (formatVersion > FORMAT_VERSION) {
+  if (formatVersion > BUNDLE_FORMAT) {
     throw new Refusal("invalid", `This bundle has format ${formatVersion}. Upgrade judgeproof to verify it.`);
   }
   return readJson(files, MANIFEST, manifestSchema);
@@ -79,7 +79,7 @@ function changedFiles(files: Files, manifest: Manifest): Change[] {
   const paths = new Set([...stated.keys(), ...files.keys()].filter((path) => path !== MANIFEST));
   return [...paths].flatMap((file) => {
     const text = files.get(file);
-    const [old, now] = [stated.get(file) ?? null, text === undefined ? null : hashOf(text)];
+    const [old, now] = [stated.get(file) ?? null, text === undefined ? null : sha256(text)];
     return old === now ? [] : [{ file, path: "sha256", old, new: now }];
   });
 }
@@ -89,8 +89,8 @@ function derivedAgain(files: Files, { release, checks }: Manifest, evidence: Evi
   const { report, documents, contradictions } = analyse(evidence, checks);
   return [
     ...contradictions,
-    ...compareJson(readJson(files, REPORT, z.looseObject({})), report, sameRelease),
-    ...[...documents].flatMap(([file, text]) => compareText(file, textOf(files, file), text, sameRelease)),
+    ...compareReports(readJson(files, REPORT, z.looseObject({})), report, sameRelease),
+    ...[...documents].flatMap(([file, text]) => compareDocuments(file, textOf(files, file), text, sameRelease)),
   ];
 }
 
@@ -108,10 +108,10 @@ function analyse(
   }
 }
 
-const clipped = (value: Change["old"]): Change["old"] =>
-  typeof value === "string" && value.length > LONGEST_VALUE ? opening(value, LONGEST_VALUE) : value;
+const short = (value: Change["old"]): Change["old"] =>
+  typeof value === "string" ? clipped(value, LONGEST_VALUE) : value;
 
-const listed = (changes: Change[]): Change[] =>
+const firstOf = (changes: Change[]): Change[] =>
   changes
     .slice(0, MOST_LISTED)
-    .map(({ file, path, old, new: now }) => ({ file, path, old: clipped(old), new: clipped(now) }));
+    .map(({ file, path, old, new: now }) => ({ file, path, old: short(old), new: short(now) }));

@@ -1,13 +1,12 @@
-import { Unzip, type UnzipFile, UnzipInflate, unzipSync, zipSync } from "fflate";
-import { Refusal } from "../refusal.ts";
+import { zipSync } from "fflate";
+import { MB } from "../base/limits.ts";
+import { Refusal } from "../base/refusal.ts";
+import { listZip, streamZip } from "../base/zip.ts";
 import type { Files } from "./manifest.ts";
 
-const MB = 1024 * 1024;
 /** Just under the longest string that Node can hold. */
 const MOST_BYTES = 500 * MB;
 const MOST_FILES = 5000;
-/** Deflate expands at most about 1,000 times, so one step yields at most 16 MB. */
-const STEP_BYTES = 16 * 1024;
 /** A fixed date, so that the same run always gives the same bytes. */
 const MTIME = new Date(2000, 0, 1);
 
@@ -43,14 +42,11 @@ const isFolder = (name: string): boolean => name.endsWith("/");
 function declaredSizes(zip: Uint8Array): Map<string, number> {
   const sizes = new Map<string, number>();
   let [total, entries] = [0, 0];
-  unzipSync(zip, {
-    filter({ name, originalSize }) {
-      total += originalSize;
-      checkSize(total, ++entries);
-      if (sizes.has(name)) throw new Error("Two files have one name.");
-      if (!isFolder(name)) sizes.set(name, originalSize);
-      return false;
-    },
+  listZip(zip, ({ name, originalSize }) => {
+    total += originalSize;
+    checkSize(total, ++entries);
+    if (sizes.has(name)) throw new Error("Two files have one name.");
+    if (!isFolder(name)) sizes.set(name, originalSize);
   });
   if (inflatesTooFar(total, zip.length)) {
     throw new Refusal("too-large", "This zip inflates far more than a bundle does. Get a fresh copy of the bundle.");
@@ -58,10 +54,9 @@ function declaredSizes(zip: Uint8Array): Map<string, number> {
   return sizes;
 }
 
-/** In steps, since the sizes that a zip declares need not be true. */
 function inflate(zip: Uint8Array, declared: Map<string, number>): Files {
   const files: Files = new Map();
-  const unzip = new Unzip((file: UnzipFile) => {
+  streamZip(zip, (file) => {
     if (isFolder(file.name)) return;
     const size = declared.get(file.name);
     if (size === undefined || files.has(file.name)) throw new Error("A file is not in the zip's directory.");
@@ -76,10 +71,6 @@ function inflate(zip: Uint8Array, declared: Map<string, number>): Files {
     };
     file.start();
   });
-  unzip.register(UnzipInflate);
-  for (let start = 0; start < zip.length; start += STEP_BYTES) {
-    unzip.push(zip.subarray(start, start + STEP_BYTES), start + STEP_BYTES >= zip.length);
-  }
   if (files.size < declared.size) throw new Error("A file is cut short.");
   return files;
 }

@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
+import { Refusal } from "../base/refusal.ts";
+import type { Settings } from "../base/settings.ts";
 import { Client } from "../client/client.ts";
-import { Refusal } from "../refusal.ts";
-import type { Log } from "../services.ts";
-import type { Settings } from "../settings.ts";
-import type { Host } from "../workflow/engine.ts";
-import { say } from "./exit.ts";
+import type { Host, Log } from "../host/services.ts";
+import { say } from "./output.ts";
 
 export const isRemote = (): boolean => Boolean(process.env.JUDGEPROOF_URL);
 
@@ -17,7 +16,7 @@ const logLastResort: Log = (_level, event, { failure }) => {
 };
 
 export async function openLocalHost(settings: Settings, log = logLastResort): Promise<Host> {
-  return (await import("../api/local-host.ts")).localHost(home(), settings, log);
+  return (await import("./local-host.ts")).localHost(home(), settings, log);
 }
 
 /** The API in this process, so that a command does the same on a laptop as against Azure. */

@@ -1,15 +1,15 @@
 import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { LIMITS, MB } from "../base/limits.ts";
+import { Refusal } from "../base/refusal.ts";
 import type { Client } from "../client/client.ts";
 import type { DatasetOptions } from "../dataset/dataset.ts";
-import { isArchiveFile } from "../dataset/shapes/archives.ts";
+import { isArchiveFile } from "../dataset/layouts/archives.ts";
+import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
-import { LIMITS } from "../limits.ts";
-import { Refusal } from "../refusal.ts";
-import type { Dataset } from "../run/datasets.ts";
-import { panelOf, type Spec } from "../spec/spec.ts";
+import { judgeSpecsOf, type Spec } from "../spec/spec.ts";
 import { parseSpecFile, type SpecFile } from "../spec/spec-file.ts";
-import { say } from "./exit.ts";
+import { say } from "./output.ts";
 import { describeDataset } from "./views/dataset.ts";
 
 function refuse(error: Error): never {
@@ -18,7 +18,7 @@ function refuse(error: Error): never {
 
 export async function readUserFile(path: string, mostBytes: number): Promise<Buffer> {
   const { size } = await stat(path).catch(refuse);
-  if (size > mostBytes) throw new Refusal("too-large", `${path} is over ${mostBytes / 2 ** 20} MB.`);
+  if (size > mostBytes) throw new Refusal("too-large", `${path} is over ${mostBytes / MB} MB.`);
   return readFile(path).catch(refuse);
 }
 
@@ -53,7 +53,7 @@ export async function upload(client: Client, path: string, options: DatasetOptio
 export async function uploadSpec(client: Client, specPath: string): Promise<Spec> {
   const { $schema, dataset, ...rest } = await readSpec(specPath);
   const { path, ...options } = typeof dataset === "string" ? { path: dataset, keep: undefined } : dataset;
-  const recorded = panelOf(rest).flatMap(({ recorded }) => [recorded?.column, recorded?.swapped]);
+  const recorded = judgeSpecsOf(rest).flatMap(({ recorded }) => [recorded?.column, recorded?.swapped]);
   const keep = [...new Set([...(options.keep ?? []), ...recorded.filter((column) => column !== undefined)])];
   const { id } = await upload(client, resolve(dirname(specPath), path), { ...options, keep });
   return { ...rest, dataset: id };

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { VERSION } from "../version.ts";
-import { EXIT, explainError } from "./exit.ts";
+import { VERSION } from "../base/version.ts";
+import { EXIT, explainError } from "./output.ts";
 import { addMonitorCommands, addOperatorCommands, addResultCommands, addRunCommands } from "./program.ts";
 
 const program = new Command("judgeproof")

@@ -1,4 +1,27 @@
-import type { TerminalOptions } from "../report/terminal.ts";
+import { Refusal } from "../base/refusal.ts";
+import { printable } from "../base/wording.ts";
+import { ApiError } from "../client/transport.ts";
+import type { TerminalOptions } from "../report/terminal/terminal.ts";
+import { groupBy } from "../stats/share.ts";
+
+export const EXIT = { good: 0, bad: 1, badInput: 2, noResult: 3 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** For progress, advice and errors. Results go to stdout. */
+export function say(text: string): void {
+  process.stderr.write(`${text.split("\n").map(printable).join("\n")}\n`);
+}
+
+export function explainError(error: Error): ExitCode {
+  const refusal = error instanceof Refusal || error instanceof ApiError ? error : undefined;
+  const cause = error.cause instanceof Error ? ` (${error.cause.message})` : "";
+  say(`judgeproof: ${error.message}${cause}`);
+  // One mistake in a label's spelling is otherwise a line for every row, which scrolls the advice away.
+  for (const [message, alike] of groupBy(refusal?.problems ?? [], (problem) => problem.message)) {
+    say(`  ${alike.map(({ field }) => field).join(", ")}: ${message}`);
+  }
+  return refusal && !(refusal instanceof ApiError && refusal.status >= 500) ? EXIT.badInput : EXIT.noResult;
+}
 
 export interface Output {
   json?: boolean;

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ExitCode } from "./exit.ts";
+import type { ExitCode } from "./output.ts";
 
 type Handler = (...parameters: never[]) => Promise<ExitCode>;
 
@@ -21,6 +21,8 @@ function number(text: string): number {
 
 const list = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+const reuse = (): Option =>
+  new Option("--reuse <run>", "take that run's judgments wherever the judge and the texts are the same");
 const notify = (): Option =>
   new Option("--notify <channels>", "say when it ends: teams, email, webhook").argParser(list);
 
@@ -39,11 +41,16 @@ export function addRunCommands(program: Command): void {
     .option("--scale <min..max>", "the labels are scores on this scale, such as 1..5")
     .option("--out <file>", "where to write it", "judgeproof.yaml")
     .action(lazy(setup, "init"));
-  program.command("plan <spec>").description("show calls, cost and odds, calling no judge").action(lazy(setup, "plan"));
+  program
+    .command("plan <spec>")
+    .description("show calls, cost and odds, calling no judge")
+    .addOption(reuse())
+    .action(lazy(setup, "plan"));
   program
     .command("run <spec>")
     .description("qualify the judges, wait, and print the report")
     .option("--stop-early", "stop each judge as soon as it cannot pass")
+    .addOption(reuse())
     .addOption(notify())
     .action(lazy(runs, "run"));
   program

@@ -1,11 +1,10 @@
-import type { Report } from "../analysis/report-schema.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { money, whole } from "../base/wording.ts";
 import type { Client } from "../client/client.ts";
-import type { RunStatus } from "../operations/run-status.ts";
-import { count, money } from "../report/format.ts";
-import { renderTerminal } from "../report/terminal.ts";
+import { renderTerminal } from "../report/terminal/terminal.ts";
+import type { RunStatus } from "../run/status.ts";
 import { isRemote } from "./connect.ts";
-import { EXIT, type ExitCode, say } from "./exit.ts";
-import { type Output, print } from "./output.ts";
+import { EXIT, type ExitCode, type Output, print, say } from "./output.ts";
 import { progressBars, progressLine } from "./views/runs.ts";
 
 const LOG_EVERY_MS = 15_000;
@@ -16,6 +15,8 @@ const SIGINT_EXIT = 130;
 export const EXIT_FOR: Record<Report["outcome"], ExitCode> = {
   pass: EXIT.good,
   "no-pass": EXIT.bad,
+  // A job that reads the wrong run's report must not take it for a pass.
+  measured: EXIT.bad,
   "no-result": EXIT.noResult,
 };
 
@@ -61,7 +62,7 @@ export async function watchRun(client: Client, id: string, isOurs = !isRemote())
   if (status.status === "paused" && status.budget) {
     const { limit, spent } = status.budget;
     const cost = limit.money ? ` and ${money(spent.money)}` : "";
-    say(`The run reached its budget, having spent ${count(spent.tokens)} tokens${cost}: ${progressLine(status)}.`);
+    say(`The run reached its budget, having spent ${whole(spent.tokens)} tokens${cost}: ${progressLine(status)}.`);
     say(`To go on: judgeproof resume ${id} --budget-${limit.money ? "money" : "tokens"} NEW_TOTAL`);
   }
   if (status.result) return status;

@@ -1,140 +1,169 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { type ClientResponse, hc } from "hono/client";
 import type { z } from "zod";
-import type { Comparison, Report } from "../analysis/report-schema.ts";
+import type { Comparison } from "../analysis/schema/comparison.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import type { Api } from "../api/app.ts";
+import type { Diagnosis } from "../api/doctor.ts";
 import type { exportOptionsSchema } from "../bundle/export-bundle.ts";
 import type { DatasetOptions } from "../dataset/dataset.ts";
+import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
-import type { Link } from "../links.ts";
+import type { Gate, gateRequestSchema } from "../gate/gate.ts";
+import type { Link } from "../host/links.ts";
+import type { Budget, Deployment } from "../model/deployment.ts";
+import type { freezeRequestSchema } from "../monitor/freeze.ts";
 import type { Check } from "../monitor/monitor.ts";
 import type { Readings, SpotCheck } from "../monitor/spot-check.ts";
+import type { CheckStatus, MonitorDetail, MonitorSummary } from "../monitor/status.ts";
+import type { Due } from "../monitor/timer.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
-import type { CompareRequest } from "../operations/compare.ts";
-import type { Diagnosis } from "../operations/doctor.ts";
-import type { Gate, gateRequestSchema } from "../operations/gate.ts";
-import type { CheckStatus, MonitorDetail, MonitorSummary } from "../operations/monitor-status.ts";
-import type { Plan } from "../operations/plan.ts";
-import type { ReportFormat } from "../operations/render-report.ts";
-import type { Due } from "../operations/run-due.ts";
-import type { RunStatus, RunSummary } from "../operations/run-status.ts";
-import type { freezeRequestSchema } from "../operations/start-check.ts";
-import type { controlRequestSchema } from "../operations/start-control.ts";
-import type { runRequestSchema } from "../operations/start-run.ts";
-import type { Dataset } from "../run/datasets.ts";
-import type { Budget, Deployment, SpecInput } from "../spec/spec.ts";
+import type { CompareRequest } from "../qualify/compare.ts";
+import type { controlRequestSchema } from "../qualify/controls.ts";
+import type { Plan } from "../qualify/plan.ts";
+import type { runRequestSchema } from "../qualify/start.ts";
+import type { RunStatus, RunSummary } from "../run/status.ts";
+import type { SpecInput } from "../spec/spec.ts";
 import type { Page } from "../store/collection.ts";
-import { type ClientOptions, Transport } from "./transport.ts";
+import type { ReportFormat } from "../web/render-report.ts";
+import { apiFetch, type ClientOptions } from "./transport.ts";
 
-const segment = encodeURIComponent;
+/** The body of a route's success. Every other answer has been thrown by then. */
+type Success<Answer> = Answer extends ClientResponse<infer Body, 200 | 201 | 202, "json"> ? Body : never;
 
-/** The HTTP API, typed. A refusal is thrown as an `ApiError`. */
+const json = async <Answer extends ClientResponse<unknown>>(answer: Promise<Answer>): Promise<Success<Answer>> =>
+  (await answer).json() as Promise<Success<Answer>>;
+
+const bytes = async (answer: Promise<ClientResponse<unknown>>): Promise<Uint8Array> =>
+  new Uint8Array(await (await answer).arrayBuffer());
+
+/** Hono's client puts a path's parameters in as they are. */
+function path<Params extends Record<string, string>>(params: Params): { param: Params } {
+  const encoded = Object.entries(params).map(([name, value]) => [name, encodeURIComponent(value)]);
+  return { param: Object.fromEntries(encoded) };
+}
+
+async function all<Item>(
+  page: (request: { query: { after?: string; limit: number } }) => Promise<Page<Item>>,
+  most = Number.POSITIVE_INFINITY,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for (let after: string | undefined | null; after !== null && items.length < most; ) {
+    const next: Page<Item> = await page({ query: { after, limit: Math.min(200, most - items.length) } });
+    items.push(...next.items);
+    after = next.next;
+  }
+  return items;
+}
+
+function uploadOf(files: DatasetFile[]): RequestInit {
+  const [only] = files;
+  if (only && files.length === 1) {
+    // As a stream, since a request would otherwise copy what may be a hundred megabytes.
+    const headers = { "content-type": "application/octet-stream", "content-length": String(only.bytes.length) };
+    return { body: ReadableStream.from([only.bytes]), duplex: "half", headers };
+  }
+  const body = new FormData();
+  for (const { name, bytes } of files) body.append("file", new Blob([bytes]), name);
+  return { body };
+}
+
+/** The HTTP API, typed by its routes. A refusal is thrown as an `ApiError`. */
 export class Client {
-  readonly #http: Transport;
+  readonly #api: ReturnType<typeof hc<Api>>["api"];
   readonly #pollMs: number;
 
   constructor(options: ClientOptions & { pollMs?: number }) {
-    this.#http = new Transport(options);
+    const fetch = apiFetch(options);
+    this.#api = hc<Api>(new URL(options.url).origin, { fetch }).api;
     this.#pollMs = options.pollMs ?? 500;
   }
 
-  async uploadDataset(files: DatasetFile[], options: DatasetOptions = {}): Promise<Dataset> {
-    const [only] = files.length === 1 ? files : [];
-    const query = new URLSearchParams({ ...(only && { name: only.name }), options: JSON.stringify(options) });
-    const form = new FormData();
-    if (!only) for (const { name, bytes } of files) form.append("file", new Blob([bytes]), name);
-    return (await this.#http.send("POST", `/datasets?${query}`, only?.bytes ?? form)).json() as Promise<Dataset>;
+  uploadDataset(files: DatasetFile[], options: DatasetOptions = {}): Promise<Dataset> {
+    const query = { name: files[0]?.name, options: JSON.stringify(options) };
+    return json(this.#api.datasets.$post({ query }, { init: uploadOf(files) }));
   }
 
-  datasets = (): Promise<Dataset[]> => this.#all("/datasets");
+  datasets = (): Promise<Dataset[]> => all((page) => json(this.#api.datasets.$get(page)));
 
-  async starterSpec(dataset: string, path: string, deployments: string[]): Promise<string> {
-    const query = new URLSearchParams({ path, deployments: deployments.join(",") });
-    return (await this.#http.send("GET", `/datasets/${segment(dataset)}/starter-spec?${query}`)).text();
+  async starterSpec(id: string, file: string, deployments: string[]): Promise<string> {
+    const query = { path: file, deployments: deployments.join(",") };
+    return (await this.#api.datasets[":id"]["starter-spec"].$get({ ...path({ id }), query })).text();
   }
 
-  specSchema = (): Promise<object> => this.#http.json("GET", "/spec.schema.json");
+  specSchema = (): Promise<object> => json(this.#api["spec.schema.json"].$get());
 
-  plan = (spec: SpecInput): Promise<Plan> => this.#http.json("POST", "/plans", { spec });
+  plan = (spec: SpecInput, options: { reuse?: string } = {}): Promise<Plan> =>
+    json(this.#api.plans.$post({ json: { spec, ...options } }));
 
   startRun = (request: z.input<typeof runRequestSchema>, idempotencyKey?: string): Promise<RunStatus> =>
-    this.#http.json("POST", "/runs", request, idempotencyKey ? { "idempotency-key": idempotencyKey } : {});
+    json(this.#api.runs.$post({ json: request, header: idempotencyKey ? { "idempotency-key": idempotencyKey } : {} }));
 
-  startControl = (run: string, request: z.input<typeof controlRequestSchema>): Promise<RunStatus> =>
-    this.#http.json("POST", `/runs/${segment(run)}/controls`, request);
+  startControl = (id: string, request: z.input<typeof controlRequestSchema>): Promise<RunStatus> =>
+    json(this.#api.runs[":id"].controls.$post({ ...path({ id }), json: request, header: {} }));
 
-  runs = (limit?: number): Promise<RunSummary[]> => this.#all("/runs", limit);
+  runs = (limit?: number): Promise<RunSummary[]> => all((page) => json(this.#api.runs.$get(page)), limit);
 
-  run = (id: string): Promise<RunStatus> => this.#http.json("GET", `/runs/${segment(id)}`);
+  run = (id: string): Promise<RunStatus> => json(this.#api.runs[":id"].$get(path({ id })));
 
-  cancel = (id: string): Promise<RunStatus> => this.#http.json("POST", `/runs/${segment(id)}/cancel`);
+  cancel = (id: string): Promise<RunStatus> => json(this.#api.runs[":id"].cancel.$post(path({ id })));
 
   resume = (id: string, budget?: Budget): Promise<RunStatus> =>
-    this.#http.json("POST", `/runs/${segment(id)}/resume`, { budget });
+    json(this.#api.runs[":id"].resume.$post({ ...path({ id }), json: { budget } }));
 
   waitForRun = (id: string, onProgress?: (status: RunStatus) => void): Promise<RunStatus> =>
     this.#poll(() => this.run(id), onProgress);
 
-  report = (id: string): Promise<Report> => this.#http.json("GET", `/runs/${segment(id)}/report`);
+  report = async (id: string): Promise<Report> =>
+    JSON.parse(Buffer.from(await this.renderedReport(id, "json")).toString());
 
-  async renderedReport(id: string, format: ReportFormat): Promise<Uint8Array> {
-    return this.#http.bytes("GET", `/runs/${segment(id)}/report?format=${format}`);
-  }
+  renderedReport = (id: string, format: ReportFormat): Promise<Uint8Array> =>
+    bytes(this.#api.runs[":id"].report.$get({ ...path({ id }), query: { format } }));
 
   exportRun = (id: string, options: z.input<typeof exportOptionsSchema> = {}): Promise<Uint8Array> =>
-    this.#http.bytes("POST", `/runs/${segment(id)}/export`, options);
+    bytes(this.#api.runs[":id"].export.$post({ ...path({ id }), json: options }));
 
-  compare = (request: CompareRequest): Promise<Comparison> => this.#http.json("POST", "/comparisons", request);
+  compare = (request: CompareRequest): Promise<Comparison> => json(this.#api.comparisons.$post({ json: request }));
 
-  gate = (request: z.input<typeof gateRequestSchema>): Promise<Gate> => this.#http.json("POST", "/gate", request);
+  gate = (request: z.input<typeof gateRequestSchema>): Promise<Gate> => json(this.#api.gate.$post({ json: request }));
 
   freeze = (request: z.input<typeof freezeRequestSchema>): Promise<CheckStatus> =>
-    this.#http.json("POST", "/monitors", request);
+    json(this.#api.monitors.$post({ json: request }));
 
-  monitors = (): Promise<MonitorSummary[]> => this.#all("/monitors");
+  monitors = (): Promise<MonitorSummary[]> => all((page) => json(this.#api.monitors.$get(page)));
 
-  monitor = (name: string): Promise<MonitorDetail> => this.#http.json("GET", `/monitors/${segment(name)}`);
+  monitor = (name: string): Promise<MonitorDetail> => json(this.#api.monitors[":name"].$get(path({ name })));
 
-  checks = (name: string, limit?: number): Promise<Check[]> => this.#all(`/monitors/${segment(name)}/checks`, limit);
+  checks = (name: string, limit?: number): Promise<Check[]> =>
+    all((page) => json(this.#api.monitors[":name"].checks.$get({ ...path({ name }), ...page })), limit);
 
   startCheck = (name: string, rubric?: string): Promise<CheckStatus> =>
-    this.#http.json("POST", `/monitors/${segment(name)}/checks`, { rubric });
+    json(this.#api.monitors[":name"].checks.$post({ ...path({ name }), json: { rubric } }));
 
   rebaseline = (name: string, reason: string): Promise<CheckStatus> =>
-    this.#http.json("POST", `/monitors/${segment(name)}/baselines`, { reason });
+    json(this.#api.monitors[":name"].baselines.$post({ ...path({ name }), json: { reason } }));
 
-  waitForCheck = ({ monitor, id }: { monitor: string; id: string }): Promise<CheckStatus> =>
-    this.#poll(() => this.#http.json("GET", `/monitors/${segment(monitor)}/checks/${segment(id)}`));
+  waitForCheck = ({ monitor: name, id }: { monitor: string; id: string }): Promise<CheckStatus> =>
+    this.#poll(() => json(this.#api.monitors[":name"].checks[":id"].$get(path({ name, id }))));
 
   drawSpotCheck = (name: string): Promise<SpotCheck> =>
-    this.#http.json("POST", `/monitors/${segment(name)}/spot-checks`);
+    json(this.#api.monitors[":name"]["spot-checks"].$post(path({ name })));
 
   recordReadings = (name: string, id: string, readings: Readings): Promise<SpotCheck> =>
-    this.#http.json("PATCH", `/monitors/${segment(name)}/spot-checks/${segment(id)}`, readings);
+    json(this.#api.monitors[":name"]["spot-checks"][":id"].$patch({ ...path({ name, id }), json: readings }));
 
-  runDue = (): Promise<Due> => this.#http.json("POST", "/due");
+  runDue = (): Promise<Due> => json(this.#api.due.$post());
 
-  link = (page: string, hours?: number): Promise<Link> => this.#http.json("POST", "/links", { page, hours });
+  link = (page: string, hours?: number): Promise<Link> => json(this.#api.links.$post({ json: { page, hours } }));
 
   diagnose = (deployments: Deployment[] = []): Promise<Diagnosis> =>
-    this.#http.json("POST", "/doctor", { deployments });
+    json(this.#api.doctor.$post({ json: { deployments } }));
 
-  sendTestAlarm = (): Promise<DeliveryState[]> => this.#http.json("POST", "/test-alarm");
+  sendTestAlarm = (): Promise<DeliveryState[]> => json(this.#api["test-alarm"].$post());
 
   async delete(kind: "dataset" | "run" | "monitor", id: string): Promise<void> {
-    await this.#http.send("DELETE", `/${kind}s/${segment(id)}`);
-  }
-
-  async #all<Item>(path: string, limit = Number.POSITIVE_INFINITY): Promise<Item[]> {
-    const items: Item[] = [];
-    for (let after = ""; items.length < limit; ) {
-      const page: Page<Item> = await this.#http.json(
-        "GET",
-        `${path}?limit=${Math.min(200, limit - items.length)}${after}`,
-      );
-      items.push(...page.items);
-      if (page.next === null) break;
-      after = `&after=${page.next}`;
-    }
-    return items;
+    if (kind === "monitor") await this.#api.monitors[":name"].$delete(path({ name: id }));
+    else await this.#api[`${kind}s`][":id"].$delete(path({ id }));
   }
 
   async #poll<Work extends { status: string }>(

@@ -1,18 +1,19 @@
+import { byCodeUnit, sha256, sortedEntries } from "../base/digest.ts";
+import { counted } from "../base/wording.ts";
 import { groupBy } from "../stats/share.ts";
-import { compareText, sha256, textDigest } from "./digest.ts";
-import type { Unit } from "./unit.ts";
-import { counted } from "./wording.ts";
+import type { LabelledUnit } from "./label.ts";
+import { textDigest } from "./unit.ts";
 
 export interface Arrangement {
   /** In the order in which they are judged, with unique ids. */
-  units: Unit[];
+  units: LabelledUnit[];
   duplicates: number;
   hash: string;
   notes: string[];
 }
 
 interface Entry {
-  unit: Unit;
+  unit: LabelledUnit;
   /** The prompt and the responses on their sides. */
   texts: string;
   /** The same, whichever side each response is on. */
@@ -22,16 +23,19 @@ interface Entry {
 }
 
 /** Everything here follows from what the units hold, never from the order of the rows. Changes the units in place. */
-export function arrange(units: Unit[]): Arrangement {
+export function arrange(units: LabelledUnit[], takenIds: string[] = []): Arrangement {
   const entries = units.map(entryOf);
   const copies = [...groupBy(entries, ({ content }) => content).values()];
   const shuffled = copies
     // Copies are spread out, so that one unit repeated cannot fill an early checkpoint.
     .flatMap((group) => inFixedOrder(group).map((entry, copy) => ({ entry, key: sha256(`${entry.content} ${copy}`) })))
-    .sort((a, b) => compareText(a.key, b.key))
+    .sort((a, b) => byCodeUnit(a.key, b.key))
     .map(({ entry }) => entry);
   const fingerprints = entries.map(({ fingerprint }) => fingerprint).sort();
-  const notes = [...clusterCopies(copies.filter((group) => group.length > 1)), ...assignIds(shuffled)];
+  const notes = [
+    ...clusterCopies(copies.filter((group) => group.length > 1)),
+    ...assignIds(shuffled, new Set(takenIds)),
+  ];
   return {
     units: shuffled.map(({ unit }) => unit),
     duplicates: entries.length - copies.length,
@@ -40,14 +44,12 @@ export function arrange(units: Unit[]): Arrangement {
   };
 }
 
-function entryOf(unit: Unit): Entry {
+function entryOf(unit: LabelledUnit): Entry {
   const prompt = textDigest(unit.prompt);
   const responses = unit.responses.map(({ text }) => textDigest(text));
   const texts = sha256([prompt, ...responses].join());
   const reference = unit.reference === undefined ? null : textDigest(unit.reference);
-  const labels = [unit.labels, unit.swappedLabels ?? {}].map((byAxis) =>
-    Object.entries(byAxis).sort(([a], [b]) => compareText(a, b)),
-  );
+  const labels = [unit.labels, unit.swappedLabels ?? {}].map((byAxis) => sortedEntries(byAxis));
   return {
     unit,
     texts,
@@ -63,7 +65,7 @@ function inFixedOrder(copies: Entry[]): Entry[] {
     const models = responses.map(({ model }) => model);
     return { entry, key: JSON.stringify([id, cluster, group, entry.fingerprint, models, raters, kept]) };
   });
-  return keyed.sort((a, b) => compareText(a.key, b.key)).map(({ entry }) => entry);
+  return keyed.sort((a, b) => byCodeUnit(a.key, b.key)).map(({ entry }) => entry);
 }
 
 /** A judge gives copies the same verdict, so they are one piece of evidence and must share a cluster. */
@@ -88,13 +90,14 @@ function clusterCopies(groups: Entry[][]): string[] {
 
 const shortId = (digest: string): string => digest.slice(0, 10);
 
-function assignIds(entries: Entry[]): string[] {
+function assignIds(entries: Entry[], reserved: Set<string>): string[] {
   const given = entries.map(({ unit }) => unit.id).filter(Boolean);
   const repeated = given.length - new Set(given).size;
   for (const { unit, texts } of entries) unit.id ||= shortId(texts);
 
-  const taken = new Set(entries.map(({ unit }) => unit.id));
-  for (const group of [...groupBy(entries, ({ unit }) => unit.id).values()].filter(({ length }) => length > 1)) {
+  const taken = new Set([...reserved, ...entries.map(({ unit }) => unit.id)]);
+  for (const [id, group] of groupBy(entries, ({ unit }) => unit.id)) {
+    if (group.length === 1 && !reserved.has(id)) continue;
     let suffix = 1;
     for (const { unit } of group) {
       while (taken.has(`${unit.id}~${suffix}`)) suffix++;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { kindSchema, labelSchema } from "./unit.ts";
+import { labelSchema } from "./label.ts";
+import { kindSchema } from "./unit.ts";
 
 const scaleSchema = z.strictObject({ min: z.number(), max: z.number() });
 export type Scale = z.infer<typeof scaleSchema>;
@@ -15,7 +16,7 @@ export const datasetOptionsSchema = z.strictObject({
     .describe('What each of the file\'s labels means, such as { "0": "tie", "1": "a", "2": "b" }. Null is no label.'),
   scale: scaleSchema.optional().describe("The lowest and highest score. Makes this a score dataset."),
   raters: z.array(z.string()).min(2).optional().describe("Columns that each hold one rater's labels."),
-  keep: z.array(z.string()).optional().describe("Further columns to store, for recorded judges."),
+  keep: z.array(z.string()).optional().describe("Columns that hold no field, whatever their names suggest."),
   sheet: z.string().optional().describe("The worksheet, where a workbook has several."),
 });
 export type DatasetOptions = z.infer<typeof datasetOptionsSchema>;
@@ -25,12 +26,14 @@ export const datasetSummarySchema = z.object({
   kind: kindSchema,
   /** The layout that was recognised, such as "table" or "chosen/rejected". */
   shape: z.string(),
+  /** The units that have a label. The other counts, but for `unlabelled`, are of these. */
   units: z.int(),
   axes: z.array(z.string()),
   scale: scaleSchema.nullable(),
   /** Field → the file's column. */
   columns: z.record(z.string(), z.string()),
   raters: z.array(z.string()),
+  /** The other columns, which each unit keeps. */
   kept: z.array(z.string()),
   /** Axis → label → units. */
   balance: z.record(z.string(), z.record(z.string(), z.int())),
@@ -47,3 +50,7 @@ export const datasetSummarySchema = z.object({
   hash: z.string(),
 });
 export type DatasetSummary = z.infer<typeof datasetSummarySchema>;
+
+/** Lines for the user to put in the spec, each option in YAML. */
+export const specLines = (...options: string[]): string =>
+  ["dataset:", "  path: YOUR_FILE", ...options.map((option) => `  ${option}`)].map((line) => `\n  ${line}`).join("");

@@ -1,10 +1,12 @@
-import { Refusal } from "../refusal.ts";
+import { Refusal } from "../base/refusal.ts";
+import { listed, quoted } from "../base/wording.ts";
 import type { DatasetOptions } from "./dataset.ts";
-import { isMissing, isNumeric, labelKey, usualLabel } from "./labels.ts";
-import { hasCrossedSides, type Layout } from "./layout.ts";
+import { specLines } from "./dataset.ts";
+import type { Label } from "./label.ts";
+import { isMissing, isNumeric, labelKey, usualLabel } from "./label-spellings.ts";
+import { hasCrossedSides, type Layout } from "./layouts/layout.ts";
 import { BadRow, cellOf, cellText, type Row } from "./table.ts";
-import type { Kind, Label } from "./unit.ts";
-import { listed, quoted, specLines } from "./wording.ts";
+import type { Kind } from "./unit.ts";
 
 export interface LabelReader {
   /** Null where the row has no label. Throws `BadRow` where it has one that cannot be read. */
@@ -78,7 +80,7 @@ export function labelReader(
 
   const reading = kind === "pairwise" ? "1 is read as a, and 2 as b" : "1 is read as pass, and 0 as fail";
   const isAssumed = kind !== "score" && hasUsualNumbers && numbers.length > 0;
-  return { read, advice, notes: isAssumed ? [`In ${listed(columns)}, ${reading}.`] : [] };
+  return { read, advice, notes: isAssumed ? [`In ${listed(columns, 5)}, ${reading}.`] : [] };
 }
 
 /** Beside a 0, a pair's 1 could be either side; and 1 alone could be from either numbering. */

@@ -1,23 +1,28 @@
-import { LIMITS } from "../limits.ts";
-import { Refusal } from "../refusal.ts";
+import { LIMITS, MB } from "../base/limits.ts";
+import { Refusal } from "../base/refusal.ts";
 import { arrange } from "./arrange.ts";
 import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
 import { readTable } from "./formats/read-table.ts";
+import type { LabelledUnit } from "./label.ts";
+import { isArchiveFile, readArchives } from "./layouts/archives.ts";
+import { recogniseShape } from "./layouts/known-shapes.ts";
+import type { Source } from "./layouts/shape.ts";
 import { readUnits } from "./read-units.ts";
-import { isArchiveFile, readArchives } from "./shapes/archives.ts";
-import { recogniseShape } from "./shapes/known-shapes.ts";
-import type { Source } from "./shapes/shape.ts";
 import { summarise } from "./summary.ts";
 import { type DatasetFile, tooLarge } from "./table.ts";
-import type { Unit } from "./unit.ts";
 
-/** Reads one file, or the files of the study's archives. Units come in the order in which they are judged. */
-export async function loadDataset(
-  files: DatasetFile[],
-  options: DatasetOptions,
-): Promise<{ summary: DatasetSummary; units: Unit[] }> {
+export interface LoadedDataset {
+  summary: DatasetSummary;
+  /** The rows that have a label, in the order in which they are judged. */
+  units: LabelledUnit[];
+  /** The rows that have none yet. */
+  unlabelled: LabelledUnit[];
+}
+
+/** Reads one file, or the files of the study's archives. */
+export async function loadDataset(files: DatasetFile[], options: DatasetOptions): Promise<LoadedDataset> {
   const size = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
-  if (size > LIMITS.datasetBytes) throw tooLarge(`is over ${LIMITS.datasetBytes / 2 ** 20} MB`);
+  if (size > LIMITS.datasetBytes) throw tooLarge(`is over ${LIMITS.datasetBytes / MB} MB`);
 
   const source = await readSource(files, options);
   const settled = {
@@ -28,7 +33,12 @@ export async function loadDataset(
   };
   const reading = readUnits(source.table, settled);
   const arranged = arrange(reading.units);
-  return { summary: summarise(source, reading, arranged, settled.scale), units: arranged.units };
+  // They are arranged apart, so that a row with no label changes nothing about those that have one.
+  const { units: unlabelled } = arrange(
+    reading.unlabelled,
+    arranged.units.map(({ id }) => id),
+  );
+  return { summary: summarise(source, reading, arranged, settled.scale), units: arranged.units, unlabelled };
 }
 
 async function readSource(files: DatasetFile[], options: DatasetOptions): Promise<Source> {

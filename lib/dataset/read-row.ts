@@ -1,26 +1,26 @@
-import type { Field } from "./column-names.ts";
-import { sha256, textDigest } from "./digest.ts";
+import { sha256 } from "../base/digest.ts";
+import type { Label, LabelledUnit } from "./label.ts";
 import type { LabelReader } from "./label-reader.ts";
-import { type Layout, responseFields } from "./layout.ts";
+import type { Field } from "./layouts/column-names.ts";
+import { type Layout, responseFields } from "./layouts/layout.ts";
 import { BadRow, cellOf, cellText, type Row } from "./table.ts";
 import { asReply, readText, splitOpening } from "./texts.ts";
-import { type Label, plainText, type Text, type Unit } from "./unit.ts";
+import { plainText, type Text, textDigest } from "./unit.ts";
 
 export interface Readers {
   labels: LabelReader;
   raters: LabelReader;
 }
 
-/** The row as a unit, whose id is the file's own or empty. Undefined if it has no label; throws `BadRow`. */
-export function readRow(row: Row, index: number, layout: Layout, readers: Readers): Unit | undefined {
+/** The row as a unit, whose id is the file's own or empty. Throws `BadRow`. */
+export function readRow(row: Row, index: number, layout: Layout, readers: Readers): LabelledUnit {
   const { form, fields } = layout;
   const labels = readLabels(row, layout.labels, readers.labels);
-  if (form !== "preference" && labels.length === 0) return undefined;
 
   const name = (field: Field): string => cellText(cellOf(row, fields[field])).trim().normalize();
   const { prompt, responses } = readTexts(row, layout);
   const models: Field[] = form === "pair" ? ["model_a", "model_b"] : ["model_chosen", "model_rejected"];
-  const unit: Unit = {
+  const unit: LabelledUnit = {
     id: name("id"),
     row: index,
     prompt,
@@ -78,10 +78,13 @@ function readTexts(row: Row, { form, fields }: Layout): { prompt: Text; response
 }
 
 /** The chosen response comes first. A coin seeded by the texts gives it its side, or every label would be a. */
-function assignSides(unit: Unit): Unit {
+function assignSides(unit: LabelledUnit): LabelledUnit {
   const seed = textDigest(unit.prompt);
   const [chosen = "", rejected = ""] = unit.responses.map(({ text }) => sha256(seed + textDigest(text)));
   if (chosen === rejected) return { ...unit, labels: { overall: "tie" } };
   if (chosen < rejected) return { ...unit, labels: { overall: "a" } };
   return { ...unit, responses: unit.responses.toReversed(), labels: { overall: "b" } };
 }
+
+export const isUnlabelled = (row: Row, { form, labels }: Layout, reader: LabelReader): boolean =>
+  form !== "preference" && readLabels(row, labels, reader).length === 0;

@@ -1,18 +1,22 @@
-import { type Problem, Refusal } from "../refusal.ts";
+import { type Problem, Refusal } from "../base/refusal.ts";
+import { counted, listed, quoted } from "../base/wording.ts";
 import type { DatasetOptions } from "./dataset.ts";
+import { specLines } from "./dataset.ts";
+import type { LabelledUnit } from "./label.ts";
 import { type LabelReader, labelReader } from "./label-reader.ts";
-import { type Layout, layoutOf } from "./layout.ts";
-import { readRow } from "./read-row.ts";
+import { type Layout, layoutOf } from "./layouts/layout.ts";
+import { isUnlabelled, readRow } from "./read-row.ts";
 import { BadRow, type Row, type Table } from "./table.ts";
-import type { Kind, Unit } from "./unit.ts";
-import { counted, listed, quoted, specLines } from "./wording.ts";
+import type { Kind } from "./unit.ts";
 
 export interface Reading {
   kind: Kind;
   layout: Layout;
   /** In the file's order, with the file's ids. */
-  units: Unit[];
-  unlabelled: Row[];
+  units: LabelledUnit[];
+  unlabelled: LabelledUnit[];
+  /** Rows with no label that cannot be read either, such as a note below the table. */
+  leftOut: Row[];
   notes: string[];
 }
 
@@ -30,24 +34,26 @@ export function readUnits({ columns, rows, ...table }: Table, options: DatasetOp
 
   // Columns found by their names alone may hold something else, such as the raters' initials.
   const fault = options.raters ? undefined : firstRaterFault(rows, layout.raters, raters);
-  if (fault) notes.push(`${listed(layout.raters)} are not read as raters' labels: on ${fault}.`);
+  if (fault) notes.push(`${listed(layout.raters, 5)} are not read as raters' labels: on ${fault}.`);
   if (fault) layout.raters = [];
   else notes.push(...raters.notes);
+  for (const column of layout.unused.filter((name) => !layout.kept.has(name))) layout.kept.set(column, column);
 
   const problems = [...table.problems];
-  const reading: Reading = { kind, layout, units: [], unlabelled: [], notes };
+  const reading: Reading = { kind, layout, units: [], unlabelled: [], leftOut: [], notes };
   rows.forEach((row, index) => {
+    let lacksLabel = false;
     try {
-      const unit = readRow(row, index, layout, { labels, raters });
-      if (unit) reading.units.push(unit);
-      else reading.unlabelled.push(row);
+      lacksLabel = isUnlabelled(row, layout, labels);
+      reading[lacksLabel ? "unlabelled" : "units"].push(readRow(row, index, layout, { labels, raters }));
     } catch (error) {
       if (!(error instanceof BadRow)) throw error;
-      problems.push({ field: row.place, message: error.message });
+      if (lacksLabel) reading.leftOut.push(row);
+      else problems.push({ field: row.place, message: error.message });
     }
   });
   if (problems.length > 0) throw badRows(problems, labels.advice() || (options.raters ? raters.advice() : ""));
-  checkUsable(reading);
+  refuseIfUnusable(reading);
   return reading;
 }
 
@@ -76,7 +82,7 @@ function badRows(problems: Problem[], advice: string): Refusal {
   return new Refusal("invalid", `${counted(problems.length, "row")} of the dataset cannot be read.${advice}`, inOrder);
 }
 
-function checkUsable({ layout, units }: Reading): void {
+function refuseIfUnusable({ layout, units }: Reading): void {
   if (units.length === 0) {
     throw new Refusal("invalid", `No row has a label: ${listed([...layout.labels.values()])} holds none.`);
   }

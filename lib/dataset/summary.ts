@@ -1,12 +1,13 @@
+import { byCodeUnit } from "../base/digest.ts";
+import { counted, listed, quoted } from "../base/wording.ts";
 import type { Arrangement } from "./arrange.ts";
 import type { DatasetSummary, Scale } from "./dataset.ts";
-import { compareText } from "./digest.ts";
-import { type Layout, responseFields } from "./layout.ts";
+import { type LabelledUnit, trustedLabel } from "./label.ts";
+import { type Layout, responseFields } from "./layouts/layout.ts";
+import type { Source } from "./layouts/shape.ts";
 import type { Reading } from "./read-units.ts";
-import type { Source } from "./shapes/shape.ts";
 import { cellOf, type Row } from "./table.ts";
-import { plainText, trustedLabel, type Unit } from "./unit.ts";
-import { counted, listed, quoted } from "./wording.ts";
+import { plainText } from "./unit.ts";
 
 export function summarise(source: Source, reading: Reading, arranged: Arrangement, scale?: Scale): DatasetSummary {
   const { kind, layout } = reading;
@@ -29,7 +30,7 @@ export function summarise(source: Source, reading: Reading, arranged: Arrangemen
     clusters: clusters > 0 ? clusters + unclustered : 0,
     groups: distinct(units.map(({ group }) => group)),
     duplicates,
-    unlabelled: reading.unlabelled.length,
+    unlabelled: reading.unlabelled.length + reading.leftOut.length,
     longerWins: kind === "pairwise" ? longerWins(units, axes[0] ?? "overall") : null,
     labelledBy: source.labelledBy ?? null,
     notes: [...reading.notes, ...arranged.notes, ...cautions(source, reading, duplicates)],
@@ -39,7 +40,7 @@ export function summarise(source: Source, reading: Reading, arranged: Arrangemen
 
 const distinct = (values: unknown[]): number => new Set(values.filter((value) => value !== undefined)).size;
 
-function shapeOf({ form, fields }: Layout, units: Unit[]): string {
+function shapeOf({ form, fields }: Layout, units: LabelledUnit[]): string {
   if (form === "preference") return /preferred/i.test(fields.chosen ?? "") ? "preferred output" : "chosen/rejected";
   return !fields.prompt && units.some(({ prompt }) => prompt !== "") ? "two conversations" : "table";
 }
@@ -55,16 +56,16 @@ function columnsOf({ form, fields, labels, swappedLabels }: Layout, { origins }:
   return Object.fromEntries(entries.map(([field, column]) => [field, origins?.get(column) ?? column]));
 }
 
-function balanceOf(units: Unit[], axis: string): Record<string, number> {
+function balanceOf(units: LabelledUnit[], axis: string): Record<string, number> {
   const counts = new Map<string, number>();
   for (const unit of units) {
     const label = trustedLabel(unit, axis)?.toString();
     if (label !== undefined) counts.set(label, (counts.get(label) ?? 0) + 1);
   }
-  return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
+  return Object.fromEntries([...counts].sort(([a], [b]) => byCodeUnit(a, b)));
 }
 
-function longerWins(units: Unit[], axis: string): number | null {
+function longerWins(units: LabelledUnit[], axis: string): number | null {
   const outcomes = units.flatMap((unit) => {
     const label = trustedLabel(unit, axis);
     const [a = 0, b = 0] = unit.responses.map(({ text }) => plainText(text).length);
@@ -74,11 +75,22 @@ function longerWins(units: Unit[], axis: string): number | null {
 }
 
 /** What is legitimate but may be a slip in the file. */
-function cautions({ table, shape }: Source, { layout, units, unlabelled }: Reading, duplicates: number): string[] {
+function cautions(
+  { table, shape }: Source,
+  { layout, units, unlabelled, leftOut }: Reading,
+  duplicates: number,
+): string[] {
   const note = (what: string, rows: Row[]): string[] =>
-    rows.length > 0 ? [`${counted(rows.length, "row")} ${what}: ${listed(rows.map(({ place }) => place))}.`] : [];
-  const where = (test: (unit: Unit) => boolean): Row[] =>
-    units.filter(test).flatMap(({ row }) => table.rows[row] ?? []);
+    rows.length > 0
+      ? [
+          `${counted(rows.length, "row")} ${what}: ${listed(
+            rows.map(({ place }) => place),
+            5,
+          )}.`,
+        ]
+      : [];
+  const rowsOf = (some: LabelledUnit[]): Row[] => some.flatMap(({ row }) => table.rows[row] ?? []);
+  const where = (test: (unit: LabelledUnit) => boolean): Row[] => rowsOf(units.filter(test));
   const textColumns = [layout.fields.prompt, ...responseFields(layout.form).map((field) => layout.fields[field])];
   const hasTypedCell = (row: Row): boolean =>
     textColumns.some((column) => typeof cellOf(row, column) === "number" || cellOf(row, column) instanceof Date);
@@ -86,7 +98,8 @@ function cautions({ table, shape }: Source, { layout, units, unlabelled }: Readi
   const hasPrompts = units.some(({ prompt }) => prompt !== "");
 
   const notes = [
-    ...note("with no label left out", unlabelled),
+    ...note("with no label, kept but not scored", rowsOf(unlabelled)),
+    ...note("with no label and no readable text, left out", leftOut),
     ...note("with an empty prompt", hasPrompts ? where(({ prompt }) => prompt === "") : []),
     ...note(
       "with an empty response",
@@ -105,6 +118,7 @@ function cautions({ table, shape }: Source, { layout, units, unlabelled }: Readi
         "If those on one prompt are not independent, name a cluster column in dataset.columns.",
     );
   }
-  if (!shape && layout.unused.length > 0) notes.push(`Not used: ${listed(layout.unused.map(quoted), 20)}.`);
+  if (!shape && layout.unused.length > 0)
+    notes.push(`Kept, but shown to no judge: ${listed(layout.unused.map(quoted), 20)}.`);
   return notes;
 }

@@ -1,5 +1,6 @@
-import { LIMITS } from "../limits.ts";
-import { type Problem, Refusal } from "../refusal.ts";
+import { LIMITS } from "../base/limits.ts";
+import { type Problem, Refusal } from "../base/refusal.ts";
+import { whole } from "../base/wording.ts";
 
 export interface DatasetFile {
   name: string;
@@ -37,7 +38,7 @@ export const tooLarge = (fault: string): Refusal =>
   new Refusal("too-large", `The dataset ${fault}. Use a sample of its rows, with only the columns that are needed.`);
 
 export function checkCount(count: number, limit: number, things: string): void {
-  if (count > limit) throw tooLarge(`has more than ${limit.toLocaleString("en")} ${things}`);
+  if (count > limit) throw tooLarge(`has more than ${whole(limit)} ${things}`);
 }
 
 export const isRecord = (value: unknown): value is Cells =>

@@ -1,5 +1,5 @@
 import { section } from "./chat.ts";
-import { type ExamplePair, examplePairs } from "./example-units.ts";
+import { type ExamplePair, examplePairs } from "./example-pairs.ts";
 import type { SimulatedDeployment } from "./simulator.ts";
 
 type Slot = "A" | "B";

@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { SpecInput } from "../spec/spec.ts";
-import { examplePairs } from "./example-units.ts";
+import { examplePairs } from "./example-pairs.ts";
 
 export { simulatedJudges } from "./example-judges.ts";
 

@@ -42,7 +42,7 @@ class Ledger {
 }
 
 /** One deployment's use of its quota. The quota comes with each request, so that it can change mid-run. */
-export class Meter {
+export class QuotaMeter {
   readonly #burst = new Ledger();
   readonly #requests = new Ledger();
   readonly #tokens = new Ledger();

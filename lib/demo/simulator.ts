@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ChatRequest, capOf, chatRequestSchema, completion, countTokens } from "./chat.ts";
-import { Meter, type Quota } from "./quota.ts";
+import { type Quota, QuotaMeter } from "./quota.ts";
 
 export type { ChatRequest };
 
@@ -52,7 +52,7 @@ export interface Simulator {
 
 class Account {
   readonly traffic: Traffic = { requests: 0, answered: 0, throttled: 0, peakInFlight: 0, repeated: 0 };
-  readonly meter = new Meter();
+  readonly meter = new QuotaMeter();
   readonly answeredPrompts = new Set<string>();
   admitted = 0;
   inFlight = 0;

@@ -1,7 +1,15 @@
-import type { Setup } from "../judge/judgment.ts";
-import { counted, percent } from "../report/format.ts";
+import { missesOf } from "../analysis/scoring/misses.ts";
+import type { ScoredJudge } from "../analysis/scoring/score-judge.ts";
+import { scoreJudge } from "../analysis/scoring/score-judge.ts";
+import { counted, percent, points } from "../base/wording.ts";
+import type { Setup } from "../model/deployment.ts";
+import { loadRunEvidence } from "../run/load-evidence.ts";
+import type { Run } from "../run/run.ts";
+import { runsIn } from "../run/run.ts";
+import type { Store } from "../store/store.ts";
 import { type AxisDrift, hasDropped, hasMoved, type Movement, measureDrift, type Observation } from "./drift.ts";
 import type { Check, Frozen } from "./monitor.ts";
+import { watchedJudge } from "./monitor.ts";
 
 /** What one of a monitor's runs showed. */
 export interface Measurement {
@@ -25,7 +33,7 @@ const LEAST_COVERAGE = 0.9;
 const invalid = (summary: string): Assessment => ({ status: "invalid", summary, notes: [], axes: {}, dropped: false });
 
 const fall = (what: string, { baseline, current }: Movement): string =>
-  `${what} fell ${((baseline - current) * 100).toFixed(1)} points, from ${percent(baseline)} to ${percent(current)}`;
+  `${what} fell ${points(baseline - current)}, from ${percent(baseline)} to ${percent(current)}`;
 
 function movements(axis: string, drift: AxisDrift): [string, Movement][] {
   const failSide: [string, Movement][] = drift.failSide ? [[`The fail-side rate on ${axis}`, drift.failSide]] : [];
@@ -34,7 +42,7 @@ function movements(axis: string, drift: AxisDrift): [string, Movement][] {
 
 /** The token cap is left out: it follows how long the probe happened to reason. */
 export function changesBetween(before: Setup, after: Setup): string[] {
-  const changes = (["capField", "temperature", "responseFormat"] as const).flatMap((name) => {
+  const changes = (["dialect", "temperature", "responseFormat"] as const).flatMap((name) => {
     const [old, fresh] = [before, after].map(({ parameters }) => parameters[name] ?? "unset");
     return old === fresh ? [] : `The deployment's ${name} changed from ${old} to ${fresh}.`;
   });
@@ -87,3 +95,25 @@ export function assess({ spec, threshold }: Frozen, baseline: Measurement[], cur
     dropped: axes.some(([, drift]) => hasDropped(drift)),
   };
 }
+
+/** Reads one of a monitor's runs, which has that monitor's judge alone. */
+export async function measure(store: Store, id: string): Promise<Measurement> {
+  const run = await runsIn(store).get(id);
+  const judge = await scoreWatched(store, run);
+  const { setup, halt } = judge.evidence;
+  const { withheld } = judge.deciding;
+  return {
+    fault: withheld && [run.failure ?? withheld.reason, ...missesOf(judge).map(({ advice }) => advice)].join(" "),
+    setup: halt?.reason === "unreachable" ? null : setup,
+    promptVersion: judge.judgments[0]?.promptVersion ?? null,
+    axes: new Map(
+      judge.axes.map(({ axis, scored }) => [
+        axis,
+        scored.map(({ unit, trusted, judged }) => ({ unit: unit.id, trusted, judged })),
+      ]),
+    ),
+  };
+}
+
+export const scoreWatched = async (store: Store, run: Run): Promise<ScoredJudge> =>
+  scoreJudge(await loadRunEvidence(store, run), await watchedJudge(store, run.spec));

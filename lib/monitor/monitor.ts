@@ -1,6 +1,10 @@
 import { z } from "zod";
-import { type Setup, setupSchema } from "../judge/judgment.ts";
-import { specSchema } from "../spec/spec.ts";
+import { datasetsIn } from "../dataset/stored.ts";
+import type { CalledJudge } from "../judge/judge.ts";
+import { isCalled } from "../judge/judge.ts";
+import { type Setup, setupSchema } from "../model/deployment.ts";
+import type { Spec } from "../spec/spec.ts";
+import { judgesOf, specSchema } from "../spec/spec.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 import { axisDriftSchema } from "./drift.ts";
@@ -57,7 +61,7 @@ export const checkSchema = requestSchema.extend({
 export type Check = z.infer<typeof checkSchema>;
 
 export interface ActiveCheck extends z.infer<typeof requestSchema> {
-  attempt: number;
+  execution: number;
   instance: string;
   startedAt: string;
 }
@@ -82,7 +86,7 @@ export interface Monitor {
 export interface CheckRef {
   monitor: string;
   check: string;
-  attempt: number;
+  execution: number;
 }
 
 export const QUIET: Standing = { drift: [], invalid: false, overdue: false };
@@ -90,10 +94,10 @@ export const QUIET: Standing = { drift: [], invalid: false, overdue: false };
 export const monitorsIn = (store: Store): Collection<Monitor> => new Collection(store, "monitors", "monitor");
 
 /** Checks that have ended. */
-export const checksOf = (store: Store, monitor: string): Collection<Check & { attempt: number }> =>
+export const checksOf = (store: Store, monitor: string): Collection<Check & { execution: number }> =>
   new Collection(store, `monitors/${monitor}/checks`, "check");
 
-export const checkInstance = (check: string, attempt: number): string => `check-${check}-${attempt}`;
+export const checkInstance = (check: string, execution: number): string => `check-${check}-${execution}`;
 
 export const nextSlot = ({ frozen, slotTakenAt }: Monitor): Date => slotAfter(frozen.schedule, slotTakenAt);
 
@@ -111,8 +115,15 @@ export function monitorStatus(monitor: Monitor, now: Date): z.infer<typeof monit
   return isOverdue(monitor, now) ? "overdue" : "stable";
 }
 
-export function unfinishedCheck(active: ActiveCheck, status: "running" | "interrupted"): Check & { attempt: number } {
+export function unfinishedCheck(active: ActiveCheck, status: "running" | "interrupted"): Check & { execution: number } {
   const { instance, startedAt, ...request } = active;
   const summary = status === "running" ? "The check is under way." : "The check was cut off before it ended.";
   return { ...request, status, summary, notes: [], servedModel: null, axes: {}, endedAt: null };
+}
+
+/** The one judge that a monitor's spec holds. */
+export async function watchedJudge(store: Store, spec: Spec): Promise<CalledJudge> {
+  const [judge] = judgesOf(spec, (await datasetsIn(store).get(spec.dataset)).summary).filter(isCalled);
+  if (!judge) throw new Error(`The monitor of "${spec.name}" has no judge to call.`);
+  return judge;
 }

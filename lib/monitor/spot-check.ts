@@ -1,17 +1,16 @@
 import { z } from "zod";
-import { scoreAt } from "../analysis/scoring.ts";
+import { digest } from "../base/digest.ts";
+import { Refusal } from "../base/refusal.ts";
+import { opening } from "../base/wording.ts";
 import { plainText, unitSchema } from "../dataset/unit.ts";
-import { digest } from "../digest.ts";
+import type { Services } from "../host/services.ts";
 import type { Message } from "../notify/message.ts";
-import { Refusal } from "../refusal.ts";
-import { opening } from "../report/format.ts";
-import { loadRunEvidence } from "../run/load-evidence.ts";
 import { runsIn } from "../run/run.ts";
-import type { Services } from "../services.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
+import { scoreWatched } from "./assess.ts";
 import { checksOf, type Monitor } from "./monitor.ts";
-import { messageAbout, tell } from "./tell.ts";
+import { messageAbout, tell } from "./news.ts";
 
 const readingSchema = z.enum(["agree", "disagree"]);
 
@@ -74,9 +73,9 @@ function messageFor({ frozen }: Monitor, { id, items }: SpotCheck): Message {
 export async function drawSpotCheck(services: Services, monitor: Monitor, id: string): Promise<SpotCheck> {
   const { store, now } = services;
   const { name } = monitor.frozen;
-  const evidence = await loadRunEvidence(store, await runsIn(store).get(await latestValidRun(store, monitor)));
-  const items = scoreAt(evidence, 0)
-    .deciding.scored.map((scored) => ({ ...scored, lot: digest([id, scored.unit.id]) }))
+  const run = await runsIn(store).get(await latestValidRun(store, monitor));
+  const items = (await scoreWatched(store, run)).deciding.scored
+    .map((scored) => ({ ...scored, lot: digest([id, scored.unit.id]) }))
     .sort((left, right) => (left.lot < right.lot ? -1 : 1))
     .slice(0, ITEMS)
     .map(({ unit: { id, prompt, responses, reference }, judged, judgments }) => {
@@ -85,7 +84,7 @@ export async function drawSpotCheck(services: Services, monitor: Monitor, id: st
       const rationale = outcome?.kind === "verdict" ? outcome.rationale : null;
       return { unit: { id, prompt, responses, reference }, verdict: judged, rationale, reading: null };
     });
-  const spotCheck = { id, monitor: name, createdAt: now().toISOString(), run: evidence.id, items };
+  const spotCheck = { id, monitor: name, createdAt: now().toISOString(), run: run.id, items };
   await spotChecksOf(store, name).create(id, spotCheck);
   const link = { label: "Read them whole, and answer", page: `monitors/${name}/spot-checks/${id}` };
   await tell(services, messageAbout(name, `spot-check-${id}`), messageFor(monitor, spotCheck), link);

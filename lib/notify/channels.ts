@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Problem } from "../refusal.ts";
-import { type Settings, unresolvedReferences } from "../settings.ts";
+import type { Problem } from "../base/refusal.ts";
+import { type Settings, unresolvedReferences } from "../base/settings.ts";
 import { email } from "./email.ts";
 import type { Message } from "./message.ts";
 import { type Delivery, failed, type Sender } from "./sender.ts";

@@ -1,8 +1,8 @@
 import addressparser from "nodemailer/lib/addressparser";
 import type { SMTPTransportOptions } from "nodemailer/lib/smtp-transport";
 import { z } from "zod";
-import type { Problem } from "../refusal.ts";
-import { isLoopback, type Settings } from "../settings.ts";
+import type { Problem } from "../base/refusal.ts";
+import { isLoopback, type Settings } from "../base/settings.ts";
 import { DEADLINE_MS } from "./sender.ts";
 
 const STARTTLS_PORT = 587;

@@ -1,9 +1,9 @@
 import type { Transporter } from "nodemailer";
 import { z } from "zod";
-import { digest } from "../digest.ts";
-import type { Settings } from "../settings.ts";
+import { digest } from "../base/digest.ts";
+import type { Settings } from "../base/settings.ts";
 import { addressesIn, emailProblems, smtpOptions } from "./email-settings.ts";
-import { type Message, shortened } from "./message.ts";
+import { fittedMessage, type Message } from "./message.ts";
 import { ACCEPTED, DEADLINE_MS, type Delivery, failed, type Sender, unreachable } from "./sender.ts";
 
 const MOST_LINES = 1000;
@@ -13,7 +13,7 @@ export const email: Sender = {
   problems: emailProblems,
   send: (message, id, settings) =>
     withServer(settings, async (server) => {
-      const shown = shortened(message, MOST_LINES);
+      const shown = fittedMessage(message, MOST_LINES);
       const { rejected = [], rejectedErrors = [] } = await server.sendMail({
         from: settings.MAIL_FROM,
         to: settings.MAIL_TO,

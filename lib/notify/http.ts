@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { connect, isIP } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { urlToHttpOptions } from "node:url";
-import type { Problem } from "../refusal.ts";
-import { isSafeUrl } from "../settings.ts";
+import type { Problem } from "../base/refusal.ts";
+import { isSafeUrl } from "../base/settings.ts";
 import { ACCEPTED, DEADLINE_MS, type Delivery, failed, unreachable } from "./sender.ts";
 
 export function urlProblems(field: string, url: string | undefined): Problem[] {

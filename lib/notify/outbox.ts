@@ -1,7 +1,8 @@
 import pMap from "p-map";
 import { z } from "zod";
-import { digest } from "../digest.ts";
-import type { Services } from "../services.ts";
+import { digest } from "../base/digest.ts";
+import { createLink } from "../host/links.ts";
+import type { Services } from "../host/services.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 import { type Channel, channelSchema, send } from "./channels.ts";
@@ -32,7 +33,16 @@ interface Stored {
 
 /** Long enough for someone to mend a channel over a weekend. */
 const GIVE_UP_MS = 3 * 86_400_000;
-const ATTEMPT_MS = 120_000;
+const SENDING_MS = 120_000;
+/** Long enough for an alarm that arrives in the holidays. */
+const LINK_HOURS = 30 * 24;
+
+/** An alarm with no link is better than no alarm. */
+export const messageLink = (services: Services, label: string, page: string): Promise<Message["link"]> =>
+  createLink(services, page, LINK_HOURS).then(
+    ({ url }) => ({ label, url }),
+    () => undefined,
+  );
 
 const messagesOf = (store: Store, owner: string): Collection<Stored> =>
   new Collection(store, `${owner}/messages`, "message");
@@ -40,7 +50,7 @@ const outboxIn = (store: Store): Collection<DeliveryRef & { postedAt: number }> 
   new Collection(store, "outbox", "delivery");
 const keyOf = ({ owner, id, channel }: DeliveryRef): string => digest([owner, id, channel]);
 
-/** Stores a message, once for its id, and gives the deliveries to attempt. */
+/** Stores a message, once for its id, and gives the deliveries to make. */
 export async function post(
   { store, now }: Services,
   ref: MessageRef,
@@ -61,8 +71,8 @@ export async function deliveriesOf(store: Store, { owner, id }: MessageRef): Pro
   return (stored?.deliveries ?? []).map(({ channel, status, detail }) => ({ channel, status, detail }));
 }
 
-/** One attempt. A delivery that fails stays in the outbox, whether or not it is worth trying again at once. */
-async function attempt(services: Services, ref: DeliveryRef): Promise<{ tryAgain: boolean }> {
+/** One try. A delivery that fails stays in the outbox, whether or not it is worth trying again at once. */
+async function sendOnce(services: Services, ref: DeliveryRef): Promise<{ tryAgain: boolean }> {
   const { store, settings, now, log } = services;
   const messages = messagesOf(store, ref.owner);
   const ours = (stored: Stored): Stored["deliveries"] =>
@@ -75,7 +85,7 @@ async function attempt(services: Services, ref: DeliveryRef): Promise<{ tryAgain
 
   const claimed = await messages.update(ref.id, (draft) => {
     const free = ours(draft).find(({ status, busyUntil }) => status === "waiting" && busyUntil <= now().getTime());
-    if (free) free.busyUntil = now().getTime() + ATTEMPT_MS;
+    if (free) free.busyUntil = now().getTime() + SENDING_MS;
     return free !== undefined;
   });
   if (!claimed) return { tryAgain: true };
@@ -98,12 +108,12 @@ const queueOf = ({ owner, channel }: DeliveryRef): string => `${channel} ${owner
 export async function sendMessage(services: Services, ref: DeliveryRef): Promise<{ tryAgain: boolean }> {
   const queue = (await outboxIn(services.store).all()).filter((waiting) => queueOf(waiting) === queueOf(ref));
   for (const waiting of queue.sort((left, right) => left.postedAt - right.postedAt)) {
-    if ((await attempt(services, waiting)).tryAgain) return { tryAgain: true };
+    if ((await sendOnce(services, waiting)).tryAgain) return { tryAgain: true };
   }
   return { tryAgain: false };
 }
 
-/** One attempt at everything in the outbox. */
+/** One try at everything in the outbox. */
 export async function sendWaiting(services: Services): Promise<void> {
   const queues = new Map((await outboxIn(services.store).all()).map((waiting) => [queueOf(waiting), waiting]));
   await pMap(queues.values(), (waiting) => sendMessage(services, waiting), { concurrency: 8, stopOnError: false });

@@ -1,5 +1,5 @@
-import type { Problem } from "../refusal.ts";
-import type { Settings } from "../settings.ts";
+import type { Problem } from "../base/refusal.ts";
+import type { Settings } from "../base/settings.ts";
 import type { Message } from "./message.ts";
 
 /** Accepted is not delivered: a Teams workflow or a mail server can still lose the message afterwards. */

@@ -1,5 +1,5 @@
-import { isSafeUrl } from "../settings.ts";
-import { type Message, shortened } from "./message.ts";
+import { isSafeUrl } from "../base/settings.ts";
+import { fittedMessage, type Message } from "./message.ts";
 
 /** Teams accepts a message of over about 28 KB and then drops it. The rest is left for what the workflow adds. */
 const MOST_BYTES = 25_000;
@@ -12,7 +12,7 @@ const COLOURS = { alarm: "attention", good: "good", info: "default" } as const;
 /** The body to post to a Workflows webhook. */
 export function teamsPayload(message: Message): string {
   for (let room = MOST_LINES; ; room = Math.floor(room * 0.9)) {
-    const shown = shortened(message, room);
+    const shown = fittedMessage(message, room);
     if (charactersIn(shown) > MOST_BYTES) continue;
     const content = card(shown);
     const attachment = { contentType: "application/vnd.microsoft.card.adaptive", contentUrl: null, content };

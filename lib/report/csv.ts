@@ -1,11 +1,12 @@
 import { stringify } from "csv-stringify/sync";
 import type { Evidence } from "../analysis/evidence.ts";
-import type { Report } from "../analysis/report-schema.ts";
-import type { LabelledUnit } from "../analysis/scoring.ts";
-import { entry, pickOf } from "../analysis/verdicts.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { pickOf } from "../analysis/scoring/decisions.ts";
+import type { AskedUnit } from "../analysis/scoring/score-judge.ts";
+import { entry } from "../base/json.ts";
 import { type Kind, ordersOf } from "../dataset/unit.ts";
 import type { Judgment } from "../judge/judgment.ts";
-import { rationaleOf, shownJudges } from "./view/judged-units.ts";
+import { rationaleOf, shownJudges } from "./view/disagreements.ts";
 
 type Field = string | number | null | undefined;
 
@@ -24,7 +25,7 @@ function orderFields(judgment: Judgment | undefined, axis: string): Field[] {
   return answer === undefined ? [undefined, "no-verdict", rationale] : [pickOf(answer, order), undefined, rationale];
 }
 
-function rowOf(judge: string, axis: string, labelled: LabelledUnit, kind: Kind): Field[] {
+function rowOf(judge: string, axis: string, labelled: AskedUnit, kind: Kind): Field[] {
   const { unit, trusted, judged, agrees, judgments } = labelled;
   const verdicts = [entry(unit.labels, axis), trusted, judged, judged && (agrees ? "yes" : "no")];
   const asked = ordersOf(kind).map((order) => judgments.find((judgment) => judgment.order === order));
@@ -39,11 +40,11 @@ export function renderCsv(report: Report, evidence: Evidence): string {
     axes.flatMap(({ axis, labelled }) =>
       labelled
         .toSorted((one, other) => one.unit.row - other.unit.row)
-        .map((unit) => rowOf(name, axis, unit, report.kind)),
+        .map((unit) => [...rowOf(name, axis, unit, report.kind), report.purpose.kind]),
     ),
   );
   // Without the byte order mark, Excel reads UTF-8 as a legacy code page.
-  return stringify([[...UNIT_COLUMNS, ...ORDER_COLUMNS, ...swapped], ...rows], {
+  return stringify([[...UNIT_COLUMNS, ...ORDER_COLUMNS, ...swapped, "purpose"], ...rows], {
     bom: true,
     escape_formulas: true,
     record_delimiter: "windows",

@@ -1,12 +1,15 @@
 import { html } from "hono/html";
-import type { AxisReport, Report, Verdict } from "../analysis/report-schema.ts";
-import { printable } from "./printable.ts";
+import type { Verdict } from "../analysis/schema/figures.ts";
+import type { AxisReport } from "../analysis/schema/judge.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { printable } from "../base/wording.ts";
 
 /** Never "skipped", which CI servers show as green. */
 const ELEMENTS: Record<Verdict, "failure" | "error" | null> = {
   PASS: null,
   FAIL: "failure",
   UNDERPOWERED: "failure",
+  MEASURED: "failure",
   CANNOT_PASS: "failure",
   INVALID: "error",
   INCOMPLETE: "error",

@@ -1,5 +1,5 @@
-import type { Report } from "../analysis/report-schema.ts";
-import { printable } from "./printable.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { printable } from "../base/wording.ts";
 import {
   type Cell,
   CODE_SPAN,
@@ -65,4 +65,12 @@ export function renderMarkdown(report: Report): string {
   const { title, details, headline } = openingOf(report);
   const sections = present([warningsSection(report), ...fullSections(report)]).flatMap(sectionText);
   return `${[`# ${escaped(title)}`, `**${escaped(headline)}**`, ...details.map(escaped), ...sections].join("\n\n")}\n`;
+}
+
+/** Someone else's words in Markdown: a code span, which shows them as they are and makes no link or markup of them. */
+export function verbatim(text: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  const fence = "`".repeat(longestRun + 1);
+  const padding = longestRun > 0 ? " " : "";
+  return `${fence}${padding}${printable(text)}${padding}${fence}`;
 }

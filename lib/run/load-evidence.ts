@@ -1,30 +1,42 @@
 import pMap from "p-map";
-import type { Evidence, JudgeEvidence, RunEvidence } from "../analysis/evidence.ts";
-import type { Unit } from "../dataset/unit.ts";
-import { panelOf } from "../spec/spec.ts";
+import type { Evidence, JudgeEvidence, Registration, RunEvidence } from "../analysis/evidence.ts";
+import type { LabelledUnit } from "../dataset/label.ts";
+import { datasetsIn } from "../dataset/stored.ts";
+import { readJudgments } from "../judging/judgments.ts";
+import { progressIn } from "../judging/progress.ts";
+import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
-import { allUnits, datasetsIn } from "./datasets.ts";
-import { readJudgments } from "./judgments.ts";
-import { progressIn, type Run, registrationIn, runsIn } from "./run.ts";
+import type { RunJudge } from "./run.ts";
+import { type Run, runsIn } from "./run.ts";
+
+/** What a qualification wrote down before it called any candidate. */
+export type Registered = { registration: Registration } & Pick<
+  RunEvidence,
+  "earlierAttempts" | "attemptCount" | "relabelling"
+>;
+
+export const registrationIn = (store: Store, run: string): Collection<Registered> =>
+  new Collection(store, `runs/${run}`, "record");
 
 /** `units` saves reading them again for another run of the same dataset. */
-export async function loadRunEvidence(store: Store, run: Run, units?: Unit[]): Promise<RunEvidence> {
+export async function loadRunEvidence(store: Store, run: Run, units?: LabelledUnit[]): Promise<RunEvidence> {
   const dataset = await datasetsIn(store).get(run.dataset ?? run.spec.dataset);
-  const registered = await registrationIn(store, run.id).find("registration");
-  const loadJudge = async ({ name }: { name: string }, index: number): Promise<JudgeEvidence> => {
-    const progress = await progressIn(store, run.id).find(String(index));
-    const judgments = [...(await readJudgments(store, run.id, index)).values()];
+  const loadJudge = async ({ name, key }: RunJudge): Promise<JudgeEvidence> => {
+    const progress = await progressIn(store, run.id).find(key);
+    const judgments = [...(await readJudgments(store, run.id, key)).values()];
     return { name, setup: progress?.setup ?? null, halt: progress?.halt ?? null, judgments };
   };
+  const registered = run.purpose.kind === "qualification" && (await registrationIn(store, run.id).find("registration"));
   return {
     id: run.id,
     createdAt: run.createdAt,
+    purpose: run.purpose,
     spec: run.spec,
     dataset: dataset.summary,
-    registration: registered?.registration ?? null,
-    earlierAttempts: registered?.earlierAttempts ?? [],
-    units: units ?? (await allUnits(store, dataset)),
-    judges: await pMap(panelOf(run.spec), loadJudge, { concurrency: 2 }),
+    ...(registered || { registration: null, earlierAttempts: [] }),
+    units: units ?? (await labelledUnits(store, dataset)),
+    judges: await pMap(run.judges, loadJudge, { concurrency: 2 }),
   };
 }
 

@@ -1,119 +1,103 @@
 import { z } from "zod";
-import { type Attempt, controlSchema, type Halt, type Registration } from "../analysis/evidence.ts";
-import { verdictSchema } from "../analysis/report-schema.ts";
-import type { Quota } from "../judge/exchange.ts";
-import type { Setup } from "../judge/judgment.ts";
+import type { Purpose } from "../analysis/evidence.ts";
+import { verdictSchema } from "../analysis/schema/figures.ts";
+import { reportSchema } from "../analysis/schema/report.ts";
+import type { Settings } from "../base/settings.ts";
+import type { Judge } from "../judge/judge.ts";
+import { isCalled } from "../judge/judge.ts";
+import type { RunRef } from "../judging/assignment.ts";
+import { progressIn } from "../judging/progress.ts";
+import type { ReuseSource } from "../judging/reuse.ts";
+import { endpointOf } from "../model/connection.ts";
+import type { Setup } from "../model/deployment.ts";
 import type { Channel } from "../notify/channels.ts";
 import type { Spec } from "../spec/spec.ts";
+import { count } from "../stats/share.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
-import type { Tally } from "./tally.ts";
-
-export const purposeSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("qualification") }),
-  z.object({ kind: z.literal("control"), of: z.string(), control: controlSchema }),
-  z.object({ kind: z.literal("monitor"), monitor: z.string() }),
-]);
-export type Purpose = z.infer<typeof purposeSchema>;
 
 export const resultSchema = z.object({
-  outcome: z.enum(["pass", "no-pass", "no-result"]),
+  outcome: reportSchema.shape.outcome,
   headline: z.string(),
   verdicts: z.array(z.object({ judge: z.string(), verdict: verdictSchema })),
 });
+export type Result = z.infer<typeof resultSchema>;
+
+/** A called judge as one run holds it. */
+export interface RunJudge {
+  name: string;
+  /** Its progress and judgments are stored under this. */
+  key: string;
+  /** Where its connection led when the run started; null if that is not known. */
+  endpoint: string | null;
+  /** What an earlier run's probe found, for this one to start from. */
+  inherited: Setup | null;
+  reuse: ReuseSource | null;
+}
 
 export interface Run {
   id: string;
   createdAt: string;
   spec: Spec;
   purpose: Purpose;
+  judges: RunJudge[];
   stopEarly: boolean;
+  /** The run whose judgments this one was told to reuse. */
+  reuse: string | null;
   notify: Channel[];
-  /** By place in the panel: what an earlier run learnt, for this one to start from. */
-  inherited: (Setup | null)[];
   /** The dataset that is judged: the spec's, or its translation, which is null until it is made. */
   dataset: string | null;
   controls: string[];
   status: "running" | "completed" | "paused" | "cancelled" | "interrupted";
-  /** Rises with each resume. Work of an earlier attempt stops when it sees that. */
-  attempt: number;
-  /** The orchestration behind the attempt. */
+  /** Rises with each resume. Work of an earlier execution stops when it sees that. */
+  execution: number;
+  /** The orchestration behind the execution. */
   instance: string;
   startedAt: string;
   endedAt: string | null;
   failure: string | null;
-  result: z.infer<typeof resultSchema> | null;
-}
-
-/** Orchestrations pass these ids around, and nothing larger. */
-export interface RunRef {
-  run: string;
-  attempt: number;
-}
-export interface JudgeRef extends RunRef {
-  /** Its place in the panel. */
-  judge: number;
-}
-
-/** Places in the attempt's list of calls to make. */
-export interface Claim {
-  wave: number;
-  from: number;
-  to: number;
-}
-
-/** One judge's state in a run. Status pages and guards read this, never the judgments. */
-export interface Progress {
-  attempt: number;
-  promptVersion: string;
-  setup: Setup | null;
-  halt: Halt | null;
-  quota: Quota;
-  latencyMs: number;
-  tokensPerCall: number;
-  planned: number;
-  /** Null unless the run stops early. */
-  allowedLosses: number | null;
-  tally: Tally;
-  nextUnclaimed: number;
-  /** Each lane's latest. */
-  claims: Record<number, Claim>;
-}
-
-export interface Registered {
-  registration: Registration;
-  earlierAttempts: Attempt[];
+  /** What the run ended with, and the release that derived it. */
+  result: (Result & { release: string }) | null;
 }
 
 export const runsIn = (store: Store): Collection<Run> => new Collection(store, "runs", "run");
 
-export const progressIn = (store: Store, run: string): Collection<Progress> =>
-  new Collection(store, `runs/${run}/progress`, "progress for judge");
+export const isCurrent = (run: Run | undefined, { execution }: RunRef): run is Run =>
+  run?.execution === execution && run.status === "running";
 
-export const registrationIn = (store: Store, run: string): Collection<Registered> =>
-  new Collection(store, `runs/${run}`, "record");
+export const instanceOf = ({ run, execution }: RunRef): string => `run-${run}-${execution}`;
 
-export const isCurrent = (run: Run | undefined, { attempt }: RunRef): run is Run =>
-  run?.attempt === attempt && run.status === "running";
+/** A judge's key is its identity. Where a spec has one judge under two names, each is asked for itself. */
+export function runJudgesOf(judges: Judge[], settings: Settings): RunJudge[] {
+  return judges.filter(isCalled).map(({ name, id, connection }, place, all) => {
+    const twins = count(all.slice(0, place), (other) => other.id === id);
+    const key = twins === 0 ? id : `${id}-${twins + 1}`;
+    return { name, key, endpoint: endpointOf(settings, connection), inherited: null, reuse: null };
+  });
+}
 
-export const instanceOf = ({ run, attempt }: RunRef): string => `run-${run}-${attempt}`;
+/** What the probe found of one of a run's judges; null if it was never reached. */
+export async function setupIn(store: Store, run: Run, name: string): Promise<Setup | null> {
+  const key = run.judges.find((judge) => judge.name === name)?.key;
+  return (key && (await progressIn(store, run.id).find(key))?.setup) || null;
+}
 
-type Given = Pick<Run, "id" | "spec" | "purpose"> &
-  Partial<Pick<Run, "stopEarly" | "notify" | "inherited" | "instance">>;
+type Given = Pick<Run, "id" | "spec" | "purpose" | "judges"> &
+  Partial<Pick<Run, "stopEarly" | "reuse" | "notify" | "instance">>;
 
 export function newRun(given: Given, now: Date): Run {
   const translated = given.purpose.kind === "control" && given.purpose.control.kind === "translation";
   return {
     stopEarly: false,
+    reuse: null,
     notify: [],
-    inherited: [],
-    instance: instanceOf({ run: given.id, attempt: 1 }),
+    instance: instanceOf({ run: given.id, execution: 1 }),
     ...given,
     createdAt: now.toISOString(),
     dataset: translated ? null : given.spec.dataset,
     controls: [],
     status: "running",
-    attempt: 1,
+    execution: 1,
     startedAt: now.toISOString(),
     endedAt: null,
     failure: null,
@@ -121,8 +105,8 @@ export function newRun(given: Given, now: Date): Run {
   };
 }
 
-export function beginNextAttempt(run: Run, now: Date, instance?: string): void {
-  run.attempt++;
-  run.instance = instance ?? instanceOf({ run: run.id, attempt: run.attempt });
+export function beginNextExecution(run: Run, now: Date, instance?: string): void {
+  run.execution++;
+  run.instance = instance ?? instanceOf({ run: run.id, execution: run.execution });
   Object.assign(run, { status: "running", startedAt: now.toISOString(), endedAt: null, failure: null, result: null });
 }

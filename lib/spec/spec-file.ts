@@ -1,11 +1,11 @@
 import { stripComments } from "jsonc-parser";
 import { Lexer, LineCounter, parseDocument, type YAMLError } from "yaml";
 import { z } from "zod";
+import { LIMITS, MB } from "../base/limits.ts";
+import { Refusal } from "../base/refusal.ts";
+import { problemsOf } from "../base/schema-problems.ts";
 import { datasetOptionsSchema } from "../dataset/dataset.ts";
 import { decode } from "../dataset/formats/decode.ts";
-import { LIMITS } from "../limits.ts";
-import { Refusal } from "../refusal.ts";
-import { problemsOf } from "./problems.ts";
 import { specSchema } from "./spec.ts";
 
 const path = z.string().min(1).describe("The dataset's file or folder, relative to the spec.");
@@ -35,7 +35,7 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
 
 /** Reads a spec as JSON or YAML. */
 export function parseSpecFile(bytes: Uint8Array): SpecFile {
-  if (bytes.length > LIMITS.specBytes) throw tooLarge(`is over ${LIMITS.specBytes / 2 ** 20} MB`);
+  if (bytes.length > LIMITS.specBytes) throw tooLarge(`is over ${LIMITS.specBytes / MB} MB`);
   const value = parseSyntax([...decode({ name: "The spec", bytes })].join("").replace(/\r\n?/g, "\n"));
   if (value === null) throw new Refusal("invalid", "The spec is empty. It needs a name, a dataset, a bar and judges.");
   const result = specFileSchema.safeParse(value);

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import type { DatasetSummary } from "../dataset/dataset.ts";
-import { DEFAULT_RUBRICS } from "../judge/prompt.ts";
+import { DEFAULT_RUBRICS } from "../judge/request.ts";
 
 export const SCHEMA_FILE = "judgeproof.schema.json";
 

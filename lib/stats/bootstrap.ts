@@ -2,9 +2,9 @@ import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { quickselect } from "simple-statistics";
 import { atMost } from "./binomial.ts";
 import { robustVariance, type Total } from "./clusters.ts";
+import { type Interval, Z95 } from "./intervals.ts";
 import { firstWhere } from "./search.ts";
 import type { Share } from "./share.ts";
-import { type Interval, Z95 } from "./wilson.ts";
 
 const SEED = 20260818;
 const MOST_REPLICATES = 10_000;

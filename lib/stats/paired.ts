@@ -1,8 +1,8 @@
 import { binomialTest } from "./binomial.ts";
 import { type Clustered, clusterTotals, robustVariance } from "./clusters.ts";
+import type { Interval } from "./intervals.ts";
+import { criticalValue, twoSidedP } from "./intervals.ts";
 import { count } from "./share.ts";
-import { criticalValue, twoSidedP } from "./student.ts";
-import type { Interval } from "./wilson.ts";
 
 export interface Effect {
   value: number;

@@ -1,9 +1,8 @@
 import { bootstrap } from "./bootstrap.ts";
 import { type Clustered, clusterTotals, robustVariance, type Total } from "./clusters.ts";
+import { criticalValue, type Interval, wilson } from "./intervals.ts";
 import { firstWhere } from "./search.ts";
 import { type Share, shareOf } from "./share.ts";
-import { criticalValue } from "./student.ts";
-import { type Interval, wilson } from "./wilson.ts";
 
 export interface Rate extends Share {
   interval: Interval;

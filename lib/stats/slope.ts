@@ -1,7 +1,7 @@
 import { type Clustered, clusterTotals, robustVariance } from "./clusters.ts";
+import { criticalValue, twoSidedP } from "./intervals.ts";
 import type { Effect } from "./paired.ts";
 import { groupBy, total } from "./share.ts";
-import { criticalValue, twoSidedP } from "./student.ts";
 
 export interface Point extends Clustered {
   x: number;

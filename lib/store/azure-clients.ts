@@ -1,8 +1,8 @@
 import { TableClient } from "@azure/data-tables";
 import type { TokenCredential } from "@azure/identity";
 import { BlobServiceClient, type ContainerClient } from "@azure/storage-blob";
-import { Refusal } from "../refusal.ts";
-import { isLoopback, type Settings } from "../settings.ts";
+import { Refusal } from "../base/refusal.ts";
+import { isLoopback, type Settings } from "../base/settings.ts";
 
 export interface AzureClients {
   table: TableClient;

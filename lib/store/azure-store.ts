@@ -14,6 +14,7 @@ interface Row {
   blob?: string;
 }
 type StoredRow = TableEntityResult<Row>;
+type ReadRow = StoredRow & { text: string };
 
 /** A string property holds 64 KiB of UTF-16. */
 const PROPERTY_CHARS = 32_000;
@@ -55,11 +56,22 @@ export function azureStore({ table, container }: AzureClients): Store {
     return { ...row, blob };
   }
 
-  async function textOf(row: StoredRow): Promise<string> {
+  /** A record's blob goes when the record is written again, so a reader that finds none looks at the newer row. */
+  async function withText(folder: string, row: StoredRow | undefined): Promise<ReadRow | undefined> {
+    if (!row) return undefined;
     const text = row.blob === undefined ? row.text : await blobs.get(row.blob);
-    if (text === undefined) throw new Error(`The stored value ${row.partitionKey}:${row.id} has lost its text.`);
-    return text;
+    if (text !== undefined) return { ...row, text };
+    const latest = await getRow(folder, row.id);
+    if (latest?.writeId === row.writeId) throw new Error(`The stored value ${folder}/${row.id} has lost its text.`);
+    return withText(folder, latest);
   }
+
+  async function withTexts(folder: string, rows: StoredRow[]): Promise<ReadRow[]> {
+    const read = await pMap(rows, (row) => withText(folder, row), { concurrency: 16 });
+    return read.filter((row) => row !== undefined);
+  }
+
+  const removeBlob = (path: string): Promise<unknown> => container.getBlobClient(path).deleteIfExists();
 
   const getRow = (folder: string, id: string): Promise<StoredRow | undefined> =>
     unless([404], table.getEntity<Row>(partitionOf(folder), rowKeyOf(id)));
@@ -76,7 +88,7 @@ export function azureStore({ table, container }: AzureClients): Store {
 
   async function removeBlobs(folder: string): Promise<void> {
     const names = container.listBlobsFlat({ prefix: `${folder}/` });
-    await pMap(names, ({ name }) => container.getBlobClient(name).deleteIfExists(), { concurrency: 16 });
+    await pMap(names, ({ name }) => removeBlob(name), { concurrency: 16 });
   }
 
   async function removeRows(filter: string): Promise<void> {
@@ -95,18 +107,23 @@ export function azureStore({ table, container }: AzureClients): Store {
   return {
     records: {
       async get(folder, id) {
-        const row = await getRow(folder, id);
-        return row && { text: await textOf(row), version: row.etag };
+        const row = await withText(folder, await getRow(folder, id));
+        return row && { text: row.text, version: JSON.stringify({ etag: row.etag, blob: row.blob }) };
       },
-      async put(folder, id, text, etag) {
+      async put(folder, id, text, version) {
+        const { etag, blob }: Partial<StoredRow> = JSON.parse(version ?? "{}");
         const row = await toRow(folder, id, text);
-        const write = etag === null ? table.createEntity(row) : table.updateEntity(row, "Replace", { etag });
-        return Boolean(await unless([404, 409, 412], write)) || (await getRow(folder, id))?.writeId === row.writeId;
+        const write = etag ? table.updateEntity(row, "Replace", { etag }) : table.createEntity(row);
+        const isWritten =
+          Boolean(await unless([404, 409, 412], write)) || (await getRow(folder, id))?.writeId === row.writeId;
+        const unused = isWritten ? blob : row.blob;
+        if (unused) await removeBlob(unused);
+        return isWritten;
       },
       async list(folder, { after, limit }) {
         const from = after === undefined ? "" : rowKeyOf(after);
         const rows = await rowsWhere(odata`PartitionKey eq ${partitionOf(folder)} and RowKey gt ${from}`, limit);
-        return pMap(rows, async (row) => ({ id: row.id, text: await textOf(row) }), { concurrency: 16 });
+        return (await withTexts(folder, rows)).map(({ id, text }) => ({ id, text }));
       },
       async remove(folder, id) {
         await unless([404], table.deleteEntity(partitionOf(folder), rowKeyOf(id)));
@@ -114,15 +131,14 @@ export function azureStore({ table, container }: AzureClients): Store {
       },
     },
     logs: {
-      async get(path, key) {
-        const row = await getRow(path, key);
-        return row && textOf(row);
-      },
+      get: async (path, key) => (await withText(path, await getRow(path, key)))?.text,
       async add(path, key, text) {
         await unless([409], table.createEntity(await toRow(path, key, text)));
       },
-      scan: async (path) =>
-        pMap(await rowsWhere(odata`PartitionKey eq ${partitionOf(path)}`), textOf, { concurrency: 16 }),
+      async scan(path) {
+        const rows = await rowsWhere(odata`PartitionKey eq ${partitionOf(path)}`);
+        return (await withTexts(path, rows)).map(({ text }) => text);
+      },
     },
     blobs,
     async removeFolder(folder) {

@@ -24,3 +24,6 @@ export function storeCache<T>(options: { max: number; ttl?: number }): StoreCach
     clear: (store) => caches.get(store)?.clear(),
   };
 }
+
+/** For a flag that stops work. Another instance notices the stop within half a second. */
+export const stopCache = <T>(): StoreCache<T> => storeCache<T>({ max: 256, ttl: 500 });

@@ -1,4 +1,4 @@
-import { Refusal } from "../refusal.ts";
+import { Refusal } from "../base/refusal.ts";
 import { decode, encode } from "./format.ts";
 import type { PageRequest, Store } from "./store.ts";
 

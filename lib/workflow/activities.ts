@@ -1,13 +1,33 @@
+import { recordResults } from "../gate/results.ts";
+import type { Services } from "../host/services.ts";
+import type { Assignment, JudgeRef, RunRef } from "../judging/assignment.ts";
+import { checkpoint } from "../judging/checkpoint.ts";
+import { judgeUnit } from "../judging/judge-unit.ts";
+import { openJudge } from "../judging/open-judge.ts";
+import { advanceCheck, releaseCheck } from "../monitor/advance-check.ts";
 import { sendMessage } from "../notify/outbox.ts";
-import type { Services } from "../services.ts";
-import { advanceCheck, releaseCheck } from "./activities/advance-check.ts";
-import { checkpoint } from "./activities/checkpoint.ts";
-import { closeRun, failRun } from "./activities/close-run.ts";
-import { judgeUnit } from "./activities/judge-unit.ts";
-import { openJudge } from "./activities/open-judge.ts";
-import { openRun } from "./activities/open-run.ts";
-import { registerBar } from "./activities/register-bar.ts";
-import { closeTranslation, nextToTranslate, translateUnit } from "./activities/translate.ts";
+import { registerBar, stopRuleOf } from "../qualify/bar.ts";
+import { closeTranslation, isTranslated, nextToTranslate, translateUnit } from "../qualify/translate.ts";
+import { closeRun, failRun, openRun } from "../run/activities.ts";
+import { assignmentIn } from "../run/assignment.ts";
+import { instanceOf, runsIn } from "../run/run.ts";
+import { storeCache } from "../store/cache.ts";
+
+const assignments = storeCache<Assignment>({ max: 256 });
+
+/** This is where judging meets its uses. A qualification adds its rule for stopping early. */
+function assignmentOf(services: Services, ref: JudgeRef): Promise<Assignment> {
+  return assignments.read(services.store, `${instanceOf(ref)}/${ref.judge}`, async () => {
+    const run = await runsIn(services.store).get(ref.run);
+    const assignment = await assignmentIn(services, run, ref);
+    return { ...assignment, stopRule: await stopRuleOf(services.store, run, assignment) };
+  });
+}
+
+const assigned =
+  <Ref extends JudgeRef, Result>(activity: (services: Services, ref: Ref, assignment: Assignment) => Promise<Result>) =>
+  async (services: Services, ref: Ref): Promise<Result> =>
+    activity(services, ref, await assignmentOf(services, ref));
 
 /** Each takes ids, returns a few bytes, and can be run twice with the effect of once. */
 export const activities = {
@@ -15,11 +35,12 @@ export const activities = {
   nextToTranslate,
   translateUnit,
   closeTranslation,
+  isTranslated,
   registerBar,
-  openJudge,
-  checkpoint,
-  judgeUnit,
-  closeRun,
+  openJudge: assigned(openJudge),
+  checkpoint: assigned(checkpoint),
+  judgeUnit: assigned(judgeUnit),
+  closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, recordResults),
   failRun,
   advanceCheck,
   releaseCheck,
@@ -28,10 +49,10 @@ export const activities = {
 export type Activities = typeof activities;
 export type ActivityName = keyof Activities;
 
-export type Attempted = { result: unknown } | { failure: string };
+export type Returned = { result: unknown } | { failure: string };
 
 /** Gives a failure back as a value: one that was thrown would end the wait for the rest of its wave. */
-export async function runActivity(services: Services, name: ActivityName, input: object): Promise<Attempted> {
+export async function runActivity(services: Services, name: ActivityName, input: object): Promise<Returned> {
   try {
     return { result: (await activities[name](services, input as never)) ?? null };
   } catch (error) {

@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Services } from "../services.ts";
+import type { Engine, Services } from "../host/services.ts";
 import { runActivity } from "./activities.ts";
-import type { Engine } from "./engine.ts";
 import type { Step, Workflow, WorkflowName } from "./steps.ts";
 import { workflows } from "./workflows.ts";
 

@@ -1,11 +1,12 @@
+import type { JudgeRef, RunRef } from "../judging/assignment.ts";
+import type { Checkpoint } from "../judging/checkpoint.ts";
 import type { CheckRef } from "../monitor/monitor.ts";
 import type { DeliveryRef } from "../notify/outbox.ts";
-import type { JudgeRef, RunRef } from "../run/run.ts";
-import type { Checkpoint } from "./activities/checkpoint.ts";
-import type { Activities, ActivityName, Attempted } from "./activities.ts";
+import type { Activities, ActivityName, Returned } from "./activities.ts";
 
 export interface WorkflowInputs {
   qualify: RunRef;
+  measure: RunRef;
   judgeAll: JudgeRef;
   lane: Checkpoint;
   translate: RunRef & { from: number; fault: string | null };
@@ -36,9 +37,9 @@ export function* sleep(ms: number): Flow<void> {
 }
 
 /** An activity gives its own failure back as a value. One that is thrown is the host's: its worker died. */
-function* attemptAll(name: ActivityName, inputs: object[]): Flow<Attempted[]> {
+function* performAll(name: ActivityName, inputs: object[]): Flow<Returned[]> {
   try {
-    return (yield { kind: "activities", name, inputs }) as Attempted[];
+    return (yield { kind: "activities", name, inputs }) as Returned[];
   } catch {
     return [];
   }
@@ -50,13 +51,13 @@ export function* callMany<Name extends ActivityName>(name: Name, inputs: InputOf
   let open = inputs.map((input, index) => ({ input, index }));
   for (const wait of [...RETRY_MS, null]) {
     if (open.length === 0) break;
-    const attempts = yield* attemptAll(
+    const returned = yield* performAll(
       name,
       open.map(({ input }) => input),
     );
     const outcomes = open.map((entry, place) => ({
       ...entry,
-      ...(attempts[place] ?? { failure: "The host failed." }),
+      ...(returned[place] ?? { failure: "The host failed." }),
     }));
     for (const outcome of outcomes) if ("result" in outcome) results[outcome.index] = outcome.result as ResultOf<Name>;
 

@@ -1,25 +1,40 @@
 // Workflows decide and activities do: this file is replayed, so it may use no clock, no chance and no I/O.
+
+import type { JudgeRef, RunRef } from "../judging/assignment.ts";
+import type { Checkpoint } from "../judging/checkpoint.ts";
+import type { Call } from "../judging/judgments.ts";
+import type { CallResult } from "../judging/progress.ts";
 import type { CheckRef } from "../monitor/monitor.ts";
 import type { DeliveryRef } from "../notify/outbox.ts";
-import type { JudgeRef, RunRef } from "../run/run.ts";
-import type { Checkpoint } from "./activities/checkpoint.ts";
+import type { Stages } from "../run/activities.ts";
 import { call, callMany, children, type Flow, sleep, type Workflow, type WorkflowInputs } from "./steps.ts";
 
-/** The ceiling is measured and the bar registered before any candidate is called. */
-function* qualify(ref: RunRef): Flow<undefined> {
+/** Opens a run, has `work` judge it, and ends it with a report, or with the reason why it could not go on. */
+function* asRun(ref: RunRef, work: (stages: Stages) => Flow<void>): Flow<undefined> {
   let deliveries: DeliveryRef[];
   try {
-    const { untranslated, reference, candidates } = yield* call("openRun", ref);
-    if (untranslated) yield* children("translate", [{ ...ref, from: 0, fault: null }]);
-    yield* children("judgeAll", reference);
-    const { registered } = yield* call("registerBar", ref);
-    if (registered) yield* children("judgeAll", candidates);
+    yield* work(yield* call("openRun", ref));
     deliveries = yield* call("closeRun", ref);
   } catch (error) {
     deliveries = yield* call("failRun", { ...ref, failure: (error as Error).message });
   }
   yield* children("deliver", deliveries);
 }
+
+/** The ceiling is measured and the bar registered before any candidate is called. */
+const qualify = (ref: RunRef): Flow<undefined> =>
+  asRun(ref, function* ({ reference, candidates }) {
+    yield* children("judgeAll", reference);
+    const { registered } = yield* call("registerBar", ref);
+    if (registered) yield* children("judgeAll", candidates);
+  });
+
+/** A control, or one of a monitor's runs. It has no bar, and qualifies no judge. */
+const measure = (ref: RunRef): Flow<undefined> =>
+  asRun(ref, function* ({ untranslated, candidates }) {
+    if (untranslated) yield* children("translate", [{ ...ref, from: 0, fault: null }]);
+    if (!untranslated || (yield* call("isTranslated", ref)).isTranslated) yield* children("judgeAll", candidates);
+  });
 
 /** Probes one judge's deployment, then has its lanes work through the units. */
 function* judgeAll(ref: JudgeRef): Flow<undefined> {
@@ -32,34 +47,39 @@ function* judgeAll(ref: JudgeRef): Flow<undefined> {
 
 /** One checkpoint and one wave. It then starts anew, so that history stays the size of a wave. */
 function* lane(checkpoint: Checkpoint): Flow<Checkpoint | undefined> {
-  const { run, attempt, judge, wave } = checkpoint;
+  const { run, execution, judge, wave } = checkpoint;
   const calls = yield* call("checkpoint", checkpoint);
   if (calls.length === 0) return undefined;
-  const results = yield* callMany(
-    "judgeUnit",
-    calls.map((number) => ({ run, attempt, judge, call: number })),
-  );
-  return { ...checkpoint, wave: wave + 1, calls, results };
+  const results = new Map<Call, CallResult>();
+  // A call that found its deployment busy for minutes comes back unmade, and is sent to wait again.
+  for (let open = calls; open.length > 0; open = open.filter((number) => isBusy(results.get(number)))) {
+    const inputs = open.map((number) => ({ run, execution, judge, call: number }));
+    for (const [place, result] of (yield* callMany("judgeUnit", inputs)).entries())
+      results.set(open[place] as Call, result);
+  }
+  return { ...checkpoint, wave: wave + 1, calls, results: [...results.values()] };
 }
+
+const isBusy = (result: CallResult | undefined): boolean => result?.kind === "not-asked" && result.reason === "busy";
 
 /** Ends with the units, or with a wave in which nothing could be translated. */
 function* translate(input: WorkflowInputs["translate"]): Flow<WorkflowInputs["translate"] | undefined> {
-  const { run, attempt, from } = input;
+  const { run, execution, from } = input;
   const units = yield* call("nextToTranslate", input);
   const results = yield* callMany(
     "translateUnit",
-    units.map((unit) => ({ run, attempt, unit })),
+    units.map((unit) => ({ run, execution, unit })),
   );
   const fault = results.find((result) => result.fault)?.fault ?? input.fault;
-  if (results.some((result) => !result.fault)) return { run, attempt, from: from + units.length, fault };
-  yield* call("closeTranslation", { run, attempt, fault });
+  if (results.some((result) => !result.fault)) return { run, execution, from: from + units.length, fault };
+  yield* call("closeTranslation", { run, execution, fault });
   return undefined;
 }
 
 /** A baseline, or a drift check: one run, and two more if there is a drop to confirm. */
 function* check(ref: CheckRef): Flow<undefined> {
   let next = yield* call("advanceCheck", ref);
-  for (; next.runs.length > 0; next = yield* call("advanceCheck", ref)) yield* children("qualify", next.runs);
+  for (; next.runs.length > 0; next = yield* call("advanceCheck", ref)) yield* children("measure", next.runs);
   yield* children("deliver", next.deliveries);
   yield* call("releaseCheck", ref);
 }
@@ -75,6 +95,7 @@ function* deliver(ref: DeliveryRef): Flow<undefined> {
 
 export const workflows: { [Name in keyof WorkflowInputs]: Workflow<WorkflowInputs[Name]> } = {
   qualify,
+  measure,
   judgeAll,
   lane,
   translate,

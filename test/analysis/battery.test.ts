@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
-import type { JudgeReport } from "../../lib/analysis/report-schema.ts";
-import type { Label, Unit } from "../../lib/dataset/unit.ts";
+import type { JudgeReport } from "../../lib/analysis/schema/judge.ts";
+import type { Label } from "../../lib/dataset/label.ts";
+import type { Unit } from "../../lib/dataset/unit.ts";
 import {
   answerFor,
   type Behaviour,

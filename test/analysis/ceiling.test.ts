@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { ceilingRate } from "../../lib/analysis/ceiling.ts";
-import type { Label } from "../../lib/dataset/unit.ts";
+import { ceilingRate } from "../../lib/analysis/scoring/ceiling.ts";
+import type { Label } from "../../lib/dataset/label.ts";
 import { AT, evidenceOf, PROSE, pairs, right, wrongOn } from "../support/evidence.ts";
 import { codesOf, firstRows, reportOf } from "./support.ts";
 

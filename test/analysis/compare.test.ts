@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { compareJudges } from "../../lib/analysis/compare.ts";
+import { compareJudges } from "../../lib/analysis/comparison/compare.ts";
 import type { Control } from "../../lib/analysis/evidence.ts";
-import { comparisonSchema } from "../../lib/analysis/report-schema.ts";
+import { comparisonSchema } from "../../lib/analysis/schema/comparison.ts";
 import { type Behaviour, evidenceOf, PROSE, pairs, right, type Scenario, wrongOn } from "../support/evidence.ts";
 import { firstRows, reportOf } from "./support.ts";
 

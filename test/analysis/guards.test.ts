@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { trippedGuard } from "../../lib/analysis/guards.ts";
+import { trippedGuard } from "../../lib/judge/guards.ts";
 import { type Behaviour, PROSE, pairs, right, TIMEOUT } from "../support/evidence.ts";
 import { judgeOf, reportOf } from "./support.ts";
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
-import { passOdds, passOddsSchema } from "../../lib/analysis/plan-odds.ts";
-import type { JudgeReport } from "../../lib/analysis/report-schema.ts";
-import { allowedLosses } from "../../lib/analysis/stop-early.ts";
-import { agreesOn } from "../../lib/analysis/verdicts.ts";
-import { type Label, ordersOf, type Unit } from "../../lib/dataset/unit.ts";
+import type { JudgeReport } from "../../lib/analysis/schema/judge.ts";
+import { judgedDecision } from "../../lib/analysis/scoring/decisions.ts";
+import { allowedLosses, passOdds, passOddsSchema } from "../../lib/analysis/verdict/odds.ts";
+import type { Label } from "../../lib/dataset/label.ts";
+import { ordersOf, type Unit } from "../../lib/dataset/unit.ts";
 import type { Answer } from "../../lib/judge/judgment.ts";
 import {
   type Behaviour,
@@ -107,10 +107,10 @@ describe("stopping early", () => {
         const answers = ordersOf(evidence.dataset.kind).map((order) => says(unit, order, "overall"));
         return (
           answers.every((answer) => typeof answer === "string") &&
-          !agreesOn(unit, answers as Answer[], "overall", evidence.spec)
+          judgedDecision(answers as Answer[], evidence.spec) !== unit.labels.overall
         );
       });
-      const stopped = losses.length > allowedLosses(units, spec.bar);
+      const stopped = losses.length > allowedLosses(units.length, spec.bar);
       const passed = buildReport(evidence).outcome === "pass";
       seen.passed += Number(passed);
       seen.stopped += Number(stopped);
@@ -126,13 +126,13 @@ describe("stopping early", () => {
       fc.integer({ min: 50, max: 90 }),
       (size, percent) => {
         const [units, spec] = [pairs(size), { bar: percent / 100 }];
-        const allowed = allowedLosses(units, spec.bar);
+        const allowed = allowedLosses(units.length, spec.bar);
         const passes = (losses: number) => judgeOf(units, wrongOn(firstRows(losses)), { spec }).verdict === "PASS";
         expect([passes(allowed), passes(allowed + 1)]).toEqual([true, false]);
       },
     );
     fc.assert(property, { seed: 9, numRuns: 30 });
-    expect([15, 16, 150].map((size) => allowedLosses(pairs(size), 0.8))).toEqual([-1, 0, 20]);
+    expect([15, 16, 150].map((size) => allowedLosses(size, 0.8))).toEqual([-1, 0, 20]);
   });
 });
 

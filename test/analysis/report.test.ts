@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
-import { eligibleUnits } from "../../lib/analysis/own-output.ts";
-import { scoreAt } from "../../lib/analysis/scoring.ts";
+import { scoreJudges } from "../../lib/analysis/scoring/score-judge.ts";
 import type { Judgment } from "../../lib/judge/judgment.ts";
+import { ownOutputOf } from "../../lib/judge/own-output.ts";
+import { judgesOf } from "../../lib/spec/spec.ts";
 import {
   answerFor,
   type Behaviour,
@@ -97,7 +98,7 @@ describe("groups and axes", () => {
 
   it("lists each scored unit's verdicts", () => {
     const evidence = evidenceOf({ units: pairs(2), judges: { judge: wrongOn(firstRows(1)) } });
-    expect(scoreAt(evidence, 0).deciding.scored).toMatchObject([
+    expect(scoreJudges(evidence)[0].deciding.scored).toMatchObject([
       { unit: { id: "u0" }, trusted: "a", judged: "b" },
       { unit: { id: "u1" }, trusted: "b", judged: "b" },
     ]);
@@ -148,8 +149,9 @@ describe("a judge's own output", () => {
   const judge = { deployment: "my-judge", servedModel: "gpt-4o-2024-08-06", says: right };
 
   it("is not asked about, by deployment or by served model", () => {
-    const { spec } = evidenceOf({ units, judges: { judge } });
-    const eligible = eligibleUnits(units, spec, { name: "judge", deployment: "my-judge" }, judge.servedModel);
+    const { spec, dataset } = evidenceOf({ units, judges: { judge } });
+    const isOwnOutput = ownOutputOf(judgesOf(spec, dataset)[0], judge.servedModel);
+    const eligible = units.filter((unit) => !isOwnOutput(unit));
     expect(eligible.map(({ row }) => row)).toEqual([1, 2, 4]);
   });
 

@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
-import { type JudgeReport, type Report, reportSchema } from "../../lib/analysis/report-schema.ts";
+import type { JudgeReport } from "../../lib/analysis/schema/judge.ts";
+import { type Report, reportSchema } from "../../lib/analysis/schema/report.ts";
 import type { Unit } from "../../lib/dataset/unit.ts";
 import { type Behaviour, evidenceOf, type Scenario, type SimulatedJudge } from "../support/evidence.ts";
 

@@ -1,4 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { api } from "../../lib/api/app.ts";
+import { site } from "../../lib/web/pages.tsx";
 import { API_KEY, fileOf, type Harness, judge, pairs, specFor, startHarness } from "../support/harness.ts";
 import { startWebhookInbox } from "../support/inboxes.ts";
 
@@ -14,21 +16,17 @@ async function withSpec(settings = {}) {
   return { ...harness, spec: specFor((await harness.client.uploadDataset([fileOf(pairs(20))])).id, ["d"]) };
 }
 
-test("every route in the OpenAPI document wants the key", async () => {
+test("no route answers without the key, wherever it is mounted, and each is there with the key", async () => {
   await using harness = await startHarness({});
-  const document = await (
-    await fetch(`${harness.url}/api/openapi.json`, { headers: { "x-functions-key": API_KEY } })
-  ).json();
-  const routes = Object.entries<object>(document.paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => [path, method]),
-  );
-  expect(routes.length).toBeGreaterThan(25);
-  for (const [path, method] of routes) {
-    const response = await fetch(harness.url + path.replace(/\{\w+\}/g, "x"), {
-      method: method.toUpperCase(),
-      headers: { "x-functions-key": "wrong" },
-    });
-    expect([path, response.status]).toEqual([path, 401]);
+  const ask = (method: string, path: string, key: string) =>
+    fetch(harness.url + path.replace(/:\w+/g, "x"), { method, headers: { "x-functions-key": key } });
+  // Taken from the apps themselves, so that a route which is added to the pages by mistake is tried too.
+  const routes = [...api.routes, ...site.routes].filter(({ method }) => method !== "ALL");
+  expect(routes.length).toBeGreaterThan(35);
+  for (const { method, path } of routes) {
+    const isApi = api.routes.some((route) => route.path === path);
+    expect([method, path, (await ask(method, path, "wrong")).status]).toEqual([method, path, isApi ? 401 : 403]);
+    if (isApi) expect(await (await ask(method, path, API_KEY)).text()).not.toMatch(/no such route|key is missing/);
   }
 });
 

@@ -179,7 +179,7 @@ test("a monitor's older checks, and their chart, are a page further on", async (
   const link = await linkTo(harness, monitor);
   const older = (await linksOn(link)).find(({ searchParams }) => searchParams.has("after")) as URL;
   expect(await textOf(link)).not.toContain("Baseline measured");
-  expect(await textOf(older)).toContain("Baseline measured, 100.0%");
+  expect(await textOf(older)).toContain("Baseline measured, 100%");
   expect(new Set((await linksOn(older)).map(pageOf).filter((page) => page.includes("/checks/")))).toEqual(
     new Set([baseline]),
   );

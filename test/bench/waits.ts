@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { localHost } from "../../lib/api/local-host.ts";
-import { serve } from "../../lib/api/serve.ts";
+import { localHost } from "../../lib/cli/local-host.ts";
+import { serve } from "../../lib/cli/serve.ts";
 import { Client } from "../../lib/client/client.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { ROOT, setUp } from "./workload.ts";

@@ -177,7 +177,7 @@ describe("the history chart", () => {
     const page = await open("monitors/tone");
     const words = await page.getByRole("img").evaluateAll((all) => all.map((plot) => plot.getAttribute("aria-label")));
     expect(words).toEqual([
-      expect.stringMatching(/^Agreement.*Drift, 70\.0% \(baseline 90\.0%\)/),
+      expect.stringMatching(/^Agreement.*Drift, 70% \(baseline 90%\)/),
       // Of the 14 fails, units 0 and 3 were wrong at the baseline (12/14), and then 6 and 9 too (10/14).
       expect.stringMatching(/^Fail-side.*Drift, 71\.4% \(baseline 85\.7%\)/),
       expect.not.stringContaining("Drift"),

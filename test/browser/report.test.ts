@@ -2,7 +2,7 @@ import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-c
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
 import type { Evidence } from "../../lib/analysis/evidence.ts";
-import { renderHtml } from "../../lib/report/html.tsx";
+import { renderHtml } from "../../lib/report/html/report.tsx";
 import { renderJunit } from "../../lib/report/junit.ts";
 import { pairwiseEvidence, passFailEvidence, SCENARIOS, scoreEvidence } from "../report/scenarios.ts";
 import { axeViolations, launchBrowser } from "../support/browser.ts";
@@ -83,7 +83,7 @@ test("a judge that agrees on exactly 80% is drawn on the bar, and one that alway
   const dot = await centreOf(row.locator(".dot"));
   expect(dot.x).toBeCloseTo((await centreOf(row.locator(".bar"))).x, 0);
   expect(dot.x).toBeCloseTo((await centreOf(chart.getByText("80%", { exact: true }))).x, 0);
-  expect(await chart.getAttribute("aria-label")).toContain("middling: 80.0% (71.1–86.7)");
+  expect(await chart.getAttribute("aria-label")).toContain("middling: 80% (71.1–86.7)");
 
   const curve = await page.locator(".curve").evaluate((path) => path.getBoundingClientRect().toJSON());
   const blind = await centreOf(page.locator(".ties .dot").nth(2));

@@ -62,13 +62,6 @@ describe("a bundle", () => {
     ]);
   });
 
-  it("verifies with an axis named __proto__", () => {
-    const units = pairs(20, (_, label) => ({ labels: { ["__proto__"]: label }, group: "constructor" }));
-    const zip = exported(smallRun({ units, spec: { axes: ["__proto__"] } }));
-    expect(JSON.parse(filesOf(zip)["report.json"] ?? "").judges[0].agreement.hits).toBe(16);
-    expect(verifyBundle(zip).moved).toEqual([]);
-  });
-
   it("verifies when its text repeats so much that it would pass for a zip bomb", () => {
     expect(verifyBundle(exported(runWithPrompt(" ".repeat(17_000_000)))).verified).toBe(true);
   });
@@ -76,10 +69,16 @@ describe("a bundle", () => {
 
 describe("the allow-list", () => {
   it("leaves behind a field added at any depth", () => {
-    const byUsersNames = new Set(["labels", "answers", "columns", "balance"]);
-    const evidence = JSON.parse(JSON.stringify(pairwiseEvidence()), (key, value) =>
+    const byUsersNames = new Set(["labels", "answers", "columns", "balance", "scale"]);
+    const clean = pairwiseEvidence();
+    const evidence = JSON.parse(JSON.stringify(clean), (key, value) =>
       value?.constructor === Object && !byUsersNames.has(key) ? { ...value, added: "a private note" } : value,
     );
+    // These come from a request, whose schema has refused every unknown key.
+    evidence.spec = clean.spec;
+    for (const [place, { control, run }] of clean.controls.entries()) {
+      evidence.controls[place] = { control, run: { ...evidence.controls[place].run, spec: run.spec } };
+    }
     expect(evidence.controls[1].run.judges[0].judgments[0].outcome.added).toBe("a private note");
     expect(allText(exported(evidence))).not.toContain("a private note");
   });

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import type { Evidence } from "../../lib/analysis/evidence.ts";
+import { Refusal } from "../../lib/base/refusal.ts";
 import { type ExportOptions, exportBundle } from "../../lib/bundle/export-bundle.ts";
-import { Refusal } from "../../lib/refusal.ts";
 import { evidenceOf, pairs, type Scenario, wrongOn } from "../support/evidence.ts";
 
 /** Twenty pairs. The judge is wrong on rows 0, 5, 10 and 15, so it agrees on 16, or 80%. */

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
+import { Refusal } from "../../lib/base/refusal.ts";
 import { verificationSchema, verifyBundle } from "../../lib/bundle/verify-bundle.ts";
-import { Refusal } from "../../lib/refusal.ts";
 import { AT, wrongOn } from "../support/evidence.ts";
 import { type Edits, edited, exported, filesOf, refusalOf, smallRun, zipOf } from "./support.ts";
 
@@ -27,21 +27,6 @@ const FORGERIES: [string, Edits, unknown][] = [
     "a judge's verdict",
     { "report.json": swap('"verdict": "UNDERPOWERED"', '"verdict": "PASS"') },
     change("report.json", "judges.0.verdict", "PASS", "UNDERPOWERED"),
-  ],
-  [
-    "a figure in a sentence",
-    { "report.json": swap(/("reason": "[^"]*?)80/, "$170") },
-    change("report.json", "judges.0.reason", like("70"), like("80")),
-  ],
-  [
-    "a figure in the Markdown",
-    { "report.md": swap("80.0%", "95.0%") },
-    change("report.md", like("line"), like("95.0%"), like("80.0%")),
-  ],
-  [
-    "a verdict in the Markdown",
-    { "report.md": swap("**UNDERPOWERED**", "**PASS**") },
-    change("report.md", like("line"), like("PASS"), like("UNDERPOWERED")),
   ],
   [
     "a label",
@@ -76,7 +61,33 @@ describe.each([undefined, OLDER])("with the hashes recomputed, and the release g
   });
 });
 
+const FORGED_TEXTS: [string, Edits, unknown][] = [
+  [
+    "a figure in a sentence",
+    { "report.json": swap(/("reason": "[^"]*?)80/, "$170") },
+    change("report.json", "judges.0.reason", like("70"), like("80")),
+  ],
+  [
+    "a figure in the Markdown",
+    { "report.md": swap("80%", "95%") },
+    change("report.md", like("line"), like("95%"), like("80%")),
+  ],
+  [
+    "a verdict in the Markdown",
+    { "report.md": swap("**UNDERPOWERED**", "**PASS**") },
+    change("report.md", like("line"), like("PASS"), like("UNDERPOWERED")),
+  ],
+];
+
 describe("verify", () => {
+  it.each(FORGED_TEXTS)(
+    "catches %s, or says that it is another release's and was not checked",
+    (_, edits, expected) => {
+      expect(verifyBundle(edited(zip, edits)).moved).toContainEqual(expected);
+      expect(verifyBundle(edited(zip, edits, OLDER)).reworded).toContainEqual(expected);
+    },
+  );
+
   it("catches an edit that moves no figure by its hash", () => {
     const files = filesOf(zip);
     files[JUDGMENTS] = swap("A simulated reason", "Another reason")(files[JUDGMENTS] ?? "");
@@ -127,7 +138,7 @@ describe("verify", () => {
   // Written once by release 0.1.0. If this fails, bundles that users have published fail too.
   it("still verifies a bundle of format 1", () => {
     const published = readFileSync(new URL("format-1.zip", import.meta.url));
-    expect(verifyBundle(edited(published, {}, OLDER)).moved).toEqual([]);
+    expect(verifyBundle(published).moved).toEqual([]);
   });
 });
 
@@ -145,7 +156,7 @@ describe("a file that is not a readable bundle", () => {
     ["inflating", zeros, "inflates far more"],
     ["inflating past its stated size", understated, "not a whole zip"],
     ["another zip", zipOf({ "a.txt": "a" }), "no manifest.json"],
-    ["of a later format", zipOf({ "manifest.json": '{"formatVersion":2}' }), "Upgrade judgeproof"],
+    ["of a later format", zipOf({ "manifest.json": '{"formatVersion":3}' }), "Upgrade judgeproof"],
     ["short of a file", zipOf(withoutJudgments), "judgments/1.jsonl is missing"],
     ["not JSON", edited(zip, { "units.jsonl": swap('{"id":"u1"', "{") }), "units.jsonl line 2 is not JSON"],
     ["off the schema", edited(zip, { [JUDGMENTS]: swap('"order":0', '"order":7') }), "line 1 has a bad order"],

@@ -143,7 +143,7 @@ test("a check that was killed is taken up by `due`, which alarms", async () => {
   child.kill("SIGKILL");
   await ended;
 
-  expect(await w.run("due")).toMatchObject({ code: 1, stdout: expect.stringContaining("fell 20.0 points") });
+  expect(await w.run("due")).toMatchObject({ code: 1, stdout: expect.stringContaining("fell 20 points") });
   expect(w.simulator.traffic("d").answered).toBeLessThan(7 * 201 + 40);
   expect((await w.run("test-alarm")).code).toBe(0);
   await teams.close();

@@ -131,7 +131,7 @@ describe("workbooks", () => {
   test("of two likely sheets, the spec must name one", async () => {
     const bytes = await workbook({ Old: GRID.slice(0, 2), New: GRID });
     expect((await refusalOf(load("u.xlsx", bytes))).message).toContain('sheet: "Old"');
-    expect((await refusalOf(load("u.xlsx", bytes, { sheet: "April" }))).message).toContain('"Old", "New"');
+    expect((await refusalOf(load("u.xlsx", bytes, { sheet: "April" }))).message).toContain('"Old" and "New"');
     expect(await recordsOf("u.xlsx", bytes, { sheet: "new" })).toEqual(RECORDS);
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { DatasetOptions } from "../../lib/dataset/dataset.ts";
-import { usualLabel } from "../../lib/dataset/labels.ts";
+import { usualLabel } from "../../lib/dataset/label-spellings.ts";
 import { fieldsOf, loadRows, pair, refusalOf, single } from "./support.ts";
 
 const pairs = (winners: unknown[], extra = {}) => winners.map((winner, n) => pair(n, { winner, ...extra }));

@@ -26,7 +26,7 @@ test("the summary says what was understood", async () => {
       cluster: "cluster",
     },
     raters: [],
-    kept: [],
+    kept: ["comment"],
     balance: { overall: { a: 2, b: 2 }, tone: { a: 1, tie: 1 } },
     clusters: 3, // c1, c2, and q4 by itself
     groups: 2,
@@ -34,7 +34,7 @@ test("the summary says what was understood", async () => {
     unlabelled: 1,
     longerWins: 2 / 3, // q1 and q3, of the three pairs of unequal length
     labelledBy: null,
-    notes: ["1 row with no label left out: line 6.", 'Not used: "comment".'],
+    notes: ["1 row with no label, kept but not scored: line 6.", 'Kept, but shown to no judge: "comment".'],
     hash: expect.stringMatching(/^[0-9a-f]{64}$/),
   });
 });
@@ -66,7 +66,7 @@ describe("columns", () => {
   test("two columns that could be the response are not chosen between", async () => {
     const refusal = await refusalOf(loadRows([{ question: "q", answer: "gold", prediction: "p", label: "yes" }]));
     expect(refusal.problems).toEqual([
-      { field: "dataset.columns.response", message: 'could be any of "answer", "prediction"' },
+      { field: "dataset.columns.response", message: 'could be any of "answer" and "prediction"' },
     ]);
   });
 

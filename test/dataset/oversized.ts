@@ -1,6 +1,6 @@
 // Run by limits.test.ts in a child process: builds the named input, loads it, and prints how that ended.
 import { strFromU8, strToU8, unzipSync, Zip, ZipDeflate, zipSync } from "fflate";
-import { LIMITS } from "../../lib/limits.ts";
+import { LIMITS } from "../../lib/base/limits.ts";
 import { parseSpecFile } from "../../lib/spec/spec-file.ts";
 import { load, workbook } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Refusal } from "../../lib/base/refusal.ts";
 import { unitSchema } from "../../lib/dataset/unit.ts";
-import { Refusal } from "../../lib/refusal.ts";
 import { jsonLines, load, loadRows, workbook } from "./support.ts";
 
 const SEEDED = { seed: 6, numRuns: 60 };

@@ -1,7 +1,7 @@
 import writeXlsxFile from "write-excel-file/node";
+import { Refusal } from "../../lib/base/refusal.ts";
 import type { DatasetOptions } from "../../lib/dataset/dataset.ts";
 import { loadDataset } from "../../lib/dataset/load-dataset.ts";
-import { Refusal } from "../../lib/refusal.ts";
 
 export const jsonLines = (rows: unknown[]) => `${rows.map((row) => JSON.stringify(row)).join("\n")}\n`;
 

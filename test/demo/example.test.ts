@@ -1,14 +1,14 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { exampleFile, exampleSpec, simulatedJudges } from "../../lib/demo/example.ts";
-import { promptTemplate } from "../../lib/judge/prompt.ts";
-import { replyReader } from "../../lib/judge/read-reply.ts";
-import { panelOf, specSchema } from "../../lib/spec/spec.ts";
+import { replyReader } from "../../lib/judge/reply/read-reply.ts";
+import { promptTemplate } from "../../lib/judge/request.ts";
+import { briefOf, judgeSpecsOf, specSchema } from "../../lib/spec/spec.ts";
 
 const rows = parse(Buffer.from(exampleFile.bytes), { columns: true });
 const spec = specSchema.parse({ ...exampleSpec, dataset: "example" });
 const task = { kind: "pairwise", scale: null };
-const template = promptTemplate(spec, spec.judges[0], task);
+const template = promptTemplate(briefOf(spec, task), undefined);
 const read = replyReader({ ...task, axes: spec.axes });
 const count = (items, predicate) => items.filter(predicate).length;
 
@@ -33,7 +33,7 @@ test("the example is balanced, and length is a poor guide to it", () => {
 });
 
 test("every judge says that it is simulated, and answers the probe", () => {
-  for (const { name, deployment } of panelOf(spec)) {
+  for (const { name, deployment } of judgeSpecsOf(spec)) {
     expect(name).toMatch(/^simulated-/);
     expect(ask(deployment, template.probe).kind).toBe("verdict");
   }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { Meter } from "../../lib/demo/quota.ts";
+import { QuotaMeter } from "../../lib/demo/quota.ts";
 
 /** The wait that each request is told, or 0 when it is let in. */
 function waits(quota, times, tokens = 1) {
-  const meter = new Meter();
+  const meter = new QuotaMeter();
   return times.map((now) => Number(meter.admit(quota, tokens, now).headers["retry-after-ms"] ?? 0));
 }
 
@@ -26,11 +26,11 @@ test("tokens come back after a minute, and a request above the limit never fits"
 });
 
 test("the limits are stated unless that is turned off", () => {
-  expect(new Meter().admit({ requestsPerMinute: 60, tokensPerMinute: 900 }, 250, 0).headers).toEqual({
+  expect(new QuotaMeter().admit({ requestsPerMinute: 60, tokensPerMinute: 900 }, 250, 0).headers).toEqual({
     "x-ratelimit-limit-requests": "60",
     "x-ratelimit-remaining-requests": "59",
     "x-ratelimit-limit-tokens": "900",
     "x-ratelimit-remaining-tokens": "650",
   });
-  expect(new Meter().admit({ requestsPerMinute: 60, headers: false }, 250, 0).headers).toEqual({});
+  expect(new QuotaMeter().admit({ requestsPerMinute: 60, headers: false }, 250, 0).headers).toEqual({});
 });

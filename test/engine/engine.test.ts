@@ -165,7 +165,7 @@ test("the timer fires, and the card and the mail arrive", async () => {
 
   await fetch(`${engine.url}/admin/functions/due`, { method: "POST", headers: { "x-functions-key": engine.key } });
   await vi.waitUntil(() => teams.received.length > 0 && mail.received.length > 0, 120_000);
-  for (const { text } of [...teams.received, ...mail.received]) expect(text).toContain("fell 20.0 points");
+  for (const { text } of [...teams.received, ...mail.received]) expect(text).toContain("fell 20 points");
   const [{ id, trigger }] = await client.checks("watch");
   expect(trigger).toBe("schedule");
   expect(JSON.stringify(await historyOf(id))).not.toContain(teams.settings.TEAMS_WEBHOOK_URL);

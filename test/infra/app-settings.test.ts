@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { LIMITS } from "../../lib/limits.ts";
-import { APP_SETTINGS } from "../../lib/settings.ts";
+import { LIMITS } from "../../lib/base/limits.ts";
+import { APP_SETTINGS } from "../../lib/base/settings.ts";
 
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const allBut = (...names: string[]) => APP_SETTINGS.filter((name) => !names.includes(name));

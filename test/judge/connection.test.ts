@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { redact, resolveConnection } from "../../lib/judge/connection.ts";
+import { redact, resolveConnection } from "../../lib/model/connection.ts";
 
 const foundry = (endpoint: string) => resolveConnection({ AZURE_OPENAI_ENDPOINT: endpoint }, undefined);
 

@@ -28,7 +28,7 @@ async function runOne(deployment: SimulatedDeployment, settings: object = {}, un
 
 test("a refused cap field is switched once, and the switch is reported", async () => {
   const got = await runOne(quirky(({ body }) => "max_completion_tokens" in body && forbidden("max_completion_tokens")));
-  expect(got).toMatchObject({ verdict: "PASS", parameters: { capField: "max_tokens" }, traffic: { requests: 82 } });
+  expect(got).toMatchObject({ verdict: "PASS", parameters: { dialect: "legacy-chat" }, traffic: { requests: 82 } });
   expect(got.quirks).toEqual(["Refuses max_completion_tokens; max_tokens is used."]);
 });
 
@@ -136,4 +136,24 @@ test("a key that the service echoes reaches no report or log", async () => {
 test("with no key, the credential's token is used", async () => {
   await using harness = await startHarness({ d: judge() }, { settings: { AZURE_OPENAI_API_KEY: "" } });
   expect((await harness.run(pairs(20))).judges[0].verdict).toBe("PASS");
+});
+
+test("a filtered call says which of the content filter's categories fired", async () => {
+  const results = (category: string) => ({
+    hate: { filtered: false },
+    [category]: { filtered: true },
+    error: { code: "x" },
+  });
+  const blocked = (inner: object) => errorResponse(400, { code: "content_filter", ...inner });
+  const answers = [
+    () => blocked({ innererror: { content_filter_result: results("violence") } }),
+    () => blocked({ inner_error: { content_filter_results: results("jailbreak") } }),
+    () => Response.json({ choices: [{ finish_reason: "content_filter", content_filter_results: results("sexual") }] }),
+  ];
+  const { misses } = await runOne(
+    quirky(({ prompt }) => answers[unitIn(prompt)]?.()),
+    {},
+    100,
+  );
+  expect(misses).toMatchObject([{ cause: "filtered", count: 6, filteredFor: ["jailbreak", "sexual", "violence"] }]);
 });

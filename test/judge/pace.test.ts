@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Pace } from "../../lib/judge/pace.ts";
+import { Pace } from "../../lib/model/pace.ts";
 
 interface Service {
   perMinute: number;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { patternProblems, replyReader } from "../../lib/judge/read-reply.ts";
+import { patternProblems } from "../../lib/judge/reply/patterns.ts";
+import { replyReader } from "../../lib/judge/reply/read-reply.ts";
 
 function reader(kind, patterns) {
   const read = replyReader({ kind, axes: ["overall"], scale: { min: 1, max: 5 }, patterns });

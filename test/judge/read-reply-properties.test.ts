@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { LIMITS } from "../../lib/base/limits.ts";
 import { outcomeSchema } from "../../lib/judge/judgment.ts";
-import { replyReader } from "../../lib/judge/read-reply.ts";
-import { LIMITS } from "../../lib/limits.ts";
+import { replyReader } from "../../lib/judge/reply/read-reply.ts";
 
 fc.configureGlobal({ seed: 7, numRuns: 300 });
 

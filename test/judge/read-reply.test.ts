@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { replyReader } from "../../lib/judge/read-reply.ts";
+import { replyReader } from "../../lib/judge/reply/read-reply.ts";
 
 const pairs = replyReader({ kind: "pairwise", axes: ["overall"], scale: null });
 const checks = replyReader({ kind: "passfail", axes: ["overall"], scale: null });

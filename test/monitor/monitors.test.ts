@@ -1,7 +1,8 @@
-import { readdirSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { SimulatedDeployment } from "../../lib/demo/simulator.ts";
+import { monitorsIn } from "../../lib/monitor/monitor.ts";
 import { DAY_MS } from "../../lib/monitor/schedule.ts";
 import { errorResponse, judge, pairs, singles, specFor, startHarness, unitIn, verdictOn } from "../support/harness.ts";
 import { startMailInbox, startTeamsInbox } from "../support/inboxes.ts";
@@ -66,7 +67,7 @@ describe("a check", () => {
     });
     for (const text of [w.teams.received[0].text, w.mail.received[0].text]) {
       for (const part of [
-        "Agreement on overall fell 16.0 points",
+        "Agreement on overall fell 16 points",
         "from v1 to v2",
         "u7: was b, now a",
         "Pin the deployment",
@@ -108,7 +109,7 @@ describe("a check", () => {
   test("in which the disputed units go unanswered is invalid, not an improvement", async () => {
     await using w = await watched({ rows: pairs(20), first: judge((unit) => unit < 4) });
     const evasive = { answer: ({ prompt }) => (unitIn(prompt) < 4 ? "Hard to say." : verdictOn(prompt)) };
-    expect(await w.check(evasive)).toMatchObject({ status: "invalid", summary: expect.stringContaining("80.0%") });
+    expect(await w.check(evasive)).toMatchObject({ status: "invalid", summary: expect.stringContaining("80%") });
   });
 
   test("in which the judge stops answering on the few fails is invalid", async () => {
@@ -147,7 +148,7 @@ describe("a check", () => {
     });
     const rows = pairs(50).map((row) => ({ ...row, "winner.tone": row.winner }));
     await using w = await watched({ rows, first: twoAxes(0), spec: { axes: ["overall", "tone"] } });
-    expect((await w.check(twoAxes(4))).summary).toBe("Agreement on tone fell 8.0 points, from 100.0% to 92.0%.");
+    expect((await w.check(twoAxes(4))).summary).toBe("Agreement on tone fell 8 points, from 100% to 92%.");
   });
 
   test("reports many flips with no net change, once", async () => {
@@ -226,6 +227,21 @@ describe("the timer", () => {
     await w.tick(0);
     await w.tick(0);
     expect([w.titles(), w.mail.received.length]).toEqual([["has drifted", "is stable again"], 2]);
+  });
+
+  test.each(["prompt", "baseline"] as const)("does not take up a %s check that someone cut off", async (trigger) => {
+    await using w = await watched();
+    const at = new Date(Date.now() - 60_000).toISOString();
+    await monitorsIn(w.host.store).update("watch", (monitor) => {
+      const request = { id: "cut-off", trigger, reason: null, rubric: null, createdAt: at, runs: [] };
+      monitor.active = { ...request, execution: 1, instance: "gone", startedAt: at };
+    });
+    const { requests } = w.simulator.traffic("d");
+    expect(await w.tick(0)).toEqual([]);
+    expect(await w.client.checks("watch")).toContainEqual(
+      expect.objectContaining({ id: "cut-off", status: "interrupted" }),
+    );
+    expect(w.simulator.traffic("d").requests).toBe(requests);
   });
 
   test("sends ten verdicts to read each week, and the answers show with the monitor", async () => {
@@ -314,7 +330,7 @@ test("a judge that changed before it was frozen does not open the gate with a qu
   const spec = specFor((await client.run(run)).dataset, ["d"]);
   expect(await client.gate({ spec, judge: "d" })).toMatchObject({
     open: false,
-    reason: expect.stringContaining("50.0%"),
+    reason: expect.stringContaining("50%"),
   });
 });
 
@@ -349,7 +365,12 @@ test("nothing is deleted from under what uses it, and deleting it all leaves no 
   const left = readdirSync(w.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   expect(left.map(({ parentPath }) => relative(w.home, parentPath).split(sep)[0]).sort()).toEqual([
     "attempts",
+    "labelled-sets",
     "rulings",
     "secrets",
+    "upgrade",
   ]);
+  expect(left.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8")).join()).not.toMatch(
+    /Question|GOOD/i,
+  );
 });

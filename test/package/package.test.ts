@@ -53,14 +53,18 @@ test("what .funcignore lets through builds as on Azure, and without dev dependen
   run(folder, "npm", "ci", "--prefer-offline", "--ignore-scripts");
   run(folder, "npm", "run", "build");
   run(folder, "npm", "run", "build:azure");
-  expect(["test", "node_modules/typescript"].filter((name) => existsSync(join(folder, name)))).toEqual([]);
+  expect(
+    ["test", "node_modules/typescript", "node_modules/openai", "node_modules/@stdlib"].filter((name) =>
+      existsSync(join(folder, name)),
+    ),
+  ).toEqual([]);
 
   const expected = [
     "api",
     "pages",
     "due",
     ...Object.keys(activities),
-    ...Object.keys(workflows).map((name) => `${name}V1`),
+    ...Object.keys(workflows).map((name) => `${name}V2`),
   ];
   expect((await listFunctions(folder)).map(({ name }) => name).sort()).toEqual(expected.sort());
 });

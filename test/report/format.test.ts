@@ -1,21 +1,29 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import * as format from "../../lib/report/format.ts";
-import { printable } from "../../lib/report/printable.ts";
-import { wrap } from "../../lib/report/terminal-text.ts";
+import * as format from "../../lib/base/wording.ts";
+import { printable } from "../../lib/base/wording.ts";
+import { wrap } from "../../lib/report/terminal/text.ts";
 
 describe("numbers", () => {
-  test("rates, intervals and differences have one decimal", () => {
+  test("rates, intervals and differences have at most one decimal", () => {
     expect(format.estimate({ rate: 52 / 96, interval: [0.4192, 0.6588] })).toBe("54.2% (41.9–65.9)");
-    expect(format.shift(0.0625, [-0.02, 0.1412])).toBe("+6.3 (−2.0 to +14.1)");
+    expect(format.shift(0.0625, [-0.02, 0.1412])).toBe("+6.3 (−2 to +14.1)");
+  });
+
+  test("a rate that is short of 100% never reads as 100%", () => {
+    expect([11_996 / 12_000, 199_999 / 200_000, 1].map((rate) => format.percent(rate))).toEqual([
+      "99.97%",
+      "99.999%",
+      "100%",
+    ]);
   });
 
   test("zero is a figure, and a missing figure is not", () => {
-    expect([format.percent(0), format.percent(null), format.count(undefined)]).toEqual(["0.0%", null, null]);
+    expect([format.percent(0), format.percent(null), format.whole(undefined)]).toEqual(["0%", null, null]);
   });
 
   test("what rounds to zero has no sign", () => {
-    expect([format.points(-0.0001), format.decimal(-0.001), format.decimal(-0.25)]).toEqual(["0.0", "0.00", "−0.25"]);
+    expect([format.signed(-0.0001), format.decimal(-0.001), format.decimal(-0.25)]).toEqual(["0", "0.00", "−0.25"]);
   });
 
   test("a small cost or p-value is never shown as zero", () => {

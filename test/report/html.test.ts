@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
 import type { Evidence } from "../../lib/analysis/evidence.ts";
-import { renderHtml } from "../../lib/report/html.tsx";
+import { renderHtml } from "../../lib/report/html/report.tsx";
 import { evidenceOf, PROSE, pairs, right, wrong, wrongOn } from "../support/evidence.ts";
 import { SCENARIOS } from "./scenarios.ts";
 

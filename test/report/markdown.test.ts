@@ -8,7 +8,7 @@ test("the verdict and the warnings come before the figures", () => {
   const text = renderMarkdown(buildReport(pairwiseEvidence()));
   expect(text).toMatch(/^# support-replies\n\n\*\*steady and patchy pass/);
   expect(text.match(/^## .*/gm)?.slice(0, 3)).toEqual(["## Warnings", "## Verdicts", "## The eight numbers"]);
-  expect(text).toContain("| steady | **PASS** | 95.0% | 88.8–97.8 | 95/100 |");
+  expect(text).toContain("| steady | **PASS** | 95% | 88.8–97.8 | 95/100 |");
   expect(text).toContain("| rambling | **INVALID** | – | – | – |");
   expect(text).toContain("`patterns`");
 });

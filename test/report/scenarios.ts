@@ -1,5 +1,5 @@
 import type { Evidence } from "../../lib/analysis/evidence.ts";
-import type { Label } from "../../lib/dataset/unit.ts";
+import type { Label } from "../../lib/dataset/label.ts";
 import {
   AT,
   type Behaviour,

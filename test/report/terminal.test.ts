@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
-import { compareJudges } from "../../lib/analysis/compare.ts";
-import { renderComparison, renderTerminal } from "../../lib/report/terminal.ts";
+import { compareJudges } from "../../lib/analysis/comparison/compare.ts";
+import { renderComparison, renderTerminal } from "../../lib/report/terminal/terminal.ts";
 import { evidenceOf, pairs, TIMEOUT } from "../support/evidence.ts";
 import { pairwiseEvidence, passFailEvidence, SCENARIOS } from "./scenarios.ts";
 
@@ -26,9 +26,9 @@ describe("a report", () => {
 
   test("has the eight numbers", () => {
     // With no trusted ties a coin agrees on a quarter. Wilson's interval for 95 of 100 is 88.8% to 97.8%, and 95/90 is 105.6%.
-    expect(text).toContain("Bar 80.0% · Ceiling 90.0% · Coin 25.0% · Majority 50.0%");
-    expect(rowsOf(text, "steady")[0]).toEqual(["PASS", "95.0%", "88.8–97.8", "95/100", "<0.001", "105.6%"]);
-    expect(rowsOf(text, "first-slot")[1]).toEqual(["100.0%", "100.0%", "100.0%", "0", "0", "unknown"]);
+    expect(text).toContain("Bar 80% · Ceiling 90% · Coin 25% · Majority 50%");
+    expect(rowsOf(text, "steady")[0]).toEqual(["PASS", "95%", "88.8–97.8", "95/100", "<0.001", "105.6%"]);
+    expect(rowsOf(text, "first-slot")[1]).toEqual(["100%", "100%", "100%", "0", "0", "unknown"]);
   });
 
   test("gives an INVALID judge its misses and a sample reply, and no figure", () => {
@@ -79,7 +79,7 @@ test("a comparison gives the change, the units, and the battery before and after
   const text = renderComparison(compareJudges({ evidence, judge: "lenient" }, { evidence, judge: "careful" }), PLAIN);
   // Careful is wrong on rows 0, 30, 60 and 90 of the passes, and on 2 of the 60 fails that lenient got wrong.
   expect(rowsOf(text, "overall")).toEqual([
-    ["66.7%", "96.7%", expect.stringMatching(/^\+30\.0 /), "better", "58", "4", "<0.001"],
+    ["66.7%", "96.7%", expect.stringMatching(/^\+30 /), "better", "58", "4", "<0.001"],
   ]);
   expect(text).toContain("Broken: u0, u30, u60, u90\n");
   expect(text).toContain("and 48 more");

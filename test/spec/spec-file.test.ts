@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { Refusal } from "../../lib/refusal.ts";
+import { Refusal } from "../../lib/base/refusal.ts";
 import { parseSpecFile, specFileSchema } from "../../lib/spec/spec-file.ts";
 
 const SPEC = { name: "café", dataset: "units.csv", bar: 0.8, judges: [{ name: "m", deployment: "large" }] };

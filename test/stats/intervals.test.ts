@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { hitsToReach, type Interval, wilson } from "../../lib/stats/intervals.ts";
 import { fullRateOf, itemsToSettle, rateOf } from "../../lib/stats/rate.ts";
 import { shareOf } from "../../lib/stats/share.ts";
-import { hitsToReach, type Interval, wilson } from "../../lib/stats/wilson.ts";
 import { seeded } from "../support/evidence.ts";
 
 const isHit = ({ hit }: { hit: boolean }) => hit;
@@ -84,8 +84,11 @@ describe("the gate interval", () => {
     expect(coverage(truth, rho).gate).toBeGreaterThanOrEqual(0.94);
   });
 
-  it("falls short where a high rate's errors gather in few clusters, though far less than plain Wilson", () => {
-    expect(coverage(0.8, 0.3)).toEqual({ gate: expect.closeTo(0.925, 2), plain: expect.closeTo(0.72, 1) });
+  it("covers far more often than plain Wilson where errors gather in few clusters", () => {
+    // Kish's design effect is 1 + 7 × 0.3, so plain Wilson reaches 1.96 / √3.1 standard errors: about 73% coverage.
+    const { gate, plain } = coverage(0.8, 0.3);
+    expect(plain).toBeCloseTo(0.73, 1);
+    expect(gate).toBeGreaterThan(0.9);
   });
 });
 

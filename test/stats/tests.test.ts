@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { binomialTest } from "../../lib/stats/binomial.ts";
 import { holm } from "../../lib/stats/holm.ts";
+import { criticalValue, twoSidedP } from "../../lib/stats/intervals.ts";
 import { pairedDifference } from "../../lib/stats/paired.ts";
 import { slope } from "../../lib/stats/slope.ts";
-import { criticalValue, twoSidedP } from "../../lib/stats/student.ts";
 
 const times = <T>(count: number, item: T): T[] => Array.from({ length: count }, () => ({ ...item }));
 

@@ -110,7 +110,27 @@ describe.each(Object.entries(backends))("the %s store", (_, start) => {
   });
 
   test("refuses data of a later format instead of misreading it", async () => {
-    await store.records.put("future", "x", '{"formatVersion":2}', null);
+    await store.records.put("future", "x", '{"formatVersion":3}', null);
     await expect(new Collection(store, "future", "run").get("x")).rejects.toThrow(/Upgrade judgeproof/);
   });
+});
+
+test("in Azure Storage, a long record that is written again, or loses a race, leaves no blob behind", async () => {
+  const { connectionString, stop } = await startAzurite();
+  await using _azurite = { [Symbol.asyncDispose]: stop };
+  const clients = await openAzureClients({ AzureWebJobsStorage: connectionString }, () => Promise.reject());
+  const [one, other] = [1, 2].map(
+    () => new Collection<{ n: number; text: string }>(azureStore(clients), "long", "record"),
+  );
+  await one.create("x", { n: 0, text: "x".repeat(40_000) });
+  const update = (i: number) => (i % 2 ? one : other).update("x", (draft) => ++draft.n);
+  await Promise.all(
+    [0, 1].map(async (writer) => {
+      for (let round = 0; round < 10; round++) await update(writer);
+    }),
+  );
+  expect((await one.get("x")).n).toBe(20);
+  const blobs: string[] = [];
+  for await (const { name } of clients.container.listBlobsFlat()) blobs.push(name);
+  expect(blobs).toHaveLength(1);
 });

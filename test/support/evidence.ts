@@ -1,10 +1,13 @@
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { mersenne } from "pure-rand/generator/mersenne";
-import type { Evidence, Halt } from "../../lib/analysis/evidence.ts";
+import type { Evidence } from "../../lib/analysis/evidence.ts";
 import type { DatasetSummary } from "../../lib/dataset/dataset.ts";
-import { type Kind, type Label, type Order, ordersOf, type Unit } from "../../lib/dataset/unit.ts";
+import type { Label } from "../../lib/dataset/label.ts";
+import { type Kind, type Order, ordersOf, type Unit } from "../../lib/dataset/unit.ts";
+import type { Halt } from "../../lib/judge/guards.ts";
+import type { JudgeSpec } from "../../lib/judge/judge.ts";
 import type { Answer, Judgment, Outcome } from "../../lib/judge/judgment.ts";
-import { type JudgeSpec, type SpecInput, specSchema } from "../../lib/spec/spec.ts";
+import { type SpecInput, specSchema } from "../../lib/spec/spec.ts";
 
 /** What a simulated judge says: an answer, a whole outcome such as a miss, or undefined for a call never made. */
 export type Behaviour = (unit: Unit, order: Order, axis: string) => Answer | Outcome | undefined;
@@ -97,7 +100,7 @@ export function evidenceOf({ units, judges, reference, spec: stated, dataset, ..
     ...stated,
   });
   const summary = { ...summaryOf(units, spec.axes), ...dataset };
-  const parameters = { maxTokens: 200, responseFormat: "json_object", capField: "max_tokens" } as const;
+  const parameters = { maxTokens: 200, responseFormat: "json_object", dialect: "legacy-chat" } as const;
   return {
     id: "run-1",
     createdAt: AT,
@@ -114,7 +117,7 @@ export function evidenceOf({ units, judges, reference, spec: stated, dataset, ..
       judgments: units.flatMap((unit) =>
         ordersOf(summary.kind).flatMap((order): Judgment[] => {
           const outcome = says && outcomeOf(says, unit, order, spec.axes);
-          return outcome ? [{ unit: unit.id, order, outcome, parameters, ...callOf(outcome, servedModel) }] : [];
+          return outcome ? [{ unit: unit.id, order, outcome, ...callOf(outcome, servedModel) }] : [];
         }),
       ),
     })),
@@ -130,7 +133,7 @@ function outcomeOf(says: Behaviour, unit: Unit, order: Order, axes: string[]): O
   return { kind: "verdict", answers: Object.fromEntries(answers), rationale: `A simulated reason for ${unit.id}.` };
 }
 
-function callOf(outcome: Outcome, servedModel: string): Omit<Judgment, "unit" | "order" | "outcome" | "parameters"> {
+function callOf(outcome: Outcome, servedModel: string): Omit<Judgment, "unit" | "order" | "outcome"> {
   const call = { promptVersion: "p", latencyMs: 500, at: AT };
   if (outcome.kind === "transport-miss") return { ...call, reply: null, servedModel: null, tokens: null };
   const reply = outcome.kind === "verdict" ? JSON.stringify(outcome.answers) : "Hard to say.";

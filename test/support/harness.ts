@@ -1,11 +1,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { serve } from "../../lib/api/serve.ts";
+import { serve } from "../../lib/cli/serve.ts";
 import { Client } from "../../lib/client/client.ts";
 import { section } from "../../lib/demo/chat.ts";
 import { type SimulatedDeployment, startSimulator } from "../../lib/demo/simulator.ts";
-import { createServices } from "../../lib/services.ts";
+import { createServices } from "../../lib/host/services.ts";
+import { upgradedStore } from "../../lib/migration/upgraded-store.ts";
 import type { SpecInput } from "../../lib/spec/spec.ts";
 import { folderStore } from "../../lib/store/folder-store.ts";
 import type { Store } from "../../lib/store/store.ts";
@@ -61,6 +62,8 @@ export const specFor = (dataset: string, deployments: string[], more: Partial<Sp
 
 interface Options {
   settings?: Record<string, string>;
+  /** In place of the folder. */
+  store?: Store;
   /** To put faults between the product and its folder. */
   wrapStore?: (store: Store) => Store;
 }
@@ -79,7 +82,7 @@ export async function startHarness(deployments: Record<string, SimulatedDeployme
   const credential = async () => ({
     getToken: async () => ({ token: "fake", expiresOnTimestamp: Date.now() + 3_600_000 }),
   });
-  const store = (options.wrapStore ?? ((plain) => plain))(folderStore(home));
+  const store = (options.wrapStore ?? ((plain) => plain))(upgradedStore(options.store ?? folderStore(home), settings));
   const services = {
     ...createServices(store, settings, (...entry) => logs.push(JSON.stringify(entry)), credential),
     now: () => new Date(Date.now() + clock.aheadMs),

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { type ParsedMail, simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
 import { z } from "zod";
-import type { Settings } from "../../lib/settings.ts";
+import type { Settings } from "../../lib/base/settings.ts";
 
 /** A real server on loopback. */
 export interface Inbox<Item> {

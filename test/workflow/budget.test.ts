@@ -1,4 +1,8 @@
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
+import type { Ledger } from "../../lib/judging/budget.ts";
+import { meterFor, openLedger } from "../../lib/judging/budget.ts";
+import { Collection } from "../../lib/store/collection.ts";
 import { fileOf, judge, pairs, specFor, startHarness, verdictOn } from "../support/harness.ts";
 
 const price = { input: 1000, output: 2000 };
@@ -91,4 +95,29 @@ test("the plan warns of ties that bar a steady judge, and of a budget that is to
     expect.stringMatching(/over the budget/),
   ]);
   expect(await warningsOn({ labels: { tie: null } })).toEqual([]);
+});
+
+test("what a crash left held as in flight stays charged, and does not stall the resume", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { id } = await harness.start(pairs(60), { budget: { tokens: 5000 } });
+  await harness.client.waitForRun(id);
+  const ledgers = new Collection<Ledger>(harness.host.store, `runs/${id}`, "budget");
+  const lost = await ledgers.update("ledger", (ledger) => {
+    Object.assign(ledger, { inFlight: 3, settledBy: Date.now() + 3_600_000 });
+    ledger.spent.tokens += 3000;
+    return ledger.spent.tokens;
+  });
+  await harness.client.resume(id, { tokens: 12_000 });
+  await vi.waitUntil(async () => (await harness.client.run(id)).status === "paused", 20_000);
+  expect((await harness.client.run(id)).budget?.spent.tokens).toBeGreaterThan(lost);
+});
+
+test("a hold that nobody settles stops blocking once its call must have ended", async () => {
+  await using harness = await startHarness({});
+  await openLedger(harness.host.store, "r", { tokens: 1000 });
+  const meter = meterFor(harness.host, "r", undefined);
+  const most = { input: 500, output: 100, reasoning: 0 };
+  expect(await meter.hold(most, 45_000)).not.toBeNull();
+  harness.clock.aheadMs = 10 * 60_000;
+  expect(await Promise.race([meter.hold(most, 45_000), sleep(5000, "still waiting")])).toBeNull();
 });

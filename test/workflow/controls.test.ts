@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { verifyBundle } from "../../lib/bundle/verify-bundle.ts";
 import { errorResponse, judge, pairs, singles, startHarness, unitIn, verdictOn } from "../support/harness.ts";
 
 const translation = { kind: "translation", translator: { deployment: "translator" }, language: "French" } as const;
@@ -74,6 +75,49 @@ test("a translator that refuses gives no finding", async () => {
   await using harness = await startHarness({ d: judge(), translator: { answer: () => "I cannot help with that." } });
   const { id } = await harness.run(pairs(20), onlyD);
   const control = await harness.client.startControl(id, { control: translation });
-  expect((await harness.client.waitForRun(control.id)).failure).toMatch(/^20 of 20 units .* came back alike/);
+  expect((await harness.client.waitForRun(control.id)).failure).toMatch(
+    /^In 20 of 20 units, different texts came back alike/,
+  );
   expect(harness.simulator.traffic("d").requests).toBe(41);
+});
+
+test("units whose texts translate alike are left out, and the control says so", async () => {
+  const translator = {
+    answer: (request) => (/^Ou/.test(request.body.messages[1].content) ? "Yes" : toFrench(request)),
+  };
+  await using harness = await startHarness({ d: judge(), translator });
+  const rows = pairs(50).map((row, i) => (i < 3 ? { ...row, response_a: "Oui", response_b: "Ouais" } : row));
+  const { id } = await harness.run(rows, onlyD);
+  await harness.reportOn(await harness.client.startControl(id, { control: translation }));
+  expect((await harness.client.report(id)).controls.translations).toMatchObject([
+    { comparisons: [{ n: 47 }], finding: expect.stringContaining("left out 3 units") },
+  ]);
+});
+
+test("a repeat's report, and that of a monitor's run, never read as a qualification in any format", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { client } = harness;
+  const { id } = await harness.run(pairs(40));
+  const repeat = await client.waitForRun((await client.startControl(id, { control: { kind: "repeat" } })).id);
+  const { runs } = await client.waitForCheck(await client.freeze({ run: id, judge: "d", name: "watch" }));
+  for (const [run, said] of [
+    [repeat.id, `a repeat of run ${id}`],
+    [runs[0], "part of a check by monitor watch"],
+  ]) {
+    expect(await client.report(run)).toMatchObject({
+      outcome: "measured",
+      bar: null,
+      judges: [{ agreement: { hits: 40 } }],
+    });
+    for (const format of ["json", "html", "markdown", "junit"] as const) {
+      const text = Buffer.from(await client.renderedReport(run, format)).toString();
+      expect(text).toContain(`This run is ${said}, and qualifies no judge.`);
+      expect(text).not.toMatch(/\bPASS\b|passes the bar|Freeze|failures="0"/);
+    }
+    expect(Buffer.from(await client.renderedReport(run, "csv")).toString()).toMatch(
+      /,purpose\r\n.*,(control|monitor)\r\n/,
+    );
+    expect(verifyBundle(await client.exportRun(run)).verified).toBe(true);
+  }
+  expect(repeat.result).toMatchObject({ outcome: "measured", verdicts: [{ verdict: "MEASURED" }] });
 });

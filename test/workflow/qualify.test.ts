@@ -1,7 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { progressIn } from "../../lib/judging/progress.ts";
+import { runsIn } from "../../lib/run/run.ts";
+import { activities } from "../../lib/workflow/activities.ts";
 import { errorResponse, fileOf, judge, pairs, specFor, startHarness, unitIn, verdictOn } from "../support/harness.ts";
 
 const called = (...names: string[]) => names.map((name) => ({ name, deployment: name }));
@@ -12,17 +15,18 @@ test("each unit is judged once in each order, and stored with all that is known 
   expect(report.judges[0]).toMatchObject({ verdict: "PASS", agreement: { hits: 48, n: 50 } });
   expect(harness.simulator.traffic("d")).toMatchObject({ requests: 101, repeated: 0 });
 
-  const lines = readFileSync(join(harness.home, "runs", report.id, "judgments/0.jsonl"), "utf8")
+  const folder = join(harness.home, "runs", report.id, "judgments");
+  const lines = readFileSync(join(folder, readdirSync(folder)[0]), "utf8")
     .trim()
     .split("\n");
+  expect(lines[0]).not.toMatch(/max_|json_schema|capField/);
   expect(lines).toHaveLength(100);
   expect(JSON.parse(lines[0]).value).toMatchObject({
-    formatVersion: 1,
+    formatVersion: 2,
     outcome: { kind: "verdict", rationale: "Simulated." },
     reply: expect.stringContaining('"overall"'),
     servedModel: "model-2026-01",
     promptVersion: report.registration?.promptHash,
-    parameters: { temperature: 0 },
     tokens: { input: expect.any(Number) },
     latencyMs: expect.any(Number),
     at: expect.stringMatching(/^\d{4}-/),
@@ -174,4 +178,69 @@ test("stopping early spends little on a judge that cannot pass", async () => {
   const report = await harness.run(pairs(200), {}, { stopEarly: true });
   expect(report.judges[0]).toMatchObject({ verdict: "CANNOT_PASS", agreement: null });
   expect(harness.simulator.traffic("d").requests).toBeLessThan(160);
+});
+
+test("a resume refuses to mix judgments of two wordings of the prompt", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { id } = await harness.start(pairs(60), { budget: { tokens: 5000 } });
+  await harness.client.waitForRun(id);
+  const [{ key }] = (await runsIn(harness.host.store).get(id)).judges;
+  await progressIn(harness.host.store, id).update(key, (progress) =>
+    Object.assign(progress, { promptVersion: "older" }),
+  );
+  const { requests } = harness.simulator.traffic("d");
+  await harness.client.resume(id, { tokens: 100_000 });
+  expect((await harness.client.waitForRun(id)).failure).toMatch(/words the prompt differently/);
+  expect(harness.simulator.traffic("d").requests).toBe(requests);
+});
+
+test("one judge under two names is asked twice", async () => {
+  await using harness = await startHarness({ d: judge() });
+  await harness.run(pairs(20), { reference: { name: "again", deployment: "d" } });
+  expect(harness.simulator.traffic("d").answered).toBe(2 * 41);
+});
+
+test("a call that has had no turn for minutes leaves its activity, and is still made once", async () => {
+  const { judgeUnit } = activities;
+  using _restore = { [Symbol.dispose]: () => void Object.assign(activities, { judgeUnit }) };
+  let busy = 0;
+  activities.judgeUnit = async (...given) => {
+    const result = await judgeUnit(...given);
+    busy += Number(result.kind === "not-asked" && result.reason === "busy");
+    return result;
+  };
+  await using harness = await startHarness({ d: judge(undefined, { quota: { requestsPerMinute: 1200 } }) });
+  const run = await harness.start(pairs(20));
+  await vi.waitUntil(() => harness.simulator.traffic("d").answered > 3, 20_000);
+  harness.clock.aheadMs = 5 * 60_000;
+  expect((await harness.reportOn(run)).judges[0].agreement?.hits).toBe(20);
+  expect(busy).toBeGreaterThan(0);
+  expect(harness.simulator.traffic("d")).toMatchObject({ answered: 41, repeated: 0 });
+});
+
+test("what a run stores does not grow with the number of earlier runs", async () => {
+  await using harness = await startHarness({});
+  const dataset = await harness.client.uploadDataset([fileOf(pairs(10).map((row) => ({ ...row, said: "a" })))]);
+  const judges = [{ name: "old", recorded: { holds: "verdicts" as const, column: "said" } }];
+  const run = async (bar: number) =>
+    harness.reportOn(await harness.client.startRun({ spec: specFor(dataset.id, [], { judges, bar }) }));
+  const strict = await run(0.9);
+  for (let earlier = 1; earlier < 30; earlier++) await run(0.8);
+  const { earlierAttempts, attemptCount, warnings } = await run(0.8);
+  expect([earlierAttempts.length, earlierAttempts[0].run, attemptCount]).toEqual([21, strict.id, 30]);
+  expect(warnings.map(({ code }) => code)).toContain("bar-lowered");
+});
+
+test.each([
+  [
+    "another release",
+    (cached) => ({ ...cached, derivedFrom: "older", report: { ...cached.report, headline: "Stale." } }),
+  ],
+  ["a report that lacks a field", (cached) => ({ ...cached, report: { ...cached.report, warnings: undefined } })],
+])("a cached report is derived again when it is from %s", async (_, spoil) => {
+  await using harness = await startHarness({ d: judge() });
+  const report = await harness.run(pairs(20));
+  const file = join(harness.home, "runs", report.id, "report.json");
+  writeFileSync(file, JSON.stringify(spoil(JSON.parse(readFileSync(file, "utf8")))));
+  expect(await harness.client.report(report.id)).toEqual(report);
 });

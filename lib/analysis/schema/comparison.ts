@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { labelChangeSchema } from "../../labels/labelled-sets.ts";
 import { batterySchema } from "./bias.ts";
 import { excerptSchema, intervalSchema, rateSchema } from "./figures.ts";
 
@@ -35,7 +36,14 @@ export const pairedSchema = axisComparisonSchema.extend({
 });
 export type Paired = z.infer<typeof pairedSchema>;
 
+export const changedLabelsSchema = z.object({
+  count: z.int(),
+  labels: z.array(labelChangeSchema).describe("Up to fifty."),
+});
+export type ChangedLabels = z.infer<typeof changedLabelsSchema>;
+
 export const comparisonSchema = pairedSchema.extend({
+  labelChanges: changedLabelsSchema.describe("A unit whose label changed is left out of the comparison."),
   battery: z.object({ before: batterySchema, after: batterySchema }),
 });
 export type Comparison = z.infer<typeof comparisonSchema>;

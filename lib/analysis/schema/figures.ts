@@ -18,11 +18,16 @@ export type Agreement = z.infer<typeof agreementSchema>;
 
 export const effectSchema = z.object({ value: z.number(), interval: intervalSchema });
 
-export const guardSchema = z.enum(["transport", "parse"]);
-export type Guard = z.infer<typeof guardSchema>;
-
-/** The last three come with no agreement figure, nor anything derived from one. */
-export const verdictSchema = z.enum(["PASS", "FAIL", "UNDERPOWERED", "INVALID", "CANNOT_PASS", "INCOMPLETE"]);
+/** MEASURED is for a run that has no bar. The last three come with no agreement figure, nor anything derived from one. */
+export const verdictSchema = z.enum([
+  "PASS",
+  "FAIL",
+  "UNDERPOWERED",
+  "MEASURED",
+  "INVALID",
+  "CANNOT_PASS",
+  "INCOMPLETE",
+]);
 export type Verdict = z.infer<typeof verdictSchema>;
 
 /** A unit's texts, shortened. */

@@ -1,8 +1,46 @@
 import { z } from "zod";
-import { callParametersSchema } from "../../judge/judgment.ts";
+import { guardSchema } from "../../judge/guards.ts";
+import { parseCauseSchema } from "../../judge/judgment.ts";
+import { callParametersSchema, tokensSchema } from "../../model/deployment.ts";
+import { transportCauseSchema } from "../../model/exchange.ts";
 import { batterySchema, favouritismSchema } from "./bias.ts";
-import { callsSchema, costSchema, missSchema, servedModelSchema } from "./calls.ts";
-import { agreementSchema, guardSchema, rateSchema, shareSchema, verdictSchema } from "./figures.ts";
+import { agreementSchema, rateSchema, shareSchema, verdictSchema } from "./figures.ts";
+
+export const callsSchema = z.object({
+  planned: z.int(),
+  called: z.int(),
+  reused: z.int().describe("Of `called`, those that an earlier run paid for."),
+  transportMisses: z.int(),
+  parseMisses: z.int(),
+  conflicted: z.int().describe("Replies that matched two verdicts' patterns. The last match was taken."),
+});
+export type Calls = z.infer<typeof callsSchema>;
+
+export const missSchema = z.object({
+  kind: guardSchema,
+  cause: z.enum([...transportCauseSchema.options, ...parseCauseSchema.options]),
+  filteredFor: z.array(z.string()).describe("The content filter's categories that fired."),
+  count: z.int().describe("0 when it was the probe that failed."),
+  samples: z.array(z.object({ unit: z.string().nullable(), text: z.string() })).describe("Replies or errors."),
+  advice: z.string().describe("What to change."),
+});
+export type Miss = z.infer<typeof missSchema>;
+
+export const servedModelSchema = z.object({
+  model: z.string(),
+  calls: z.int(),
+  firstAt: z.string().nullable(),
+  lastAt: z.string().nullable(),
+});
+export type ServedModel = z.infer<typeof servedModelSchema>;
+
+export const costSchema = z.object({
+  tokens: tokensSchema.nullable(),
+  money: z.number().nullable().describe("Null without a price, or when a reply did not state its tokens."),
+  moneyPerThousandUnits: z.number().nullable(),
+  latencyMs: z.object({ median: z.number(), p95: z.number() }).nullable(),
+});
+export type Cost = z.infer<typeof costSchema>;
 
 const figure = z.number().nullable();
 const pairCounts = z.object({ a: z.int(), b: z.int(), tie: z.int() });
@@ -54,17 +92,17 @@ const directionSchema = z.object({
 });
 export type Direction = z.infer<typeof directionSchema>;
 
-const rulingSchema = z.object({
+const conclusionSchema = z.object({
   verdict: verdictSchema,
   guard: guardSchema.nullable(),
   reason: z.string(),
   moreLabels: z.int().nullable().describe("The further labels that would likely settle an UNDERPOWERED verdict."),
 });
-export type Ruling = z.infer<typeof rulingSchema>;
+export type Conclusion = z.infer<typeof conclusionSchema>;
 
 const axisReportSchema = z.object({
   axis: z.string(),
-  ...rulingSchema.shape,
+  ...conclusionSchema.shape,
   calls: callsSchema,
   ...figuresSchema.shape,
   score: scoreFiguresSchema.nullable(),

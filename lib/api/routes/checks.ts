@@ -7,9 +7,9 @@ import {
   spotCheckSchema,
   spotChecksOf,
 } from "../../monitor/spot-check.ts";
+import { baselineRequestSchema, checkRequestSchema, startCheck } from "../../monitor/start-check.ts";
+import { checkStatus } from "../../monitor/status.ts";
 import { sendWaiting } from "../../notify/outbox.ts";
-import { checkStatus } from "../../operations/monitor-status.ts";
-import { baselineRequestSchema, checkRequestSchema, startCheck } from "../../operations/start-check.ts";
 import { idSchema, newId } from "../../store/ids.ts";
 import { accepted, body, followAt, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 import { check, nameParam } from "./monitors.ts";
@@ -60,7 +60,7 @@ export const checkRoutes = router()
     async (c) => {
       const { frozen } = await monitorsIn(c.env.host.store).get(c.req.valid("param").name);
       const { items, next } = await checksOf(c.env.host.store, frozen.name).page(c.req.valid("query"));
-      return c.json({ items: items.map(({ attempt, ...ended }) => ended), next }, 200);
+      return c.json({ items: items.map(({ execution, ...ended }) => ended), next }, 200);
     },
   )
   .openapi(

@@ -1,13 +1,13 @@
 import { createRoute } from "@hono/zod-openapi";
 import type { HonoRequest } from "hono";
 import { z } from "zod";
+import { jsonString } from "../../base/json.ts";
+import { Refusal } from "../../base/refusal.ts";
 import { datasetOptionsSchema } from "../../dataset/dataset.ts";
+import { datasetSchema, datasetsIn } from "../../dataset/stored.ts";
 import type { DatasetFile } from "../../dataset/table.ts";
-import { jsonText } from "../../json-text.ts";
-import { removeDataset } from "../../operations/remove.ts";
-import { uploadDataset } from "../../operations/upload-dataset.ts";
-import { Refusal } from "../../refusal.ts";
-import { datasetSchema, datasetsIn } from "../../run/datasets.ts";
+import { uploadDataset } from "../../labels/labelled-dataset.ts";
+import { removeDataset } from "../../run/remove.ts";
 import { starterSpec } from "../../spec/starter-spec.ts";
 import { binary, bytesOf, deleted, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 
@@ -15,7 +15,7 @@ const dataset = datasetSchema.meta({ id: "Dataset" });
 
 const uploadQuery = z.object({
   name: z.string().max(255).default("dataset").describe("The file's name, such as units.csv."),
-  options: jsonText
+  options: jsonString
     .pipe(datasetOptionsSchema)
     .optional()
     .describe("How to read it, as JSON: the `dataset` options of spec.schema.json, without `path`."),

@@ -1,6 +1,8 @@
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
+import { freeze, freezeRequestSchema } from "../../monitor/freeze.ts";
 import { monitorsIn } from "../../monitor/monitor.ts";
+import { removeMonitor } from "../../monitor/remove.ts";
 import {
   checkStatus,
   checkStatusSchema,
@@ -8,10 +10,8 @@ import {
   monitorDetailSchema,
   monitorSummarySchema,
   summariseMonitor,
-} from "../../operations/monitor-status.ts";
-import { removeMonitor } from "../../operations/remove.ts";
-import { dueSchema, runDue } from "../../operations/run-due.ts";
-import { freeze, freezeRequestSchema } from "../../operations/start-check.ts";
+} from "../../monitor/status.ts";
+import { dueSchema, runDue } from "../../monitor/timer.ts";
 import { idSchema } from "../../store/ids.ts";
 import { accepted, body, deleted, followAt, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 

@@ -1,9 +1,9 @@
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
-import { createLink, linkRequestSchema, linkSchema } from "../../links.ts";
+import { createLink, linkRequestSchema, linkSchema } from "../../host/links.ts";
 import { deliverySchema } from "../../notify/outbox.ts";
-import { diagnose, diagnosisSchema, doctorRequestSchema, sendTestAlarm } from "../../operations/doctor.ts";
 import { specFileSchema } from "../../spec/spec-file.ts";
+import { diagnose, diagnosisSchema, doctorRequestSchema, sendTestAlarm } from "../doctor.ts";
 import { body, json, refusals, router } from "../route.ts";
 
 export const operatorRoutes = router()

@@ -1,16 +1,17 @@
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
-import { comparisonSchema, reportSchema } from "../../analysis/report-schema.ts";
+import { comparisonSchema } from "../../analysis/schema/comparison.ts";
+import { reportSchema } from "../../analysis/schema/report.ts";
+import { secretsIn } from "../../base/settings.ts";
 import { exportBundle, exportOptionsSchema } from "../../bundle/export-bundle.ts";
 import { verificationSchema, verifyBundle } from "../../bundle/verify-bundle.ts";
-import { compare, compareRequestSchema } from "../../operations/compare.ts";
-import { askGate, gateRequestSchema, gateSchema } from "../../operations/gate.ts";
-import { planRun, planSchema } from "../../operations/plan.ts";
-import { MEDIA_TYPES, renderReport, reportFormatSchema } from "../../operations/render-report.ts";
-import { runRequestSchema } from "../../operations/start-run.ts";
+import { askGate, gateRequestSchema, gateSchema } from "../../gate/gate.ts";
+import { compare, compareRequestSchema } from "../../qualify/compare.ts";
+import { planRun, planSchema } from "../../qualify/plan.ts";
+import { runRequestSchema } from "../../qualify/start.ts";
 import { loadEvidence } from "../../run/load-evidence.ts";
 import { endedRun } from "../../run/reports.ts";
-import { secretsIn } from "../../settings.ts";
+import { MEDIA_TYPES, renderReport, reportFormatSchema } from "../../web/render-report.ts";
 import { binary, body, bytesOf, idParam, json, refusals, router } from "../route.ts";
 
 const reportContent = {
@@ -29,7 +30,7 @@ export const resultRoutes = router()
       request: { body: body(runRequestSchema) },
       responses: { 200: json("The plan.", planSchema), ...refusals },
     }),
-    async (c) => c.json(await planRun(c.env.host.store, c.req.valid("json").spec), 200),
+    async (c) => c.json(await planRun(c.env.host, c.req.valid("json")), 200),
   )
   .openapi(
     createRoute({

@@ -1,11 +1,12 @@
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
-import { removeRun } from "../../operations/remove.ts";
-import { isUnderWay, runStatusSchema, runSummarySchema, statusOf, summarise } from "../../operations/run-status.ts";
-import { controlRequestSchema, startControl } from "../../operations/start-control.ts";
-import { runRequestSchema, startRun } from "../../operations/start-run.ts";
-import { cancelRun, resumeRequestSchema, resumeRun } from "../../operations/steer-run.ts";
+import { refuseIfWatched } from "../../monitor/remove.ts";
+import { controlRequestSchema, startControl } from "../../qualify/controls.ts";
+import { runRequestSchema, startRun } from "../../qualify/start.ts";
+import { cancelRun, resumeRequestSchema, resumeRun } from "../../run/lifecycle.ts";
+import { removeRun } from "../../run/remove.ts";
 import { runsIn } from "../../run/run.ts";
+import { isUnderWay, runStatusSchema, runSummarySchema, statusOf, summariseRun } from "../../run/status.ts";
 import { accepted, body, deleted, followAt, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 
 const status = runStatusSchema.meta({ id: "RunStatus" });
@@ -40,7 +41,7 @@ export const runRoutes = router()
     }),
     async (c) => {
       const { items, next } = await runsIn(c.env.host.store).page(c.req.valid("query"));
-      return c.json({ items: await Promise.all(items.map((run) => summarise(c.env.host, run))), next }, 200);
+      return c.json({ items: await Promise.all(items.map((run) => summariseRun(c.env.host, run))), next }, 200);
     },
   )
   .openapi(
@@ -110,6 +111,7 @@ export const runRoutes = router()
       responses: deleted,
     }),
     async (c) => {
+      await refuseIfWatched(c.env.host.store, c.req.valid("param").id);
       await removeRun(c.env.host, c.req.valid("param").id);
       return c.body(null, 204);
     },

@@ -1,7 +1,7 @@
 import type { Control } from "../../analysis/evidence.ts";
 import { connect } from "../connect.ts";
-import { EXIT, type ExitCode, say } from "../exit.ts";
 import type { Output } from "../output.ts";
+import { EXIT, type ExitCode, say } from "../output.ts";
 import { printReport, watchRun } from "../watch-run.ts";
 
 /** Runs controls one after another, then prints the report of the run that they test, which now includes them. */

@@ -2,9 +2,9 @@ import { join, relative } from "node:path";
 import { exampleFile, exampleSpec, simulatedJudges } from "../../demo/example.ts";
 import { startSimulator } from "../../demo/simulator.ts";
 import { connectLocally, home } from "../connect.ts";
-import { EXIT, type ExitCode, say } from "../exit.ts";
 import { writeUserFile } from "../files.ts";
 import type { Output } from "../output.ts";
+import { EXIT, type ExitCode, say } from "../output.ts";
 import { printReport, watchRun } from "../watch-run.ts";
 
 /** The real pipeline. It sees none of the user's settings, so it can spend nothing and send nothing. */

@@ -1,12 +1,11 @@
+import { LIMITS } from "../../base/limits.ts";
+import { Refusal } from "../../base/refusal.ts";
 import type { Client } from "../../client/client.ts";
 import { decode } from "../../dataset/formats/decode.ts";
-import { LIMITS } from "../../limits.ts";
-import type { CheckStatus } from "../../operations/monitor-status.ts";
-import { Refusal } from "../../refusal.ts";
+import type { CheckStatus } from "../../monitor/status.ts";
 import { connect } from "../connect.ts";
-import { EXIT, type ExitCode, say } from "../exit.ts";
 import { readUserFile } from "../files.ts";
-import { type Output, print } from "../output.ts";
+import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { renderCheck, renderDue, renderMonitor, renderMonitors, renderSpotCheck } from "../views/monitors.ts";
 
 const HISTORY_SHOWN = 24;

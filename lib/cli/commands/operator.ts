@@ -1,19 +1,17 @@
-import { moment } from "../../report/format.ts";
-import { renderBlocks } from "../../report/terminal.ts";
+import { moment } from "../../base/wording.ts";
+import type { Dataset } from "../../dataset/stored.ts";
+import { listing, renderBlocks } from "../../report/terminal/terminal.ts";
 import { type Cell, list } from "../../report/view/blocks.ts";
-import type { Dataset } from "../../run/datasets.ts";
-import { panelOf } from "../../spec/spec.ts";
+import { judgeSpecsOf } from "../../spec/spec.ts";
 import { connect, isRemote } from "../connect.ts";
-import { EXIT, type ExitCode, say } from "../exit.ts";
 import { readSpec } from "../files.ts";
-import { type Output, print } from "../output.ts";
-import { listing } from "../views/blocks.ts";
+import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { deliveryItem } from "../views/monitors.ts";
 
 const badge = (ok: boolean): Cell => (ok ? { text: "OK", tone: "good" } : { text: "FAILED", tone: "bad" });
 
 export async function doctor(specPath: string | undefined, output: Output): Promise<ExitCode> {
-  const judges = specPath ? panelOf(await readSpec(specPath)) : [];
+  const judges = specPath ? judgeSpecsOf(await readSpec(specPath)) : [];
   const deployments = judges.flatMap(({ deployment, connection }) => (deployment ? { deployment, connection } : []));
   const diagnosis = await (await connect()).diagnose(deployments);
   const items = diagnosis.findings.map(({ ok, subject, detail }) => ({

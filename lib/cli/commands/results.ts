@@ -1,13 +1,12 @@
 import { extname } from "node:path";
-import type { CompareRequest } from "../../operations/compare.ts";
-import type { ReportFormat } from "../../operations/render-report.ts";
-import { Refusal } from "../../refusal.ts";
-import { printable } from "../../report/printable.ts";
-import { renderComparison } from "../../report/terminal.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { printable } from "../../base/wording.ts";
+import type { CompareRequest } from "../../qualify/compare.ts";
+import { renderComparison } from "../../report/terminal/terminal.ts";
+import type { ReportFormat } from "../../web/render-report.ts";
 import { connect } from "../connect.ts";
-import { EXIT, type ExitCode } from "../exit.ts";
 import { readSpec, uploadSpec, writeUserFile } from "../files.ts";
-import { type Output, print } from "../output.ts";
+import { EXIT, type ExitCode, type Output, print } from "../output.ts";
 import { EXIT_FOR, printReport } from "../watch-run.ts";
 
 const FORMATS: Record<string, ReportFormat> = {

@@ -2,29 +2,36 @@ import { randomUUID } from "node:crypto";
 import type { Client } from "../../client/client.ts";
 import type { Channel } from "../../notify/channels.ts";
 import { connect, isRemote } from "../connect.ts";
-import { EXIT, type ExitCode, say } from "../exit.ts";
 import { uploadSpec } from "../files.ts";
-import { type Output, print } from "../output.ts";
+import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { renderRuns } from "../views/runs.ts";
 import { printReport, watchRun } from "../watch-run.ts";
 
 async function finish(client: Client, id: string, output: Output, isOurs?: boolean): Promise<ExitCode> {
-  await watchRun(client, id, isOurs);
-  const code = await printReport(client, id, output);
-  say(`\nFor charts and every disagreement: judgeproof report ${id} --out report.html`);
+  const { purpose, result } = await watchRun(client, id, isOurs);
+  // What a control found is in the report of the run that it tests.
+  const shown = purpose.kind === "control" && result?.outcome === "measured" ? purpose.of : id;
+  const code = await printReport(client, shown, output);
+  say(`\nFor charts and every disagreement: judgeproof report ${shown} --out report.html`);
   return code;
 }
 
 export async function run(
   specPath: string,
-  options: Output & { stopEarly?: boolean; notify?: Channel[] },
+  options: Output & { stopEarly?: boolean; reuse?: string; notify?: Channel[] },
 ): Promise<ExitCode> {
-  const { stopEarly, notify } = options;
+  const { stopEarly, reuse, notify } = options;
   const client = await connect();
   const spec = await uploadSpec(client, specPath);
   // With a key, a request whose answer is lost on the network can be sent again without paying for two runs.
-  const { id } = await client.startRun({ spec, stopEarly, notify }, isRemote() ? randomUUID() : undefined);
+  const { id, judges } = await client.startRun(
+    { spec, stopEarly, reuse, notify },
+    isRemote() ? randomUUID() : undefined,
+  );
   say(`Run ${id}\n`);
+  for (const { name } of judges.filter(({ reuses }) => reuse && !reuses)) {
+    say(`Run ${reuse} has no judge with the deployment, prompt and parameters of ${name}, so ${name} is asked anew.`);
+  }
   return finish(client, id, options);
 }
 

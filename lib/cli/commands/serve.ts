@@ -1,12 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { serve as listen } from "../../api/serve.ts";
-import { createLink, LOCAL_PORT } from "../../links.ts";
-import { Refusal } from "../../refusal.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { createLink, LOCAL_PORT } from "../../host/links.ts";
 import { home, openLocalHost } from "../connect.ts";
-import { EXIT, type ExitCode, say } from "../exit.ts";
-import { type Output, print } from "../output.ts";
+import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { serve as listen } from "../serve.ts";
 
 const LINK_HOURS = 24;
 

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { ApiError } from "../../client/api-error.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { ApiError } from "../../client/transport.ts";
 import type { Scale } from "../../dataset/dataset.ts";
-import { Refusal } from "../../refusal.ts";
 import { SCHEMA_FILE, starterSpec } from "../../spec/starter-spec.ts";
 import { connect } from "../connect.ts";
-import { EXIT, type ExitCode, explainError, say } from "../exit.ts";
 import { upload, uploadSpec, writeUserFile } from "../files.ts";
-import { type Output, print } from "../output.ts";
+import { EXIT, type ExitCode, explainError, type Output, print, say } from "../output.ts";
 import { renderPlan } from "../views/runs.ts";
 
 function scaleOf(text: string): Scale {
@@ -44,8 +43,8 @@ export async function init(
   return EXIT.good;
 }
 
-export async function plan(specPath: string, output: Output): Promise<ExitCode> {
+export async function plan(specPath: string, options: Output & { reuse?: string }): Promise<ExitCode> {
   const client = await connect();
-  print(output, await client.plan(await uploadSpec(client, specPath)), renderPlan);
+  print(options, await client.plan(await uploadSpec(client, specPath), { reuse: options.reuse }), renderPlan);
   return EXIT.good;
 }

@@ -1,16 +1,15 @@
+import { LIMITS } from "../../base/limits.ts";
+import { counted } from "../../base/wording.ts";
 import { type Verification, verifyBundle } from "../../bundle/verify-bundle.ts";
-import { LIMITS } from "../../limits.ts";
-import { counted } from "../../report/format.ts";
-import { renderBlocks, type TerminalOptions } from "../../report/terminal.ts";
+import { renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
 import { type Item, list, text } from "../../report/view/blocks.ts";
-import { EXIT, type ExitCode } from "../exit.ts";
 import { readUserFile } from "../files.ts";
-import { type Output, print } from "../output.ts";
+import { EXIT, type ExitCode, type Output, print } from "../output.ts";
 
 const SHOWN = 20;
 
 function render(verification: Verification, terminal: TerminalOptions): string {
-  const { verified, run, judgments, movedCount, moved, reworded, sha256 } = verification;
+  const { verified, run, judgments, movedCount, moved, reworded, release, sha256 } = verification;
   const item = (change: Verification["moved"][number]): Item => ({
     lead: `${change.file} ${change.path}`,
     text: `says ${JSON.stringify(change.old)}, and is ${JSON.stringify(change.new)}`,
@@ -23,7 +22,7 @@ function render(verification: Verification, terminal: TerminalOptions): string {
     list(moved.slice(0, SHOWN).map(item)),
     text(
       reworded.length > 0
-        ? `${counted(reworded.length, "sentence")} read differently in this release: see --json.`
+        ? `Release ${release} wrote it, so only the figures and verdicts in report.json were checked. Its sentences and Markdown files were not. To see what differs, add --json.`
         : null,
     ),
     text(`SHA-256 ${sha256}`),

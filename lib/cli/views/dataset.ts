@@ -1,5 +1,5 @@
+import { counted, percent } from "../../base/wording.ts";
 import type { DatasetSummary } from "../../dataset/dataset.ts";
-import { counted, percent } from "../../report/format.ts";
 
 const pairs = (record: Record<string, string | number>, between: string): string =>
   Object.entries(record)

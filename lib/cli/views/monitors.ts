@@ -1,14 +1,13 @@
+import { moment, percent, points } from "../../base/wording.ts";
 import { plainText } from "../../dataset/unit.ts";
 import type { Check } from "../../monitor/monitor.ts";
 import type { SpotCheck } from "../../monitor/spot-check.ts";
+import type { CheckStatus, MonitorDetail, MonitorSummary } from "../../monitor/status.ts";
+import type { Due } from "../../monitor/timer.ts";
 import type { DeliveryState } from "../../notify/outbox.ts";
-import type { CheckStatus, MonitorDetail, MonitorSummary } from "../../operations/monitor-status.ts";
-import type { Due } from "../../operations/run-due.ts";
-import { moment, percent } from "../../report/format.ts";
-import { renderBlocks, type TerminalOptions } from "../../report/terminal.ts";
-import type { Tone } from "../../report/tone.ts";
+import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
+import type { Tone } from "../../report/view/blocks.ts";
 import { type Cell, facts, type Item, list, table, text } from "../../report/view/blocks.ts";
-import { listing } from "./blocks.ts";
 
 const FLIPS_SHOWN = 20;
 
@@ -57,7 +56,7 @@ export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, term
       { badge: statusCell(monitor.status), lead: monitor.name, text: `watches ${monitor.judge}, ${monitor.schedule}` },
     ]),
     facts({
-      "Alarms on a drop of": `${(monitor.threshold * 100).toFixed(1)} points`,
+      "Alarms on a drop of": points(monitor.threshold),
       "Next check": moment(monitor.nextCheckAt),
     }),
     list(monitor.baselines.map(({ at, reason }) => ({ lead: `Baseline of ${moment(at)}`, text: reason }))),

@@ -1,10 +1,8 @@
-import type { Plan } from "../../operations/plan.ts";
-import type { RunStatus, RunSummary } from "../../operations/run-status.ts";
-import { count, moment, money, percent } from "../../report/format.ts";
-import { printable } from "../../report/printable.ts";
-import { renderBlocks, type TerminalOptions } from "../../report/terminal.ts";
+import { moment, money, percent, printable, whole } from "../../base/wording.ts";
+import type { Plan } from "../../qualify/plan.ts";
+import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
 import { list, table, text } from "../../report/view/blocks.ts";
-import { listing } from "./blocks.ts";
+import type { RunStatus, RunSummary } from "../../run/status.ts";
 
 const BAR_CELLS = 24;
 
@@ -12,7 +10,7 @@ function stateOf({ planned, called, transportMisses, parseMisses, halted }: RunS
   if (planned === null) return "waiting";
   const misses = transportMisses + parseMisses;
   const parts = [
-    `${count(called)}/${count(planned)}`,
+    `${whole(called)}/${whole(planned)}`,
     misses > 0 && `${misses} missed`,
     halted && `stopped (${halted})`,
   ];
@@ -37,8 +35,7 @@ export const renderRuns = listing<RunSummary>("There are no runs yet.", {
   For: ({ purpose }) =>
     purpose.kind === "control" ? purpose.control.kind : purpose.kind === "monitor" ? purpose.monitor : null,
   Status: ({ status }) => status,
-  // A control or a monitor's run qualifies nobody.
-  Outcome: ({ purpose, result }) => (purpose.kind === "qualification" ? result?.outcome : null),
+  Outcome: ({ result }) => result?.outcome,
   Started: ({ createdAt }) => moment(createdAt),
 });
 
@@ -49,16 +46,17 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
     : `At a bar of ${percent(bar)},`;
   const needed =
     agreementsNeeded === null
-      ? `even a perfect judge cannot pass on ${count(units)} units. Label more before you spend.`
-      : `a pass takes at least ${count(agreementsNeeded)} agreements of ${count(units)}.`;
+      ? `even a perfect judge cannot pass on ${whole(units)} units. Label more before you spend.`
+      : `a pass takes at least ${whole(agreementsNeeded)} agreements of ${whole(units)}.`;
   const parts = [
     text(`${against} ${needed}`),
     list(warnings.map((warning) => ({ lead: "Warning", text: warning }))),
     table("", [...judges, { name: "All", ...total }], {
       Judge: ({ name }) => name,
-      Calls: ({ calls }) => count(calls),
-      "Tokens in": ({ inputTokens }) => count(inputTokens),
-      "Tokens out": ({ outputTokens }) => count(outputTokens),
+      Calls: ({ calls }) => whole(calls),
+      Reused: ({ reused }) => (total.reused > 0 ? whole(reused) : null),
+      "Tokens in": ({ inputTokens }) => whole(inputTokens),
+      "Tokens out": ({ outputTokens }) => whole(outputTokens),
       Cost: (needs) => money(needs.money) ?? "no price",
     }),
     text(

@@ -1,5 +1,5 @@
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
-import { Refusal } from "../../refusal.ts";
+import { Refusal } from "../../base/refusal.ts";
 import type { DatasetFile } from "../table.ts";
 
 const CHUNK_BYTES = 64 * 1024;

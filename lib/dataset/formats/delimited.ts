@@ -1,8 +1,9 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseSync } from "csv-parse/sync";
-import { LIMITS } from "../../limits.ts";
-import { Refusal } from "../../refusal.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { whole } from "../../base/wording.ts";
 import type { DatasetOptions } from "../dataset.ts";
 import { BOUNDS, checkCount, type DatasetFile, type Table, tooLarge } from "../table.ts";
 import { decode } from "./decode.ts";
@@ -76,7 +77,7 @@ async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
     firstWidth ||= values.length;
     if (values.length !== firstWidth) ragged++;
     if (++records > BOUNDS.sheetRows || Math.max(grid.length, ragged) > LIMITS.units + HEADER_SEARCH_ROWS) {
-      throw tooLarge(`has more than ${LIMITS.units.toLocaleString("en")} rows`);
+      throw tooLarge(`has more than ${whole(LIMITS.units)} rows`);
     }
     return null;
   }

@@ -1,8 +1,8 @@
-import { LIMITS } from "../../limits.ts";
-import { countKnownNames } from "../column-names.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { counted } from "../../base/wording.ts";
 import type { DatasetOptions } from "../dataset.ts";
+import { countKnownNames } from "../layouts/column-names.ts";
 import { BOUNDS, cellText, checkCount, type Table } from "../table.ts";
-import { counted } from "../wording.ts";
 
 /** A row of a spreadsheet, with the header not yet found. */
 export interface GridRow {

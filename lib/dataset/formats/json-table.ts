@@ -1,6 +1,6 @@
-import { LIMITS } from "../../limits.ts";
-import { type Problem, Refusal } from "../../refusal.ts";
-import { countKnownNames } from "../column-names.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { type Problem, Refusal } from "../../base/refusal.ts";
+import { countKnownNames } from "../layouts/column-names.ts";
 import {
   BOUNDS,
   type Cells,

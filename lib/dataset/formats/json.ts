@@ -1,6 +1,6 @@
 import { createScanner, printParseErrorCode, visit } from "jsonc-parser";
+import { quoted } from "../../base/wording.ts";
 import { BOUNDS, checkCount } from "../table.ts";
-import { quoted } from "../wording.ts";
 
 export interface Json {
   value: unknown;

@@ -1,4 +1,4 @@
-import { Refusal } from "../../refusal.ts";
+import { Refusal } from "../../base/refusal.ts";
 import type { DatasetOptions } from "../dataset.ts";
 import type { DatasetFile, Table } from "../table.ts";
 import { decode } from "./decode.ts";

@@ -1,8 +1,8 @@
-import { Unzip, type UnzipFile, UnzipInflate, unzipSync } from "fflate";
+import type { UnzipFile } from "fflate";
+import { MB } from "../../base/limits.ts";
+import { listZip, streamZip } from "../../base/zip.ts";
 import { BOUNDS, checkCount, tooLarge } from "../table.ts";
 
-/** Deflate expands at most about 1,000 times, so one step yields at most 16 MB. */
-const STEP_BYTES = 16 * 1024;
 const LONGEST_TAG = 1000;
 const ROW_OR_CELL = /<(?:\w+:)?(?:row|c)\s[^<>]*>/g;
 
@@ -12,12 +12,9 @@ const ROW_OR_CELL = /<(?:\w+:)?(?:row|c)\s[^<>]*>/g;
  */
 export function surveyWorkbook(bytes: Uint8Array): string[] {
   let declared = 0;
-  unzipSync(bytes, {
-    filter({ name, originalSize }) {
-      if (isXml(name)) declared += originalSize;
-      checkInflated(declared);
-      return false;
-    },
+  listZip(bytes, ({ name, originalSize }) => {
+    if (isXml(name)) declared += originalSize;
+    checkInflated(declared);
   });
 
   const errorCells: string[] = [];
@@ -48,11 +45,7 @@ export function surveyWorkbook(bytes: Uint8Array): string[] {
     part.start();
   }
 
-  const unzip = new Unzip(surveyPart);
-  unzip.register(UnzipInflate);
-  for (let start = 0; start < bytes.length; start += STEP_BYTES) {
-    unzip.push(bytes.subarray(start, start + STEP_BYTES), start + STEP_BYTES >= bytes.length);
-  }
+  streamZip(bytes, surveyPart);
   return errorCells;
 }
 
@@ -62,5 +55,5 @@ const columnNumber = (letters: string): number =>
   [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
 
 function checkInflated(bytes: number): void {
-  if (bytes > BOUNDS.inflatedBytes) throw tooLarge(`inflates to more than ${BOUNDS.inflatedBytes / 2 ** 20} MB`);
+  if (bytes > BOUNDS.inflatedBytes) throw tooLarge(`inflates to more than ${BOUNDS.inflatedBytes / MB} MB`);
 }

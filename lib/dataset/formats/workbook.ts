@@ -1,10 +1,11 @@
 import readXlsxFile, { type Sheet } from "read-excel-file/universal";
-import { LIMITS } from "../../limits.ts";
-import { Refusal } from "../../refusal.ts";
-import { nameKey } from "../column-names.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { listed, quoted } from "../../base/wording.ts";
 import type { DatasetOptions } from "../dataset.ts";
+import { specLines } from "../dataset.ts";
+import { nameKey } from "../layouts/column-names.ts";
 import { checkCount, type DatasetFile, type Table } from "../table.ts";
-import { listed, quoted, specLines } from "../wording.ts";
 import { findHeader, type GridRow, HEADER_SEARCH_ROWS, isBlank, tableOfGrid } from "./grid.ts";
 import { surveyWorkbook } from "./workbook-survey.ts";
 

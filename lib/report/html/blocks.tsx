@@ -1,8 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { type Block, type Cell, CODE_SPAN, type Item, type Table } from "../view/blocks.ts";
-import { Badge } from "./badge.tsx";
+import { type Block, type Cell, CODE_SPAN, type Item, type Table, type Tone, toneOf } from "../view/blocks.ts";
 import { Figure } from "./charts/figure.tsx";
 import { Transcript } from "./transcript.tsx";
+
+/** A verdict in its colour. Any other word, such as a monitor's status, brings its own tone. */
+export function Badge({ text, tone = toneOf(text) }: { text: string; tone?: Tone }): JSX.Element {
+  return <span class={`badge ${tone}`}>{text}</span>;
+}
 
 const CellText = ({ cell: { text, tone } }: { cell: Cell }): JSX.Element =>
   tone ? <Badge text={text} tone={tone} /> : <bdi>{text}</bdi>;

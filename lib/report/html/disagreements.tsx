@@ -1,10 +1,9 @@
 import { raw } from "hono/html";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { entry } from "../../analysis/verdicts.ts";
+import { entry } from "../../base/json.ts";
+import { counted, opening, whole } from "../../base/wording.ts";
 import { plainText } from "../../dataset/unit.ts";
-import { count, counted, opening } from "../format.ts";
-import { type Disagreement, type Dissent, thoseThatFit } from "../view/disagreements.ts";
-import { rationaleOf } from "../view/judged-units.ts";
+import { type Disagreement, type Dissent, rationaleOf, thoseThatFit } from "../view/disagreements.ts";
 import { Transcript } from "./transcript.tsx";
 
 /** A browser lays out nothing inside a closed fold, so folds of this many keep a long page quick. */
@@ -68,7 +67,7 @@ export function Disagreements({ all, axesNamed }: { all: Disagreement[]; axesNam
       <p>
         At least one judge disagreed with the trusted label on {counted(all.length, "unit")}.
         {shown.length < all.length &&
-          ` This page has room for ${count(shown.length)} of them; the CSV report has the verdicts on all.`}
+          ` This page has room for ${whole(shown.length)} of them; the CSV report has the verdicts on all.`}
       </p>
       <p class="note">
         The most widely disputed come first. Where every judge disagrees, check the label and the rubric. Judges whose
@@ -79,7 +78,7 @@ export function Disagreements({ all, axesNamed }: { all: Disagreement[]; axesNam
         // Each unit becomes a string at once, so that the elements of thousands are never held together.
         return (
           <details class="units" open={start === 0}>
-            <summary>{`Units ${count(start + 1)} to ${count(start + units.length)}`}</summary>
+            <summary>{`Units ${whole(start + 1)} to ${whole(start + units.length)}`}</summary>
             {units.map((disagreement) => raw(<Disputed {...disagreement} axesNamed={axesNamed} />))}
           </details>
         );

@@ -1,5 +1,6 @@
-import type { Battery, BiasTest, Favouritism, Report } from "../../analysis/report-schema.ts";
-import { count, percent, points, pValue, share, shift } from "../format.ts";
+import type { Battery, BiasTest, Favouritism } from "../../analysis/schema/bias.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { outOf, percent, pValue, shift, signed, whole } from "../../base/wording.ts";
 import {
   type Cell,
   type Columns,
@@ -14,7 +15,7 @@ import {
   section,
   table,
 } from "./blocks.ts";
-import { type Member, measuredOf } from "./panel.ts";
+import { type Member, measuredOf } from "./members.ts";
 
 export const TEST_NAMES: Record<BiasTest["test"], string> = {
   position: "Position",
@@ -68,7 +69,7 @@ const batteryDetail = ({ tests, lengthBuckets }: Battery): Part[] => [
   }),
   table("Pass rate by length", lengthBuckets, {
     Words: (bucket) => bucket.words,
-    Units: (bucket) => count(bucket.n),
+    Units: (bucket) => whole(bucket.n),
     "Judge passes": (bucket) => percent(bucket.judgePassRate),
     "Trusted labels pass": (bucket) => percent(bucket.trustedPassRate),
   }),
@@ -85,15 +86,15 @@ function favouritismDetail({ name, battery, favouritism }: Member): Part[] {
     table("Favour toward this judge's family, beside judges of other families, in points", rows, {
       Judge: (row) => row.judge,
       Family: (row) => row.family,
-      Difference: (row) => points(row.difference),
-      "Where the family wrote": (row) => points(row.ownElevation),
-      Elsewhere: (row) => points(row.otherElevation),
-      "Units in conflict": (row) => count(row.conflictUnits),
+      Difference: (row) => signed(row.difference),
+      "Where the family wrote": (row) => signed(row.ownElevation),
+      Elsewhere: (row) => signed(row.otherElevation),
+      "Units in conflict": (row) => whole(row.conflictUnits),
     }),
     table("Disagreements by who wrote the response", byFamily, {
       Family: (row) => row.family,
       Disagreements: (row) => percent(row.disagreements.rate),
-      Units: (row) => share(row.disagreements),
+      Units: (row) => outOf(row.disagreements),
     }),
   ];
 }

@@ -1,7 +1,18 @@
-import type { Excerpt } from "../../analysis/report-schema.ts";
-import { UNKNOWN } from "../format.ts";
-import { type Tone, toneOf } from "../tone.ts";
+import type { Excerpt } from "../../analysis/schema/figures.ts";
+import { UNKNOWN } from "../../base/wording.ts";
 import type { Chart } from "./chart.ts";
+
+/** Each is a CSS class in a page, and a colour in a terminal. */
+export type Tone = "good" | "bad" | "unsure" | "void";
+
+const TONES = new Map<string, Tone>([
+  ["PASS", "good"],
+  ["FAIL", "bad"],
+  ["CANNOT_PASS", "bad"],
+  ["UNDERPOWERED", "unsure"],
+]);
+
+export const toneOf = (verdict: string): Tone => TONES.get(verdict) ?? "void";
 
 /** Text with a tone is shown as a badge. */
 export interface Cell {

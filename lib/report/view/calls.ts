@@ -1,17 +1,19 @@
-import type { Miss, Report } from "../../analysis/report-schema.ts";
-import { count, counted, duration, money, opening } from "../format.ts";
+import type { Miss } from "../../analysis/schema/judge.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { counted, duration, listed, money, opening, whole } from "../../base/wording.ts";
 import { fold, type Item, list, note, type Section, section, table, text } from "./blocks.ts";
-import { type Member, membersOf } from "./panel.ts";
+import { type Member, membersOf } from "./members.ts";
 
 const SAMPLE_LENGTH = 160;
 
 /** A reply is quoted where misses cost the judge its result. Advice is left to the next steps when they give it. */
 function missItem({ name, calls, guard }: Member, miss: Miss, nextSteps: string[]): Item {
-  const extent = miss.count === 0 ? "the probe" : `${count(miss.count)} of ${counted(calls.called, "call")}`;
+  const extent = miss.count === 0 ? "the probe" : `${whole(miss.count)} of ${counted(calls.called, "call")}`;
   const advice = nextSteps.some((step) => step.includes(miss.advice)) ? "" : ` ${miss.advice}`;
   const sample = guard && miss.samples.find(({ text }) => text.trim());
   const quotes = sample ? [opening(sample.text, SAMPLE_LENGTH)] : [];
-  return { lead: name, text: `A ${miss.kind} miss (${miss.cause}) on ${extent}.${advice}`, quotes };
+  const cause = miss.filteredFor.length > 0 ? `${miss.cause} for ${listed(miss.filteredFor)}` : miss.cause;
+  return { lead: name, text: `A ${miss.kind} miss (${cause}) on ${extent}.${advice}`, quotes };
 }
 
 export function missesSection(report: Report): Section | null {
@@ -34,11 +36,17 @@ export function costSection(report: Report): Section | null {
   const { cheapestPassing } = report;
   return section("Cost and latency", [
     text(cheapestPassing && `Of the judges that pass and have a known cost, ${cheapestPassing} is the cheapest.`),
+    text(
+      called.some(({ calls }) => calls.reused > 0)
+        ? "These figures include the reused judgments, which an earlier run paid for."
+        : null,
+    ),
     table("Cost and latency of each judge", called, {
       Judge: (judge) => judge.name,
-      Calls: (judge) => count(judge.calls.called),
-      "Tokens in": ({ cost }) => count(cost.tokens?.input),
-      "Tokens out": ({ cost }) => count(cost.tokens?.output),
+      Calls: (judge) => whole(judge.calls.called),
+      Reused: ({ calls }) => (calls.reused > 0 ? whole(calls.reused) : null),
+      "Tokens in": ({ cost }) => whole(cost.tokens?.input),
+      "Tokens out": ({ cost }) => whole(cost.tokens?.output),
       Cost: ({ cost }) => money(cost.money),
       "Per 1,000 units": ({ cost }) => money(cost.moneyPerThousandUnits),
       "Median latency": ({ cost }) => duration(cost.latencyMs?.median),

@@ -1,4 +1,5 @@
-import type { Tone } from "../tone.ts";
+import { estimate } from "../../base/wording.ts";
+import type { Tone } from "./blocks.ts";
 
 export type Mark = "bar" | "ceiling" | "coin" | "zero";
 
@@ -44,3 +45,13 @@ export interface Matrix {
 }
 
 export type Chart = { title: string } & (IntervalChart | TieChart | Histogram | Matrix);
+
+type Rate = { rate: number; interval: [number, number] };
+
+export const rateRow = (label: string, rate: Rate | null, tone: Tone, marks: IntervalRow["marks"]): IntervalRow => ({
+  label,
+  figure: estimate(rate) ?? "no figure",
+  estimate: rate && { value: rate.rate, interval: rate.interval },
+  tone,
+  marks,
+});

@@ -1,9 +1,23 @@
-import type { AxisComparison, Comparison, Paired, Report } from "../../analysis/report-schema.ts";
-import { count, counted, percent, pValue, shift } from "../format.ts";
-import type { Tone } from "../tone.ts";
+import type { AxisComparison, Comparison, Paired } from "../../analysis/schema/comparison.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { counted, percent, pValue, shift, whole } from "../../base/wording.ts";
 import { biasFigure, statusCell, TEST_NAMES } from "./bias.ts";
-import { charts, fold, type Item, list, note, type Part, present, type Section, section, table } from "./blocks.ts";
+import type { Tone } from "./blocks.ts";
+import {
+  charts,
+  fold,
+  type Item,
+  list,
+  note,
+  type Part,
+  present,
+  type Section,
+  section,
+  table,
+  text,
+} from "./blocks.ts";
 import type { Opening } from "./verdict.ts";
+import { changedLabelsTable } from "./verdict.ts";
 
 type Row = AxisComparison & { label: string };
 
@@ -20,8 +34,8 @@ function changesTable(title: string, heading: string, rows: Row[]): Part {
     After: (row) => percent(row.after.rate),
     "Points (95% interval)": (row) => shift(row.difference, row.interval),
     Difference: (row) => OUTCOMES[row.outcome],
-    Fixed: (row) => count(row.fixed.count),
-    Broken: (row) => count(row.broken.count),
+    Fixed: (row) => whole(row.fixed.count),
+    Broken: (row) => whole(row.broken.count),
     p: (row) => pValue(row.p),
     "Noise floor": (row) => percent(row.noiseFloor),
   });
@@ -32,7 +46,7 @@ function changedUnits({ fixed, broken }: AxisComparison, most: number): string[]
     .filter(([, { units }]) => units.length > 0)
     .map(([change, { count: total, units }]) => {
       const shown = units.slice(0, most);
-      return `${change}: ${shown.join(", ")}${total > shown.length ? ` and ${count(total - shown.length)} more` : ""}`;
+      return `${change}: ${shown.join(", ")}${total > shown.length ? ` and ${whole(total - shown.length)} more` : ""}`;
     });
 }
 
@@ -90,10 +104,10 @@ const IDS_SHOWN = 10;
 
 /** Two judges or two runs, on their own. */
 export function comparisonView(comparison: Comparison): { opening: Opening; sections: Section[] } {
-  const { sides, axes, finding, outcome, battery } = comparison;
+  const { sides, axes, finding, outcome, battery, labelChanges } = comparison;
   const sideItem = (lead: string, { judge, run, scored, eligible }: Paired["sides"]["before"]): Item => ({
     lead,
-    text: `${judge} in run ${run}, which scored ${count(scored)} of ${counted(eligible, "unit")}`,
+    text: `${judge} in run ${run}, which scored ${whole(scored)} of ${counted(eligible, "unit")}`,
   });
   const rows = axes.map((axis) => ({ ...axis, label: axis.axis }));
   return {
@@ -107,7 +121,15 @@ export function comparisonView(comparison: Comparison): { opening: Opening; sect
       section("Agreement", [
         list([sideItem("Before", sides.before), sideItem("After", sides.after)]),
         changesTable("Agreement on each axis", "Axis", rows),
-        list(changedUnits(comparison, IDS_SHOWN).map((text) => ({ text }))),
+        list(changedUnits(comparison, IDS_SHOWN).map((line) => ({ text: line }))),
+      ]),
+      section("Changed labels", [
+        text(
+          labelChanges.count > 0
+            ? `${counted(labelChanges.count, "label")} changed. Those units are left out above.`
+            : null,
+        ),
+        ...changedLabelsTable(labelChanges),
       ]),
       section("Biases", [batteryChange(battery)]),
     ]),

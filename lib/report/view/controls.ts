@@ -1,5 +1,6 @@
-import type { Controls, Report } from "../../analysis/report-schema.ts";
-import { estimate, percent } from "../format.ts";
+import type { Controls } from "../../analysis/schema/comparison.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { estimate, percent } from "../../base/wording.ts";
 import { excerpts, fold, list, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import { pairedParts } from "./comparisons.ts";
 

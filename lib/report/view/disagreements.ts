@@ -1,6 +1,29 @@
-import type { ScoredUnit } from "../../analysis/scoring.ts";
-import { plainText, type Unit } from "../../dataset/unit.ts";
-import { rationaleOf, type ShownJudge } from "./judged-units.ts";
+import type { Evidence } from "../../analysis/evidence.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import type { ScoredUnit } from "../../analysis/scoring/score-judge.ts";
+import { type AxisResult, scoreJudges } from "../../analysis/scoring/score-judge.ts";
+import type { LabelledUnit } from "../../dataset/label.ts";
+import { plainText } from "../../dataset/unit.ts";
+import type { Judgment } from "../../judge/judgment.ts";
+import { present } from "./blocks.ts";
+
+export interface ShownJudge {
+  name: string;
+  axes: AxisResult[];
+}
+
+/** Agreement can be counted from verdicts on units, so they are shown only where the report shows agreement. */
+export function shownJudges(report: Report, evidence: Evidence): ShownJudge[] {
+  const reports = present([report.ceiling?.reference, ...report.judges]);
+  return scoreJudges(evidence).map(({ name, axes }) => ({
+    name,
+    axes: axes.filter((_, index) => reports.find((judge) => judge.name === name)?.axes[index]?.agreement),
+  }));
+}
+
+/** A reply that was read with patterns has no separate rationale: it is its own. */
+export const rationaleOf = ({ outcome, reply }: Judgment): string | null =>
+  outcome.kind === "verdict" ? (outcome.rationale ?? reply) : null;
 
 export interface Dissent {
   judge: string;
@@ -9,7 +32,7 @@ export interface Dissent {
 }
 
 export interface Disagreement {
-  unit: Unit;
+  unit: LabelledUnit;
   dissents: Dissent[];
 }
 
@@ -18,7 +41,7 @@ const MOST_SHOWN = { units: 10_000, characters: 40_000_000 };
 
 /** A unit each, the most widely disputed first: those are the likeliest to hold a wrong label or an unclear rubric. */
 export function disagreementsOf(judges: ShownJudge[]): Disagreement[] {
-  const byUnit = new Map<Unit, Dissent[]>();
+  const byUnit = new Map<LabelledUnit, Dissent[]>();
   for (const { name, axes } of judges) {
     for (const { axis, scored } of axes) {
       for (const result of scored.filter(({ agrees }) => !agrees)) {

@@ -1,12 +1,12 @@
-import type { Report } from "../../analysis/report-schema.ts";
-import { count, decimal, estimate, percent, pValue, range, share, UNKNOWN } from "../format.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { bounds, decimal, estimate, outOf, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
 import { favouritismCell } from "./bias.ts";
 import { type Block, charts, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart } from "./chart.ts";
-import { type Member, membersOf } from "./panel.ts";
-import { rateRow } from "./rate-row.ts";
+import { rateRow } from "./chart.ts";
+import { type Member, membersOf } from "./members.ts";
 
-function yardsticks({ bar, barOfCeiling, ceiling, baselines }: Report): Block {
+function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report): Block {
   const tile = (label: string, value: number | null | undefined, words: string) => ({
     label,
     value: percent(value) ?? UNKNOWN,
@@ -15,7 +15,7 @@ function yardsticks({ bar, barOfCeiling, ceiling, baselines }: Report): Block {
   const barNote = barOfCeiling === null ? "the agreement to reach" : `${percent(barOfCeiling)} of the ceiling`;
   const ceilingNote = ceiling?.source === "raters" ? "one rater against another" : "the labels' author, run again";
   const tiles = [
-    tile("Bar", bar, bar === null ? "not set: it needs a ceiling" : barNote),
+    purpose.kind === "qualification" ? tile("Bar", bar, bar === null ? "not set: it needs a ceiling" : barNote) : null,
     tile("Ceiling", ceiling?.agreement?.rate, ceiling?.agreement ? ceilingNote : "not measured"),
     baselines.coin === null ? null : tile("Coin", baselines.coin, "a judge that picks at random"),
     baselines.majority === null ? null : tile("Majority", baselines.majority, "always the commonest label"),
@@ -37,8 +37,8 @@ const agreementTable = (members: Member[]): Part =>
     Judge: (judge) => judge.name,
     Verdict: (judge) => judge.badge,
     Agreement: (judge) => percent(judge.agreement?.rate),
-    "95% interval": (judge) => range(judge.agreement?.interval),
-    Units: (judge) => share(judge.agreement),
+    "95% interval": (judge) => bounds(judge.agreement?.interval),
+    Units: (judge) => outOf(judge.agreement),
     "p vs coin": (judge) => pValue(judge.pVersusCoinAdjusted),
     "Of ceiling": (judge) => percent(judge.againstCeiling?.fraction),
   });
@@ -53,8 +53,8 @@ const diagnosticsTable = (members: Member[]): Part =>
     "Pass side": (judge) => estimate(judge.passSide),
     "Fail side": (judge) => estimate(judge.failSide),
     Kappa: (judge) => (judge.confusion ? decimal(judge.kappa) : null),
-    "Transport misses": (judge) => count(judge.calls.transportMisses),
-    "Parse misses": (judge) => count(judge.calls.parseMisses),
+    "Transport misses": (judge) => whole(judge.calls.transportMisses),
+    "Parse misses": (judge) => whole(judge.calls.parseMisses),
     "Family bias": (judge) => favouritismCell(judge.favouritism),
   });
 

@@ -1,9 +1,9 @@
-import type { Report } from "../../analysis/report-schema.ts";
-import { decimal, estimate, percent, points } from "../format.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { decimal, estimate, percent, signed } from "../../base/wording.ts";
 import { charts, fold, list, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart, TiePoint } from "./chart.ts";
-import { type Member, measuredOf } from "./panel.ts";
-import { rateRow } from "./rate-row.ts";
+import { rateRow } from "./chart.ts";
+import { type Member, measuredOf } from "./members.ts";
 
 export function positionSection(report: Report): Section | null {
   const judged = measuredOf(report).map(({ name, badge, slotA, ties }): TiePoint | null => {
@@ -54,7 +54,9 @@ export function sidesSection(report: Report): Section | null {
   const judges = measuredOf(report).filter(({ confusion }) => confusion);
   if (judges.length === 0) return null;
   return section("Passes and fails", [
-    note("Each side has to reach the bar, so a judge cannot qualify by passing everything."),
+    report.bar === null
+      ? null
+      : note("Each side has to reach the bar, so a judge cannot qualify by passing everything."),
     charts([sidesChart(report, judges)]),
     charts(judges.map(matrixOf)),
   ]);
@@ -86,7 +88,7 @@ function leaningsTable(report: Report, judges: Member[]): Part {
   return table("Which way each judge leans", judges, {
     Judge: (judge) => judge.name,
     "Agreement on decisive units": (judge) => estimate(judge.decisive),
-    [`Toward ${paired ? "response b" : "a pass"} (points)`]: (judge) => points(judge.elevation),
+    [`Toward ${paired ? "response b" : "a pass"} (points)`]: (judge) => signed(judge.elevation),
     "Picks the longer": (judge) => percent(judge.direction?.longer?.judge.rate),
     "Trusted: the longer": (judge) => percent(judge.direction?.longer?.trusted.rate),
     "Picks more questions": (judge) => percent(judge.direction?.moreQuestions?.judge.rate),

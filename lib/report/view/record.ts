@@ -1,7 +1,7 @@
-import type { Report } from "../../analysis/report-schema.ts";
-import { count, decimal, estimate, moment, percent, points, pValue, range } from "../format.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { bounds, decimal, estimate, moment, percent, pValue, signed, whole } from "../../base/wording.ts";
 import { facts, fold, list, note, type Part, type Section, section, table } from "./blocks.ts";
-import { type Member, measuredOf, membersOf } from "./panel.ts";
+import { type Member, measuredOf, membersOf } from "./members.ts";
 
 const joined = (entries: [string, unknown][], between: string): string =>
   entries.map((entry) => entry.join(between)).join(", ");
@@ -28,12 +28,12 @@ const intervalParts = (judges: Member[]): Part[] => [
   note("Only the gate interval decides. It is Wilson's, widened when units come in clusters."),
   table("Three 95% intervals", judges, {
     Judge: (judge) => judge.name,
-    Gate: (judge) => range(judge.agreement?.interval),
-    Wilson: (judge) => range(judge.agreement?.wilson),
-    Bootstrap: (judge) => range(judge.agreement?.bootstrap),
-    Clusters: (judge) => count(judge.agreement?.clusters),
-    "Against the ceiling (points)": (judge) => points(judge.againstCeiling?.difference),
-    "More labels needed": (judge) => count(judge.moreLabels),
+    Gate: (judge) => bounds(judge.agreement?.interval),
+    Wilson: (judge) => bounds(judge.agreement?.wilson),
+    Bootstrap: (judge) => bounds(judge.agreement?.bootstrap),
+    Clusters: (judge) => whole(judge.agreement?.clusters),
+    "Against the ceiling (points)": (judge) => signed(judge.againstCeiling?.difference),
+    "More labels needed": (judge) => whole(judge.moreLabels),
   }),
   table("Exact tests", judges, {
     Judge: (judge) => judge.name,
@@ -66,11 +66,11 @@ const datasetParts = ({ dataset }: Report): Part[] => [
   facts({
     Layout: dataset.shape,
     Columns: joined(Object.entries(dataset.columns), " ← "),
-    Units: count(dataset.units),
-    Clusters: count(dataset.clusters),
-    Groups: count(dataset.groups),
-    Duplicates: count(dataset.duplicates),
-    Unlabelled: count(dataset.unlabelled),
+    Units: whole(dataset.units),
+    Clusters: whole(dataset.clusters),
+    Groups: whole(dataset.groups),
+    Duplicates: whole(dataset.duplicates),
+    Unlabelled: whole(dataset.unlabelled),
     Scale: dataset.scale && `${dataset.scale.min} to ${dataset.scale.max}`,
     "The longer response wins": percent(dataset.longerWins),
   }),
@@ -87,17 +87,17 @@ function deploymentParts(judges: Member[]): Part[] {
     table("Calls and units", judges, {
       Judge: (judge) => judge.name,
       Deployment: (judge) => judge.deployment ?? "recorded",
-      Calls: ({ calls }) => `${count(calls.called)} of ${count(calls.planned)}`,
-      "Units answered": ({ units }) => `${count(units.scored)} of ${count(units.eligible)}`,
-      "Own output, left out": ({ units }) => count(units.ownOutput),
-      "Conflicted replies": ({ calls }) => count(calls.conflicted),
-      "Reasoning tokens": ({ cost }) => count(cost.tokens?.reasoning),
+      Calls: ({ calls }) => `${whole(calls.called)} of ${whole(calls.planned)}`,
+      "Units answered": ({ units }) => `${whole(units.scored)} of ${whole(units.eligible)}`,
+      "Own output, left out": ({ units }) => whole(units.ownOutput),
+      "Conflicted replies": ({ calls }) => whole(calls.conflicted),
+      "Reasoning tokens": ({ cost }) => whole(cost.tokens?.reasoning),
       "Both orders": ({ counterbalanced }) => (counterbalanced === null ? null : counterbalanced ? "yes" : "no"),
     }),
     table("Models served", served, {
       Judge: (row) => row.name,
       Model: (row) => row.model,
-      Calls: (row) => count(row.calls),
+      Calls: (row) => whole(row.calls),
       First: (row) => moment(row.firstAt),
       Last: (row) => moment(row.lastAt),
     }),

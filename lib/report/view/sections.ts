@@ -1,4 +1,4 @@
-import type { Report } from "../../analysis/report-schema.ts";
+import type { Report } from "../../analysis/schema/report.ts";
 import { batterySection, biasesFoundSection } from "./bias.ts";
 import { present, type Section } from "./blocks.ts";
 import { costSection, isPriced, missesSection } from "./calls.ts";
@@ -8,7 +8,7 @@ import { eightNumbersSection } from "./eight-numbers.ts";
 import { directionSection, positionSection, scoresSection, sidesSection } from "./errors.ts";
 import { recordSection } from "./record.ts";
 import { axesSection, groupsSection } from "./slices.ts";
-import { nextStepsSection, reasonsSection, warningsSection } from "./verdict.ts";
+import { labelChangesSection, nextStepsSection, reasonsSection, warningsSection } from "./verdict.ts";
 
 /** For a terminal, where the last lines are the ones left on the screen. */
 export const briefSections = (report: Report): Section[] =>
@@ -19,6 +19,7 @@ export const briefSections = (report: Report): Section[] =>
     isPriced(report) ? costSection(report) : null,
     ...controlSections(report),
     reasonsSection(report),
+    labelChangesSection(report),
     missesSection(report),
     warningsSection(report),
     biasesFoundSection(report),
@@ -29,6 +30,7 @@ export const briefSections = (report: Report): Section[] =>
 export const fullSections = (report: Report): Section[] =>
   present([
     reasonsSection(report),
+    labelChangesSection(report),
     eightNumbersSection(report),
     nextStepsSection(report),
     missesSection(report),

@@ -1,5 +1,6 @@
-import type { Figures, JudgeReport, PooledAxis, Report } from "../../analysis/report-schema.ts";
-import { decimal, estimate, percent, points, share } from "../format.ts";
+import type { Figures, JudgeReport } from "../../analysis/schema/judge.ts";
+import type { PooledAxis, Report } from "../../analysis/schema/report.ts";
+import { decimal, estimate, outOf, percent, signed } from "../../base/wording.ts";
 import {
   type Columns,
   charts,
@@ -13,12 +14,12 @@ import {
   table,
   verdictCell,
 } from "./blocks.ts";
-import { measuredOf } from "./panel.ts";
-import { rateRow } from "./rate-row.ts";
+import { rateRow } from "./chart.ts";
+import { measuredOf } from "./members.ts";
 
 const FIGURES: Columns<Figures> = {
   "Agreement (95% interval)": (row) => estimate(row.agreement),
-  Units: (row) => share(row.agreement),
+  Units: (row) => outOf(row.agreement),
   "Slot A": (row) => percent(row.slotA?.rate),
   Ties: (row) => percent(row.ties?.rate),
   "Pass side": (row) => percent(row.passSide?.rate),
@@ -50,7 +51,7 @@ export function axesSection({ axes, judges, bar }: Report): Section | null {
       "Pooled agreement": (row) => estimate(row.pooled),
       Coin: (row) => percent(row.baselines.coin),
       Ceiling: (row) => percent(row.ceiling),
-      "Passed by": (row) => passedBy(row, judges),
+      "Passed by": (row) => (bar === null ? null : passedBy(row, judges)),
     }),
     foldedIfLong(
       table("Each judge on each axis", rows, {
@@ -86,7 +87,7 @@ export function groupsSection(report: Report): Section | null {
         Judge: (row) => row.name,
         ...FIGURES,
         "On decisive units": (row) => percent(row.decisive?.rate),
-        [`Toward ${report.kind === "pairwise" ? "b" : "a pass"} (points)`]: (row) => points(row.elevation),
+        [`Toward ${report.kind === "pairwise" ? "b" : "a pass"} (points)`]: (row) => signed(row.elevation),
       }),
     ),
     shown < report.dataset.groups ? note(`These are ${shown} of the ${report.dataset.groups} groups.`) : null,

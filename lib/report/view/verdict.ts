@@ -1,7 +1,10 @@
-import type { Report } from "../../analysis/report-schema.ts";
-import { counted, moment } from "../format.ts";
-import type { Tone } from "../tone.ts";
-import { list, type Section, section, verdictCell } from "./blocks.ts";
+import type { ChangedLabels } from "../../analysis/schema/comparison.ts";
+import type { Report } from "../../analysis/schema/report.ts";
+import { counted, moment, outOf, percent, whole } from "../../base/wording.ts";
+import { total } from "../../stats/share.ts";
+import type { Part, Tone } from "./blocks.ts";
+import { list, note, type Section, section, table, text, verdictCell } from "./blocks.ts";
+import { membersOf } from "./members.ts";
 
 export interface Opening {
   title: string;
@@ -12,16 +15,18 @@ export interface Opening {
 }
 
 const UNIT_NOUNS = { pairwise: "pair", passfail: "pass/fail label", score: "score" };
-const OUTCOME_TONES = { pass: "good", "no-pass": "bad", "no-result": "void" } as const;
+const OUTCOME_TONES = { pass: "good", "no-pass": "bad", measured: "void", "no-result": "void" } as const;
 
 export function openingOf(report: Report): Opening {
   const units = counted(report.dataset.units, UNIT_NOUNS[report.kind]);
+  const reused = total(membersOf(report), ({ calls }) => calls.reused);
   const undecided = report.outcome === "no-pass" && report.judges.some(({ verdict }) => verdict === "UNDERPOWERED");
   return {
     title: report.name,
     details: [
       `${counted(report.judges.length, "judge")} on ${units} · ${moment(report.createdAt)} · ${report.id}`,
       `Trusted labels: ${report.labelledBy ?? "source not stated (set labelledBy in the spec)"}`,
+      ...(reused > 0 ? [`${whole(reused)} of the judgments were taken from an earlier run, at no further cost.`] : []),
     ],
     headline: report.headline,
     tone: undecided ? "unsure" : OUTCOME_TONES[report.outcome],
@@ -39,4 +44,36 @@ export const warningsSection = ({ warnings }: Report): Section | null =>
 export function nextStepsSection({ nextSteps }: Report): Section | null {
   const items = nextSteps.map((step) => ({ text: step }));
   return section("What to try next", [list(items, true)]);
+}
+
+const CHANGES_SHOWN = 12;
+
+export function changedLabelsTable({ count, labels }: ChangedLabels): Part[] {
+  return [
+    table("Labels that changed", labels.slice(0, CHANGES_SHOWN), {
+      Unit: ({ unit }) => unit,
+      Axis: ({ axis }) => axis,
+      Was: ({ before }) => String(before),
+      Now: ({ after }) => String(after),
+    }),
+    text(count > CHANGES_SHOWN ? `${whole(count - CHANGES_SHOWN)} more changed.` : null),
+  ];
+}
+
+export function labelChangesSection({ labelChanges: changes }: Report): Section | null {
+  if (!changes) return null;
+  const { since, count, dropped, judges } = changes;
+  const gone = dropped > 0 ? ` This run lacks ${whole(dropped)} of that run's units.` : "";
+  return section("Changed labels", [
+    text(`${counted(count, "label")} changed since run ${since}.${gone}`),
+    note("Correcting or dropping only the labels that a judge disputed can only raise its score."),
+    table("What the changes did for each judge", judges, {
+      Judge: ({ judge }) => judge,
+      "Moved toward it": ({ toward }) => whole(toward),
+      "Moved away": ({ away }) => whole(away),
+      "On the earlier labels": ({ before }) => `${percent(before.rate)} (${outOf(before)})`,
+      "Verdict on them": ({ verdictBefore }) => verdictCell(verdictBefore),
+    }),
+    ...changedLabelsTable(changes),
+  ]);
 }

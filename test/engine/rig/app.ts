@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { Server } from "node:http";
 import Module from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -28,12 +29,11 @@ export interface TypedData {
   int?: number;
   double?: number;
   bytes?: Uint8Array;
-  http?: { statusCode?: string; headers: Record<string, string>; body?: TypedData; [field: string]: unknown };
 }
 
 export interface LoadedFunction extends RegisteredFunction {
   /** `inputs` holds a value for each type of input binding. */
-  invoke(inputs: Record<string, TypedData>): Promise<TypedData | null | undefined>;
+  invoke(inputs: Record<string, TypedData>, invocationId?: string): Promise<TypedData | null | undefined>;
 }
 
 interface Metadata {
@@ -42,6 +42,7 @@ interface Metadata {
 }
 
 interface ProgrammingModel {
+  getCapabilities(given: object): Promise<{ HttpUri?: string }>;
   getInvocationModel(context: object): {
     getArguments(): Promise<{ context: unknown; inputs: unknown[] }>;
     invokeFunction(context: unknown, inputs: unknown[], handler: unknown): Promise<unknown>;
@@ -64,9 +65,10 @@ function toFunction(metadata: Metadata, handler: unknown, model: ProgrammingMode
     name: metadata.name,
     trigger,
     bindings,
-    async invoke(values) {
-      const request = { inputData: inward.map(({ name, type }) => ({ name, data: values[type] })) };
-      const call = model.getInvocationModel({ invocationId: randomUUID(), metadata, request, log });
+    async invoke(values, invocationId = randomUUID()) {
+      const inputData = inward.map(({ name, type }) => ({ name, data: values[type] }));
+      const request = { inputData, triggerMetadata: { Headers: values.headers } };
+      const call = model.getInvocationModel({ invocationId, metadata, request, log });
       const { context, inputs } = await call.getArguments();
       const result = await call.invokeFunction(context, inputs, handler);
       return (await call.getResponse(context, result)).returnValue;
@@ -75,7 +77,7 @@ function toFunction(metadata: Metadata, handler: unknown, model: ProgrammingMode
 }
 
 /** Imports the app in `folder` as Azure's Node worker does, supplying the module that it registers with. */
-export async function loadApp(folder: string): Promise<LoadedFunction[]> {
+export async function loadApp(folder: string): Promise<{ functions: LoadedFunction[]; listen(): Promise<URL> }> {
   const functions: LoadedFunction[] = [];
   let model: ProgrammingModel;
   const core = {
@@ -96,5 +98,16 @@ export async function loadApp(folder: string): Promise<LoadedFunction[]> {
 
   const { main } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   await import(pathToFileURL(join(folder, main)).href);
-  return functions;
+  return { functions, listen: () => listenOnLoopback(model) };
+}
+
+/** The library opens a server of its own for streamed requests. Left alone, it would listen on every address. */
+async function listenOnLoopback(model: ProgrammingModel): Promise<URL> {
+  const { listen } = Server.prototype;
+  Server.prototype.listen = function (onListening) {
+    return listen.call(this, { port: 0, host: "127.0.0.1" }, onListening);
+  };
+  const capabilities = model.getCapabilities({});
+  Server.prototype.listen = listen;
+  return new URL((await capabilities).HttpUri?.replace("localhost", "127.0.0.1") ?? "");
 }

@@ -1,20 +1,19 @@
-import type { IncomingMessage, RequestListener } from "node:http";
-import { buffer } from "node:stream/consumers";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { request as forward, type IncomingMessage, type RequestListener } from "node:http";
 import type { LoadedFunction, TypedData } from "./app.ts";
 
 export interface Front {
   functions: LoadedFunction[];
   origin: string;
+  /** Where the app takes the requests whose bodies are streamed to it. */
+  streams: URL;
   routePrefix: string;
   key: string;
   durableClient: TypedData;
 }
 
-interface Reply {
-  status: number;
-  headers?: Record<string, string> | undefined;
-  body?: Uint8Array | undefined;
-}
+type Reply = { status: number } | IncomingMessage;
 
 const ADMIN_ROUTE = /^\/admin\/functions\/([^/]+)$/;
 
@@ -29,16 +28,8 @@ function routePattern(template: string): RegExp {
   return new RegExp(`^${parts.join("")}/?$`, "i");
 }
 
-async function requestData(request: IncomingMessage, url: URL, params: object): Promise<TypedData> {
-  const bytes = await buffer(request);
-  const headers = request.headers as Record<string, string>;
-  // Like the Functions host, pass no body whose length was not stated.
-  const body = Number(headers["content-length"]) > 0 ? { bytes } : undefined;
-  return { http: { method: request.method, url: url.href, headers, params, body } };
-}
-
 /** Stands in for the Functions host's HTTP side: routes, the function key, and firing a timer by hand. */
-export function httpFront({ functions, origin, routePrefix, key, durableClient }: Front): RequestListener {
+export function httpFront({ functions, origin, streams, routePrefix, key, durableClient }: Front): RequestListener {
   const withTrigger = (type: string) => functions.filter(({ trigger }) => trigger.type === type);
   const routes = withTrigger("httpTrigger").map((target) => ({
     target,
@@ -54,6 +45,22 @@ export function httpFront({ functions, origin, routePrefix, key, durableClient }
     return { status: 202 };
   }
 
+  /** As the Functions host does: the request goes over HTTP, and the invocation names it by an id. */
+  async function invokeWith(target: LoadedFunction, request: IncomingMessage): Promise<IncomingMessage> {
+    const id = randomUUID();
+    const added = { "x-ms-invocation-id": id, "x-forwarded-host": new URL(origin).host, "x-forwarded-proto": "http" };
+    const options = {
+      path: request.url,
+      method: request.method,
+      headers: { ...request.headers, ...added },
+      agent: false,
+    };
+    const answered = once(request.pipe(forward(streams, options)), "response");
+    const headers = { json: JSON.stringify(request.headers) };
+    const [[response]] = await Promise.all([answered, target.invoke({ httpTrigger: {}, headers, durableClient }, id)]);
+    return response;
+  }
+
   async function reply(request: IncomingMessage): Promise<Reply> {
     const url = new URL(`${origin}${request.url}`);
     const method = request.method ?? "";
@@ -62,21 +69,20 @@ export function httpFront({ functions, origin, routePrefix, key, durableClient }
     if (timerName && method === "POST") return hasKey ? fireTimer(timerName) : { status: 401 };
 
     for (const { target, pattern } of routes) {
-      const match = pattern.exec(url.pathname);
-      if (!match || target.trigger.methods?.includes(method) === false) continue;
+      if (!pattern.test(url.pathname) || target.trigger.methods?.includes(method) === false) continue;
       if (target.trigger.authLevel !== "anonymous" && !hasKey) return { status: 401 };
-      const httpTrigger = await requestData(request, url, { ...match.groups });
-      const response = (await target.invoke({ httpTrigger, durableClient }))?.http;
-      return { status: Number(response?.statusCode ?? 204), headers: response?.headers, body: response?.body?.bytes };
+      return invokeWith(target, request);
     }
     return { status: 404 };
   }
 
   return async (request, response) => {
-    const { status, headers, body } = await reply(request).catch((error): Reply => {
+    const answer = await reply(request).catch((error): Reply => {
       console.error(error);
       return { status: 500 };
     });
-    response.writeHead(status, headers).end(body);
+    if ("status" in answer) return void response.writeHead(answer.status).end();
+    const { connection, ...headers } = answer.headers;
+    answer.pipe(response.writeHead(answer.statusCode ?? 500, headers));
   };
 }

@@ -2,4 +2,4 @@
 import { loadApp } from "./app.ts";
 
 process.once("disconnect", process.exit);
-process.send?.(await loadApp(process.cwd()));
+process.send?.((await loadApp(process.cwd())).functions);

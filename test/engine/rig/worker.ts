@@ -30,8 +30,11 @@ const origin = `http://${process.env.WEBSITE_HOSTNAME}`;
 process.env.JUDGEPROOF_PUBLIC_URL = origin;
 
 const { extensions } = JSON.parse(readFileSync("host.json", "utf8"));
-const functions = await loadApp(process.cwd());
+const { functions, listen } = await loadApp(process.cwd());
+const streams = await listen();
 const { pid, client } = await startDurableHost(host, functions, extensions.durableTask);
 const routePrefix = extensions.http?.routePrefix ?? "api";
-server.off("request", refuse).on("request", httpFront({ functions, origin, routePrefix, key, durableClient: client }));
+server
+  .off("request", refuse)
+  .on("request", httpFront({ functions, origin, streams, routePrefix, key, durableClient: client }));
 process.send?.({ url: origin, hostPid: pid } satisfies WorkerReady);

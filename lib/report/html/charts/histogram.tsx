@@ -1,6 +1,6 @@
 import { scaleBand } from "d3-scale";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { count } from "../../format.ts";
+import { whole } from "../../../base/wording.ts";
 import type { Histogram as HistogramChart } from "../../view/chart.ts";
 import { Levels } from "./levels.tsx";
 import { axisOf } from "./scale.ts";
@@ -25,7 +25,7 @@ export function Histogram({ chart: { bins } }: { chart: HistogramChart }): JSX.E
         <span class="key judge">The judge's scores</span>
       </div>
       <svg class="plot" aria-hidden="true">
-        <Levels axis={up} label={count} />
+        <Levels axis={up} label={whole} />
         {bins.map((bin, index) => (
           <>
             {SERIES.map((series, place) => (

@@ -1,8 +1,8 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { percent } from "../../format.ts";
+import { hundredths, percent } from "../../../base/wording.ts";
 import { present } from "../../view/blocks.ts";
 import type { IntervalChart, IntervalRow, Mark } from "../../view/chart.ts";
-import { type Axis, axisOf, hundredths } from "./scale.ts";
+import { type Axis, axisOf } from "./scale.ts";
 
 const MARK_NAMES = { bar: "Bar", ceiling: "Ceiling", coin: "Coin", zero: "No difference" } as const;
 const MARKS = Object.keys(MARK_NAMES) as Mark[];

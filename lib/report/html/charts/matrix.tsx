@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { count } from "../../format.ts";
+import { whole } from "../../../base/wording.ts";
 import type { Matrix as MatrixChart } from "../../view/chart.ts";
 
 /** In per cent. Any deeper, and the figures lose their contrast. */
@@ -28,7 +28,7 @@ export function Matrix({ chart: { labels, counts } }: { chart: MatrixChart }): J
                   class={row === column ? "good" : "bad"}
                   style={`--shade:${Math.round((DEEPEST_SHADE * units) / total)}%`}
                 >
-                  {count(units)}
+                  {whole(units)}
                 </td>
               ))}
             </tr>

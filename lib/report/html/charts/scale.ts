@@ -18,5 +18,3 @@ export function axisOf(start: number, end: number, tickCount = 5): Axis {
     between: (from, to) => share(Math.abs(scale(to) - scale(from))),
   };
 }
-
-export const hundredths = (tick: number): string => String(Number((tick * 100).toFixed(1))).replace("-", "−");

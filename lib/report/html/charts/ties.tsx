@@ -1,8 +1,8 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { percent } from "../../format.ts";
+import { hundredths, percent } from "../../../base/wording.ts";
 import type { TieChart, TiePoint } from "../../view/chart.ts";
 import { Levels } from "./levels.tsx";
-import { axisOf, hundredths } from "./scale.ts";
+import { axisOf } from "./scale.ts";
 
 const across = axisOf(0, 1);
 const up = axisOf(1, 0);

@@ -1,0 +1,77 @@
+import { holm, SIGNIFICANCE } from "../../stats/holm.ts";
+import type { Effect } from "../../stats/paired.ts";
+import type { Battery, BiasTest, Favouritism } from "../schema/bias.ts";
+import { excerptOf, sample } from "../scoring/samples.ts";
+import type { ScoredJudge } from "../scoring/score-judge.ts";
+import { selfEnhancement, testFavouritism } from "./favouritism.ts";
+import { leniency } from "./leniency.ts";
+import { noReference } from "./no-reference.ts";
+import { position } from "./position.ts";
+import { scoreClustering } from "./score-clustering.ts";
+import { pairVerbosity, singleVerbosity } from "./verbosity.ts";
+
+/** One test of the battery, before its p-value is adjusted for the others. */
+export type Trial = Pick<BiasTest, "test" | "measure"> & (Measured | { lacks: string });
+
+interface Measured {
+  figure: Pick<Effect, "value" | "interval">;
+  p: number;
+  /** The effect in the direction of the bias, as a difference of rates. */
+  size: number;
+  /** What was seen, whichever way the test goes. */
+  seen: string;
+  ifFound: string;
+  advice: string;
+}
+
+const APPROVALS = 20;
+
+/** With enough units any effect is significant. One under three points is not worth a mitigation. */
+const SMALLEST_BIAS = 0.03;
+
+/** For a valid judge. `blind` is the same judge in the run's no-reference control. */
+export function biasesOf(
+  judge: ScoredJudge,
+  judges: ScoredJudge[],
+  blind: ScoredJudge | undefined,
+): { battery: Battery; favouritism: Favouritism } {
+  const { scored } = judge.deciding;
+  const { kind, scale } = judge.run.dataset;
+  const favouritism = testFavouritism(judge, judges);
+  const single = kind === "pairwise" ? null : singleVerbosity(scored);
+  const trials = single
+    ? [single.trial, leniency(scored), selfEnhancement(favouritism), noReference(judge, blind)]
+    : [position(judge), pairVerbosity(scored), selfEnhancement(favouritism)];
+  if (kind === "score" && scale) trials.push(scoreClustering(judge.deciding, scale));
+
+  const adjusted = holm(trials.map((trial) => ("lacks" in trial ? null : trial.p)));
+  const tests = trials.map((trial, place) => conclude(trial, adjusted[place] ?? null));
+  const own = tests.find(({ test, status }) => test === "self-enhancement" && status !== "lacks-data");
+  const approved = scored.filter(({ judged }) => judged === "pass");
+  return {
+    battery: {
+      tests,
+      lengthBuckets: single?.buckets ?? [],
+      approvals: sample(approved, APPROVALS).map(({ unit }) => excerptOf(unit)),
+    },
+    favouritism: own
+      ? { ...favouritism.report, status: own.status === "found" ? "found" : "not-found", finding: own.finding }
+      : favouritism.report,
+  };
+}
+
+function conclude(trial: Trial, p: number | null): BiasTest {
+  const { test, measure } = trial;
+  if ("lacks" in trial)
+    return { test, measure, status: "lacks-data", figure: null, p, finding: trial.lacks, advice: null };
+  const found = (p ?? 1) < SIGNIFICANCE && trial.size >= SMALLEST_BIAS;
+  return {
+    test,
+    measure,
+    status: found ? "found" : "not-found",
+    figure: { value: trial.figure.value, interval: trial.figure.interval },
+    p,
+    finding: `${found ? trial.ifFound : "No bias is established."} ${trial.seen}`,
+    advice: found ? trial.advice : null,
+  };
+}

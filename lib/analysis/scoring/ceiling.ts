@@ -1,0 +1,85 @@
+import { counted, listed, percent, range } from "../../base/wording.ts";
+import { isLabel } from "../../labels/labels.ts";
+import { isReference, judgesOf } from "../../spec/spec.ts";
+import { fullRateOf } from "../../stats/rate.ts";
+import { kappa, krippendorffAlpha } from "../../stats/reliability.ts";
+import { count, fractionOf } from "../../stats/share.ts";
+import type { RunEvidence } from "../evidence.ts";
+import type { JudgeReport } from "../schema/judge.ts";
+import type { Ceiling } from "../schema/report.ts";
+import { type Decision, decisionOf } from "./decisions.ts";
+import { agrees, byId, scoreJudge } from "./score-judge.ts";
+
+export interface RatedTwice {
+  cluster: string | undefined;
+  verdicts: [Decision, Decision];
+}
+
+export const ratersAgree = ({ verdicts: [first, second] }: RatedTwice): boolean => first === second;
+
+/** The reference's agreement or, with no reference, the raters'. Null when there is neither, or it is not valid. */
+export function ceilingRate(run: RunEvidence): number | null {
+  const reference = judgesOf(run.spec, run.dataset).find((judge) => isReference(judge, run.spec));
+  if (reference) return fractionOf(scoreJudge(run, reference).deciding.scored, agrees);
+  return fractionOf(raterPair(run)?.units ?? [], ratersAgree);
+}
+
+/** The two raters who share the most units (the earliest two, among equals), and what they said of those units. */
+export function raterPair({ dataset, units, spec }: RunEvidence): { names: string[]; units: RatedTwice[] } | null {
+  let best: { first: number; second: number; shared: number } | null = null;
+  for (let first = 0; first < dataset.raters.length; first++) {
+    const rated = units.filter((unit) => isLabel(unit.raters?.[first]));
+    for (let second = first + 1; second < dataset.raters.length; second++) {
+      const shared = count(rated, (unit) => isLabel(unit.raters?.[second]));
+      if (shared > (best?.shared ?? 0)) best = { first, second, shared };
+    }
+  }
+  if (!best) return null;
+  const { first, second } = best;
+  return {
+    names: dataset.raters.filter((_, place) => place === first || place === second),
+    units: units.flatMap(({ cluster, raters = [] }): RatedTwice[] => {
+      const [one, other] = [raters[first], raters[second]];
+      return isLabel(one) && isLabel(other)
+        ? [{ cluster, verdicts: [decisionOf(one, spec), decisionOf(other, spec)] }]
+        : [];
+    }),
+  };
+}
+
+export function ceilingOf(run: RunEvidence, reference: JudgeReport | null): Ceiling | null {
+  const raters = ratersOf(run);
+  if (reference) return { source: "reference", agreement: reference.agreement, reference, raters };
+  return raters && { source: "raters", agreement: raters.agreement, reference, raters };
+}
+
+function ratersOf(run: RunEvidence): Ceiling["raters"] {
+  const pair = raterPair(run);
+  if (!pair) return null;
+  return {
+    names: run.dataset.raters,
+    pair: pair.names,
+    agreement: fullRateOf(pair.units, ratersAgree),
+    kappa: kappa(pair.units.map(({ verdicts }) => verdicts)),
+    alpha: krippendorffAlpha(run.units.toSorted(byId).map(({ raters = [] }) => raters.filter(isLabel))),
+  };
+}
+
+export function ceilingNote(ceiling: Ceiling | null): string {
+  if (!ceiling) {
+    return (
+      "No ceiling was measured, so it is not known whether the labels' own author could reach the bar. " +
+      "Name that model as `reference`, or give two or more raters' columns as the dataset's `raters`."
+    );
+  }
+  const { agreement, reference, raters } = ceiling;
+  if (!agreement) return `There is no ceiling: ${reference?.name} is ${reference?.verdict}. ${reference?.reason}`;
+  const who = reference
+    ? `Run again, ${reference.name} agrees with the trusted labels`
+    : `The raters ${listed(raters?.pair ?? [])} agree with each other`;
+  const alpha =
+    raters && raters.alpha !== null
+      ? ` Krippendorff's alpha over ${counted(raters.names.length, "rater")} is ${raters.alpha.toFixed(2)}.`
+      : "";
+  return `${who} on ${percent(agreement.rate)} of units (${range(agreement.interval)}).${alpha}`;
+}

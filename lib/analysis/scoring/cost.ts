@@ -1,0 +1,44 @@
+import { quantileSorted, sum } from "simple-statistics";
+import { moneyFor } from "../../model/deployment.ts";
+import { groupBy } from "../../stats/share.ts";
+import type { Cost, JudgeReport, ServedModel } from "../schema/judge.ts";
+import type { ScoredJudge } from "./score-judge.ts";
+
+export function costOf({ judgments, price, orders }: ScoredJudge): Cost {
+  const counts = judgments.map(({ tokens }) => tokens).filter((tokens) => tokens !== null);
+  const total = (part: "input" | "output" | "reasoning"): number => sum(counts.map((tokens) => tokens[part]));
+  const tokens =
+    counts.length > 0 ? { input: total("input"), output: total("output"), reasoning: total("reasoning") } : null;
+
+  const answered = judgments.filter(({ outcome }) => outcome.kind !== "transport-miss");
+  const known = tokens && price && answered.every((judgment) => judgment.tokens);
+  const money = known ? moneyFor(tokens, price) : null;
+
+  const latencies = answered.map(({ latencyMs }) => latencyMs).filter((latency) => latency !== null);
+  latencies.sort((left, right) => left - right);
+  return {
+    tokens,
+    money,
+    moneyPerThousandUnits: money === null ? null : (1000 * orders.length * money) / counts.length,
+    latencyMs:
+      latencies.length > 0 ? { median: quantileSorted(latencies, 0.5), p95: quantileSorted(latencies, 0.95) } : null,
+  };
+}
+
+/** In the order in which they first answered. */
+export function servedModelsOf({ judgments }: ScoredJudge): ServedModel[] {
+  return [...groupBy(judgments, ({ servedModel }) => servedModel ?? undefined)]
+    .map(([model, served]) => {
+      const times = served.map(({ at }) => at).filter((at) => at !== null);
+      times.sort();
+      return { model, calls: served.length, firstAt: times[0] ?? null, lastAt: times.at(-1) ?? null };
+    })
+    .sort((left, right) => (left.firstAt ?? "").localeCompare(right.firstAt ?? ""));
+}
+
+export function cheapestPassing(judges: JudgeReport[]): string | null {
+  const priced = judges.flatMap(({ name, verdict, cost: { moneyPerThousandUnits: money } }) =>
+    verdict === "PASS" && money !== null ? [{ name, money }] : [],
+  );
+  return priced.sort((left, right) => left.money - right.money)[0]?.name ?? null;
+}

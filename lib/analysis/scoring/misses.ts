@@ -1,0 +1,57 @@
+import type { Judgment } from "../../judge/judgment.ts";
+import { groupBy } from "../../stats/share.ts";
+import type { Miss } from "../schema/judge.ts";
+import { sample, shortened } from "./samples.ts";
+import type { ScoredJudge } from "./score-judge.ts";
+
+const SAMPLES = 3;
+
+export const ADVICE: Record<Miss["cause"], string> = {
+  filtered: "A content filter blocked these units. Give the deployment a filter that lets your data through.",
+  "too-long": "These units do not fit the model's context. Shorten them, or choose a model with a longer one.",
+  rejected: "The deployment refused the request. Read its message, and check the judge's `parameters`.",
+  timeout: "Raise the judge's `timeoutSeconds`, or lower its reasoning effort.",
+  network: "Check the endpoint and the network, then resume the run.",
+  "server-error": "The service failed. Resume the run once it has recovered.",
+  "bad-response": "The endpoint did not answer with a chat completion. Check the connection, then resume the run.",
+  throttled: "The deployment stayed throttled. Raise its quota or wait, then resume the run.",
+  "quota-spent": "The quota or credit is spent. Add more, then resume the run.",
+  unauthorised: "Check the key or the role assignment, and any spending limit on it, then resume the run.",
+  "not-found": "Check the deployment's name, and that it belongs to this connection.",
+  empty: "The replies were empty. Raise `parameters.maxTokens`, or lower `parameters.reasoningEffort`.",
+  "cut-off": "The replies hit the token cap. Raise `parameters.maxTokens`, or lower `parameters.reasoningEffort`.",
+  prose: "The judge answered in prose. Ask for JSON alone in the rubric, or give `patterns` that find its verdict.",
+  "no-verdict": "The replies held no verdict. Check that the rubric's format matches the axes, or the `patterns`.",
+  "off-menu": "The judge gave a verdict that is not allowed. State the allowed ones in the rubric.",
+  conflict: "The replies gave two different verdicts. Ask for exactly one in the rubric.",
+};
+
+const RECORDED_ADVICE = "These cells hold no readable verdict. Check the judge's `recorded` column and its `patterns`.";
+
+/** The commonest cause first. */
+export function missesOf({ judgments, evidence: { halt }, kind, deciding }: ScoredJudge): Miss[] {
+  const byCause = groupBy(judgments, ({ outcome }) => (outcome.kind === "verdict" ? undefined : outcome.cause));
+  const misses = [...byCause].map(
+    ([cause, missed]): Miss => ({
+      kind: missed[0]?.outcome.kind === "transport-miss" ? "transport" : "parse",
+      cause,
+      count: missed.length,
+      samples: sample(missed, SAMPLES).map((judgment) => ({ unit: judgment.unit, text: textOf(judgment) })),
+      filteredFor: [
+        ...new Set(missed.flatMap(({ outcome }) => ("filteredFor" in outcome && outcome.filteredFor) || [])),
+      ].sort(),
+      advice: kind === "recorded" ? RECORDED_ADVICE : ADVICE[cause],
+    }),
+  );
+  misses.sort((left, right) => right.count - left.count);
+  if (halt?.reason !== "unreachable" || byCause.has(halt.cause) || !deciding.withheld) return misses;
+  const samples = [{ unit: null, text: shortened(halt.detail) }];
+  return [
+    { kind: "transport", cause: halt.cause, count: 0, samples, filteredFor: [], advice: ADVICE[halt.cause] },
+    ...misses,
+  ];
+}
+
+function textOf({ outcome, reply }: Judgment): string {
+  return shortened(outcome.kind === "transport-miss" ? outcome.detail : (reply ?? ""));
+}

@@ -1,0 +1,138 @@
+import { byCodeUnit } from "../../base/digest.ts";
+import { entry } from "../../base/json.ts";
+import type { Label, LabelledUnit } from "../../dataset/label.ts";
+import type { Unit } from "../../dataset/unit.ts";
+import type { Judge } from "../../judge/judge.ts";
+import { isCalled } from "../../judge/judge.ts";
+import type { Answer, Judgment } from "../../judge/judgment.ts";
+import { ownOutputOf } from "../../judge/own-output.ts";
+import { recordedJudgments } from "../../judge/recorded.ts";
+import { briefOf, judgesOf } from "../../spec/spec.ts";
+import { count, groupBy } from "../../stats/share.ts";
+import type { JudgeEvidence, RunEvidence } from "../evidence.ts";
+import type { Calls, Conclusion } from "../schema/judge.ts";
+import { type Decision, decidingAxis, judgedDecision, pickOf, trustedDecision } from "./decisions.ts";
+import { whyWithheld } from "./validity.ts";
+
+export interface AskedUnit {
+  unit: LabelledUnit;
+  cluster: string | undefined;
+  copies: number | undefined;
+  trusted: Decision;
+  /** Null when an order was missed, or never asked. */
+  judged: Decision | null;
+  agrees: boolean;
+  /** The orders that were answered: as the judge put it, and in the dataset's terms. */
+  answers: Answer[];
+  picks: Label[];
+  judgments: Judgment[];
+}
+
+export interface ScoredUnit extends AskedUnit {
+  judged: Decision;
+}
+
+/** One judge on one axis. Units are in the order of their ids, so nothing depends on the order of the rows. */
+export interface AxisResult {
+  axis: string;
+  calls: Calls;
+  /** How many units were answered in every order, whether or not they may be scored. */
+  answered: number;
+  /** Why there is no agreement figure. Both lists are then empty, so none can be derived. */
+  withheld: Conclusion | null;
+  /** The units that the judge was asked about, and that have a label on this axis. */
+  labelled: AskedUnit[];
+  scored: ScoredUnit[];
+}
+
+/** A judge with what it said in one run. */
+export type JudgeInRun = Judge & { run: RunEvidence; evidence: JudgeEvidence; judgments: Judgment[] };
+
+export type ScoredJudge = JudgeInRun & {
+  deciding: AxisResult;
+  /** The deciding axis first. */
+  axes: AxisResult[];
+};
+
+export const agrees = (unit: ScoredUnit): boolean => unit.agrees;
+
+export const isScored = (unit: AskedUnit): unit is ScoredUnit => unit.judged !== null;
+
+export const isValid = (judge: ScoredJudge): boolean => judge.deciding.withheld === null;
+
+export function resultOn({ axes }: ScoredJudge, axis: string): AxisResult | undefined {
+  return axes.find((result) => result.axis === axis);
+}
+
+/** The reference judge, if there is one, and then the candidates. */
+export const scoreJudges = (run: RunEvidence): ScoredJudge[] =>
+  judgesOf(run.spec, run.dataset).map((judge) => scoreJudge(run, judge));
+
+export function scoreJudge(run: RunEvidence, given: Judge): ScoredJudge {
+  const { name } = given;
+  const evidence = run.judges.find((held) => held.name === name) ?? { name, setup: null, halt: null, judgments: [] };
+  const orders = given.orders.length;
+  const isOwnOutput = ownOutputOf(given, evidence.setup?.servedModel ?? null);
+  const axis = decidingAxis(run.spec);
+  const units = run.units.filter((unit) => entry(unit.labels, axis) !== undefined && !isOwnOutput(unit)).sort(byId);
+
+  const all = isCalled(given) ? evidence.judgments : recordedJudgments(given, briefOf(run.spec, run.dataset), units);
+  const byUnit = groupBy(all, ({ unit }) => unit);
+  const asked = units.map((unit) => ({ unit, judgments: oncePerOrder(byUnit.get(unit.id) ?? [], orders) }));
+  const judge = { ...given, run, evidence, judgments: asked.flatMap(({ judgments }) => judgments) };
+
+  const deciding = scoreAxis(judge, asked, axis, null);
+  const others = run.spec.axes.slice(1).map((axis) => scoreAxis(judge, asked, axis, deciding.withheld));
+  return { ...judge, deciding, axes: [deciding, ...others] };
+}
+
+function oncePerOrder(judgments: Judgment[], orders: number): Judgment[] {
+  const latest = (order: number): Judgment | undefined => judgments.findLast((judgment) => judgment.order === order);
+  return [latest(0), orders > 1 ? latest(1) : undefined].filter((judgment) => judgment !== undefined);
+}
+
+export const byId = (left: Unit, right: Unit): number => byCodeUnit(left.id, right.id);
+
+function scoreAxis(
+  judge: JudgeInRun,
+  asked: { unit: LabelledUnit; judgments: Judgment[] }[],
+  axis: string,
+  alreadyWithheld: Conclusion | null,
+): AxisResult {
+  const calls = { planned: 0, called: 0, reused: 0, transportMisses: 0, parseMisses: 0, conflicted: 0 };
+  const labelled: AskedUnit[] = [];
+  for (const { unit, judgments } of asked) {
+    const trusted = trustedDecision(unit, axis, judge.run.spec);
+    if (trusted === undefined) continue;
+    calls.planned += judge.orders.length;
+    calls.called += judgments.length;
+    calls.reused += count(judgments, ({ reusedFrom }) => reusedFrom !== undefined);
+    const answers: Answer[] = [];
+    const picks: Label[] = [];
+    for (const { outcome, order } of judgments) {
+      const answer = outcome.kind === "verdict" ? entry(outcome.answers, axis) : undefined;
+      if (outcome.kind === "verdict" && outcome.conflicted) calls.conflicted += 1;
+      if (answer === undefined) calls[outcome.kind === "transport-miss" ? "transportMisses" : "parseMisses"] += 1;
+      else {
+        answers.push(answer);
+        picks.push(pickOf(answer, order));
+      }
+    }
+    const judged = answers.length === judge.orders.length ? judgedDecision(answers, judge.run.spec) : null;
+    labelled.push({
+      unit,
+      cluster: unit.cluster,
+      copies: unit.copies,
+      trusted,
+      judged,
+      agrees: judged === trusted,
+      answers,
+      picks,
+      judgments,
+    });
+  }
+  const scored = labelled.filter(isScored);
+  const counts = { axis, calls, answered: scored.length };
+  const withheld = alreadyWithheld ?? whyWithheld(judge, counts);
+  return withheld ? { ...counts, withheld, labelled: [], scored: [] } : { ...counts, withheld, labelled, scored };
+}

@@ -1,0 +1,51 @@
+import type { LabelledUnit } from "../../dataset/label.ts";
+import type { LabelChange } from "../../labels/labelled-sets.ts";
+import { count, groupBy, shareOf } from "../../stats/share.ts";
+import type { RunEvidence } from "../evidence.ts";
+import type { ChangedLabels } from "../schema/comparison.ts";
+import type { Verdict } from "../schema/figures.ts";
+import type { Report } from "../schema/report.ts";
+import type { ScoredJudge } from "../scoring/score-judge.ts";
+import { agrees, isValid, scoreJudge } from "../scoring/score-judge.ts";
+
+const MOST_LISTED = 50;
+
+export const changedLabels = (changes: LabelChange[]): ChangedLabels => ({
+  count: changes.length,
+  labels: changes.slice(0, MOST_LISTED),
+});
+
+function withEarlierLabels(units: LabelledUnit[], changes: LabelChange[]): LabelledUnit[] {
+  const byUnit = groupBy(changes, ({ unit }) => unit);
+  return units.map((unit) => {
+    const earlier = Object.fromEntries((byUnit.get(unit.id) ?? []).map(({ axis, before }) => [axis, before]));
+    // The earlier label already takes both orders into account.
+    const swappedLabels = unit.swappedLabels && { ...unit.swappedLabels, ...earlier };
+    return { ...unit, labels: { ...unit.labels, ...earlier }, swappedLabels };
+  });
+}
+
+/** What the changes to the labels did for each judge. `verdictOf` gives a scored judge's verdict. */
+export function labelChangesOf(
+  run: RunEvidence,
+  judges: ScoredJudge[],
+  verdictOf: (judge: ScoredJudge) => Verdict,
+): Report["labelChanges"] {
+  const { since = "", changes = [], dropped = 0 } = run.relabelling ?? {};
+  if (changes.length === 0 && dropped === 0) return null;
+  const earlierRun = { ...run, units: withEarlierLabels(run.units, changes) };
+  const effects = (changes.length > 0 ? judges.filter(isValid) : []).map((judge) => {
+    const earlier = scoreJudge(earlierRun, judge);
+    const moves = judge.axes.flatMap(({ scored }, axis) =>
+      scored.map((now, place) => Number(now.agrees) - Number(earlier.axes[axis]?.scored[place]?.agrees)),
+    );
+    return {
+      judge: judge.name,
+      toward: count(moves, (move) => move > 0),
+      away: count(moves, (move) => move < 0),
+      before: shareOf(earlier.deciding.scored, agrees),
+      verdictBefore: verdictOf(earlier),
+    };
+  });
+  return { since, dropped, ...changedLabels(changes), judges: effects };
+}

@@ -1,0 +1,116 @@
+import { counted, listed, percent } from "../../base/wording.ts";
+import type { Purpose } from "../evidence.ts";
+import type { Verdict } from "../schema/figures.ts";
+import type { JudgeReport } from "../schema/judge.ts";
+import type { Report } from "../schema/report.ts";
+
+type Facts = Pick<Report, "purpose" | "bar" | "judges" | "ceiling" | "cheapestPassing" | "labelChanges" | "warnings">;
+type Summary = Pick<Report, "outcome" | "headline" | "nextSteps">;
+
+/** The candidate with the highest agreement; a passing one, if any passes. */
+export function bestOf(judges: JudgeReport[]): JudgeReport | undefined {
+  const merit = ({ verdict, agreement }: JudgeReport): number => Number(verdict === "PASS") + (agreement?.rate ?? 0);
+  return judges.filter(({ agreement }) => agreement).sort((left, right) => merit(right) - merit(left))[0];
+}
+
+const namesWith = (judges: JudgeReport[], verdict: Verdict): string[] =>
+  judges.filter((judge) => judge.verdict === verdict).map(({ name }) => name);
+
+export function summaryOf(facts: Facts): Summary {
+  if (facts.purpose.kind !== "qualification") return measurementSummary(facts);
+  const verdicts = facts.judges.map(({ verdict }) => verdict);
+  const decided = verdicts.some((verdict) => verdict !== "INVALID" && verdict !== "INCOMPLETE");
+  const outcome = verdicts.includes("PASS") ? "pass" : decided ? "no-pass" : "no-result";
+  return { outcome, headline: headline(facts, outcome), nextSteps: nextSteps(facts) };
+}
+
+function headline({ bar, judges, cheapestPassing, labelChanges }: Facts, outcome: Report["outcome"]): string {
+  if (bar === null) return "No valid result: the bar depends on a ceiling that has not been measured.";
+  const unfinished = namesWith(judges, "INCOMPLETE").length;
+  if (outcome === "no-result") {
+    return `No valid result: ${unfinished > 0 ? "the run did not finish" : "every judge's run was invalid"}.`;
+  }
+  const passing = namesWith(judges, "PASS");
+  const missing = unfinished + namesWith(judges, "INVALID").length;
+  const caveat = missing > 0 ? ` ${counted(missing, "judge")} gave no valid result.` : "";
+  if (outcome === "pass") {
+    const cheapest =
+      passing.length > 1 && cheapestPassing ? ` The cheapest with a known cost is ${cheapestPassing}.` : "";
+    const verb = passing.length > 1 ? "pass" : "passes";
+    return `${listed(passing)} ${verb} the bar of ${percent(bar)}.${dependence(labelChanges, passing)}${cheapest}${caveat}`;
+  }
+  const best = bestOf(judges);
+  const nearest = best?.agreement ? ` The highest agreement is ${best.name}'s, ${percent(best.agreement.rate)}.` : "";
+  const shown = namesWith(judges, "UNDERPOWERED").length > 0 ? "is shown to pass" : "passes";
+  return `No judge ${shown} the bar of ${percent(bar)}.${nearest}${caveat}`;
+}
+
+/** Correcting only the labels that a judge disputed can only raise its score, so a pass that needs them says so. */
+function dependence(changes: Report["labelChanges"], passing: string[]): string {
+  const helped = changes?.judges.filter(
+    ({ judge, verdictBefore }) => passing.includes(judge) && verdictBefore !== "PASS",
+  );
+  if (!changes || !helped?.length) return "";
+  const names = listed(helped.map(({ judge }) => judge));
+  return ` That depends on ${counted(changes.count, "changed label")}: on the earlier labels, ${names} would not pass.`;
+}
+
+function nextSteps({ judges, ceiling, cheapestPassing, warnings }: Facts): string[] {
+  const passing = namesWith(judges, "PASS");
+  const unfinished = namesWith(judges, "INCOMPLETE");
+  const best = bestOf(judges);
+  const warned = (code: string): boolean => warnings.some((warning) => warning.code === code);
+  const watchable = judges.filter(({ verdict, deployment }) => verdict === "PASS" && deployment !== null);
+  const chosen = cheapestPassing ?? bestOf(watchable)?.name;
+  const steps = [
+    chosen && `Freeze ${chosen} as a monitor, to hear when it drifts.`,
+    ...[ceiling?.reference ?? [], judges].flat().map(remedy),
+    unfinished.length > 0 && `Resume the run to finish ${listed(unfinished)}.`,
+    ...judges.map(
+      ({ name, moreLabels }) =>
+        passing.length === 0 &&
+        moreLabels !== null &&
+        `Label about ${counted(moreLabels, "more unit")} to settle ${name}.`,
+    ),
+    passing.length === 0 &&
+      best &&
+      `Read ${best.name}'s disagreements, put what they show into the rubric, and compare the runs.`,
+    ...(best?.battery?.tests ?? []).map(({ test, advice }) => advice && `For ${best?.name}'s ${test} bias: ${advice}`),
+    passing.length === 0 &&
+      namesWith(judges, "CANNOT_PASS").length > 0 &&
+      "Run without stopping early to see why they fail.",
+    warned("bar-above-ceiling") && "Make the labels more consistent, or register the next bar as `{ ofCeiling: 0.9 }`.",
+    warned("bar-below-baseline") && "Balance the dataset, so that no rule of thumb reaches the bar.",
+    (warned("one-class") || warned("small-side")) && "Add units with the rarer label.",
+    warned("few-clusters") && "Add units in new clusters.",
+    !ceiling && "Measure the ceiling, with a `reference` judge or a second rater.",
+  ];
+  return steps.filter((step) => typeof step === "string");
+}
+
+function remedy({ name, verdict, guard, misses, reason }: JudgeReport): string | false {
+  return verdict === "INVALID" && `${name}: ${misses.find(({ kind }) => kind === guard)?.advice ?? reason}`;
+}
+
+/** Such as "a repeat of run X". */
+export function describePurpose(purpose: Purpose): string {
+  if (purpose.kind === "qualification") return "a qualification";
+  if (purpose.kind === "monitor") return `part of a check by monitor ${purpose.monitor}`;
+  const nouns = { repeat: "a repeat", translation: "a translation", "no-reference": "a no-reference control" };
+  return `${nouns[purpose.control.kind]} of run ${purpose.of}`;
+}
+
+/** A control, or a monitor's run, has figures but no bar. */
+function measurementSummary({ purpose, judges }: Facts): Summary {
+  const rates = judges.flatMap(({ name, agreement }) => (agreement ? `${name} ${percent(agreement.rate)}` : []));
+  const seen = rates.length > 0 ? `Agreement: ${listed(rates)}.` : "It has no valid result.";
+  const readOn =
+    purpose.kind === "control"
+      ? `See how it compares with its run: judgeproof report ${purpose.of}`
+      : purpose.kind === "monitor" && `See what the monitor made of it: judgeproof monitors ${purpose.monitor}`;
+  return {
+    outcome: rates.length > 0 ? "measured" : "no-result",
+    headline: `This run is ${describePurpose(purpose)}, and qualifies no judge. ${seen}`,
+    nextSteps: [...judges.map(remedy), readOn].filter((step) => step !== false),
+  };
+}

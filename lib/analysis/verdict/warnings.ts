@@ -1,0 +1,144 @@
+import { counted, listed, percent, range } from "../../base/wording.ts";
+import { wilson } from "../../stats/intervals.ts";
+import { groupBy } from "../../stats/share.ts";
+import type { RunEvidence } from "../evidence.ts";
+import type { JudgeReport } from "../schema/judge.ts";
+import type { BlindRates, Report, Warning } from "../schema/report.ts";
+
+/** Below this many clusters, or with most units in one, a cluster-robust variance is itself unreliable. */
+const FEW_CLUSTERS = 10;
+const SMALL_SIDE = 20;
+/** Fewer units than this are too easily matched in full by a good judge for that to be suspicious. */
+const SUSPICIOUS_MATCH = 30;
+
+const BLIND_JUDGES: Record<keyof BlindRates, string> = {
+  coin: "tossing a coin",
+  slotA: "always picking slot A",
+  majority: "always giving the commonest label",
+  longer: "always picking the longer response",
+  shorter: "always picking the shorter response",
+};
+
+type Facts = Pick<Report, "bar" | "baselines" | "ceiling" | "judges" | "attemptCount">;
+type Raised = [code: Warning["code"], message: string | false];
+
+export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
+  const raised = (judge: string | null, checks: Raised[]): Warning[] =>
+    checks.flatMap(([code, message]) => (message ? [{ code, judge, message }] : []));
+  const judges = [facts.ceiling?.reference ?? [], facts.judges].flat();
+  return [
+    ...raised(null, [...aboutTheBar(run, facts), ...aboutTheLabels(run, facts.baselines), aboutTies(run, facts)]),
+    ...judges.flatMap((judge) => raised(judge.name, aboutAJudge(judge))),
+  ];
+}
+
+function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, baselines, ceiling, attemptCount }: Facts): Raised[] {
+  if (bar === null) return [];
+  const higher = earlierAttempts.filter((attempt) => attempt.resultsKnown && attempt.bar > bar);
+  const highest = higher.reduce((most, attempt) => Math.max(most, attempt.bar), 0);
+  const ceilingRate = ceiling?.agreement?.rate ?? Infinity;
+  const reaching = (Object.keys(BLIND_JUDGES) as (keyof BlindRates)[]).flatMap((name) => {
+    const rate = baselines[name];
+    return rate !== null && rate >= bar ? [`${BLIND_JUDGES[name]} (${percent(rate)})`] : [];
+  });
+  return [
+    [
+      "bar-lowered",
+      higher.length > 0 &&
+        `The bar was lowered from ${percent(highest)} to ${percent(bar)} after results on this dataset were known.`,
+    ],
+    [
+      "bar-above-ceiling",
+      bar > ceilingRate &&
+        `The bar of ${percent(bar)} is above the ceiling of ${percent(ceilingRate)}: the labels' own source misses it.`,
+    ],
+    [
+      "bar-below-baseline",
+      reaching.length > 0 && `The bar of ${percent(bar)} is reached without judging at all, by ${listed(reaching)}.`,
+    ],
+    [
+      "earlier-attempts",
+      attemptCount > 0 &&
+        `These units were used in ${counted(attemptCount, "earlier run")}. ` +
+          "The more attempts, the likelier a pass by luck.",
+    ],
+  ];
+}
+
+function aboutTheLabels({ units, dataset, spec }: RunEvidence, { slotA, majority }: BlindRates): Raised[] {
+  const raters = spec.judges.filter(({ recorded }) => recorded && dataset.raters.includes(recorded.column));
+  const clusters = [...groupBy(units, (unit) => unit.cluster).values()];
+  const largest = clusters.reduce((most, { length }) => Math.max(most, length), 0);
+  const total = clusters.reduce((alone, { length }) => alone - length + 1, units.length);
+  return [
+    [
+      "one-class",
+      (dataset.kind === "pairwise" ? slotA : majority) === 1 &&
+        "Every trusted label is the same, so these labels cannot qualify a judge.",
+    ],
+    [
+      "matches-labels",
+      raters.length > 0 &&
+        `The raters include ${listed(raters.map(({ name }) => name))}. ` +
+          "Labels that were drawn from a judge's own verdicts overstate its agreement.",
+    ],
+    [
+      "few-clusters",
+      clusters.length > 0 &&
+        (total < FEW_CLUSTERS || largest > units.length / 2) &&
+        `The units fall into ${counted(total, "cluster")}, the largest holding ${percent(largest / units.length)}. ` +
+          "That says little about other kinds of unit, and the intervals may be too narrow.",
+    ],
+  ];
+}
+
+/** The slot-A baseline is the share of trusted ties. */
+function aboutTies({ units }: RunEvidence, { bar, baselines: { slotA: ties } }: Facts): Raised {
+  const bars = bar !== null && ties !== null && ties > 0 && wilson(1 - ties, units.length)[0] < bar;
+  return [
+    "many-ties",
+    bars &&
+      `${percent(ties)} of the trusted labels are ties, and a judge ties only when its two orders differ. One that ` +
+        "never wavers cannot pass. To leave the ties out, give the dataset `labels: { tie: null }`.",
+  ];
+}
+
+function aboutAJudge(judge: JudgeReport): Raised[] {
+  const { name, verdict, servedModels, agreement, units, calls, passSide, failSide } = judge;
+  const served = servedModels.map(({ model, calls }) => `${model} (${counted(calls, "call")})`);
+  const [label, side] = (failSide?.n ?? 0) <= (passSide?.n ?? 0) ? ["fail", failSide] : ["pass", passSide];
+  return [
+    [
+      "model-changed",
+      servedModels.length > 1 && `${name}'s served model changed in mid-run, so its figures mix ${listed(served)}.`,
+    ],
+    [
+      "matches-labels",
+      judge.deployment === null &&
+        agreement?.rate === 1 &&
+        agreement.n >= SUSPICIOUS_MATCH &&
+        `${name} matches every label. Check that the labels were not copied from its column, nor it from them.`,
+    ],
+    [
+      "small-side",
+      verdict === "PASS" &&
+        side !== null &&
+        side.n < SMALL_SIDE &&
+        `${name}'s ${label}-side rate rests on ${counted(side.n, "unit")}, and could be ${range(side.interval)}.`,
+    ],
+    [
+      "not-counterbalanced",
+      judge.counterbalanced === false &&
+        `${name} was not counterbalanced: it saw one order only, so its position bias is unknown.`,
+    ],
+    [
+      "own-output",
+      units.ownOutput > 0 && `${name} was not scored on ${counted(units.ownOutput, "unit")} that its own model wrote.`,
+    ],
+    [
+      "conflicted-replies",
+      calls.conflicted > 0 &&
+        `Patterns for two verdicts matched in ${calls.conflicted} of ${name}'s replies. The last match was taken.`,
+    ],
+  ];
+}

@@ -1,0 +1,122 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { ADVICE } from "../analysis/scoring/misses.ts";
+import { LIMITS } from "../base/limits.ts";
+import { Refusal } from "../base/refusal.ts";
+import { publicOrigin } from "../host/links.ts";
+import type { Services } from "../host/services.ts";
+import type { CalledJudge } from "../judge/judge.ts";
+import { judgeFrom, probeJudge } from "../judge/judge.ts";
+import { connectionNames, resolveConnection } from "../model/connection.ts";
+import { type Deployment, deploymentSchema } from "../model/deployment.ts";
+import { wantedFor } from "../model/probe.ts";
+import { monitorsIn } from "../monitor/monitor.ts";
+import { type Channel, checkChannel, configuredChannels, send } from "../notify/channels.ts";
+import type { DeliveryState } from "../notify/outbox.ts";
+import { Collection } from "../store/collection.ts";
+import { newId } from "../store/ids.ts";
+
+export const doctorRequestSchema = z.strictObject({
+  deployments: z
+    .array(deploymentSchema)
+    .max(LIMITS.judges + 1)
+    .default([])
+    .describe("Monitors' are always checked."),
+});
+
+const findingSchema = z.object({ subject: z.string(), ok: z.boolean(), detail: z.string() });
+type Finding = z.infer<typeof findingSchema>;
+export const diagnosisSchema = z.object({ ok: z.boolean(), findings: z.array(findingSchema) });
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
+
+const PATIENCE_MS = 30_000;
+
+/** `look` gives what it saw, or throws what is wrong and how to mend it. */
+async function examine(subject: string, look: () => Promise<string> | string): Promise<Finding> {
+  try {
+    return { subject, ok: true, detail: await look() };
+  } catch (error) {
+    const problems = error instanceof Refusal ? error.problems.map(({ field, message }) => `${field} ${message}`) : [];
+    return { subject, ok: false, detail: problems.join(" ") || (error as Error).message };
+  }
+}
+
+async function storage({ store, now }: Services): Promise<string> {
+  const id = newId(now());
+  const records = new Collection(store, "doctor", "record");
+  try {
+    await records.create(id, {});
+    await store.blobs.put(`doctor/${id}/blob.json`, "{}");
+    await records.get(id);
+    await records.remove(id);
+    return "Can be written and read.";
+  } catch (error) {
+    const fix =
+      "Locally, see to JUDGEPROOF_HOME and free space. In Azure, the app needs the Blob and Table data roles.";
+    throw new Error(`${(error as Error).message} ${fix}`);
+  }
+}
+
+function connection({ settings }: Services, name: string | undefined): string {
+  const signIn = { key: "with a key", entra: "with Entra ID", none: "with no credentials" };
+  return `Is set up, ${signIn[resolveConnection(settings, name).auth.kind]}.`;
+}
+
+async function deployment({ models }: Services, target: Deployment): Promise<string> {
+  const brief = { kind: "pairwise" as const, scale: null, axes: ["overall"], showReference: false };
+  const judge = judgeFrom({ name: target.deployment, ...target }, brief) as CalledJudge;
+  const model = models(target);
+  const probed = await probeJudge(model, judge, { stillWanted: wantedFor(PATIENCE_MS) });
+  if (probed.kind === "not-asked") throw new Error(`It gave no answer in ${PATIENCE_MS / 1000} s. Look at its quota.`);
+  if (probed.kind === "failure") throw new Error(`${probed.detail} ${ADVICE[probed.cause]}`);
+  const quota = Object.entries(model.pace.quota).map(([what, limit]) => `Allows ${limit} ${what} a minute.`);
+  return [`Serves ${probed.setup.servedModel}.`, ...quota, ...probed.setup.quirks].join(" ");
+}
+
+async function channel({ settings }: Services, name: Channel): Promise<string> {
+  const problems = await checkChannel(name, settings);
+  if (problems.length > 0) throw new Refusal("invalid", "The channel does not work.", problems);
+  return "Can be reached. To send a message: judgeproof test-alarm";
+}
+
+/** Checks storage, connections, deployments (one call each, or a few) and channels. It sends no message. */
+export async function diagnose(services: Services, named: Deployment[]): Promise<Diagnosis> {
+  const { settings, store } = services;
+  const stored = await examine("storage", () => storage(services));
+  const watched = stored.ok ? (await monitorsIn(store).all()).flatMap(({ frozen }) => frozen.spec.judges) : [];
+  const targets = new Map<string, Deployment>();
+  for (const { connection, deployment } of [...named, ...watched]) {
+    if (deployment) targets.set(connection ? `${deployment} on ${connection}` : deployment, { connection, deployment });
+  }
+  const names = connectionNames(settings);
+  const connections = settings.AZURE_OPENAI_ENDPOINT || names.length === 0 ? [undefined, ...names] : names;
+
+  const findings = [
+    stored,
+    await examine("links", () => `Start with ${publicOrigin(settings)}.`),
+    ...(await pMap(connections, (name) =>
+      examine(`connection ${name ?? "(default)"}`, () => connection(services, name)),
+    )),
+    ...(await pMap(targets, ([name, target]) => examine(`deployment ${name}`, () => deployment(services, target)))),
+    ...(await pMap(configuredChannels(settings), (name) => examine(`channel ${name}`, () => channel(services, name)))),
+  ];
+  return { ok: findings.every(({ ok }) => ok), findings };
+}
+
+/** One try on each channel, so that what is wrong shows at once. */
+export function sendTestAlarm({ settings, now }: Services): Promise<DeliveryState[]> {
+  const channels = configuredChannels(settings);
+  if (channels.length === 0) {
+    throw new Refusal("invalid", "No channel is set up. Set TEAMS_WEBHOOK_URL, SMTP_HOST or JUDGEPROOF_WEBHOOK_URL.");
+  }
+  const message = {
+    title: "A test alarm from judgeproof",
+    tone: "info" as const,
+    sections: [{ heading: "Nothing is wrong", lines: ["Drift alarms will reach you here."] }],
+    event: { type: "test", data: {} },
+  };
+  return pMap(channels, async (channel) => {
+    const sent = await send(channel, message, newId(now()), settings);
+    return { channel, status: sent.status, detail: sent.status === "failed" ? sent.detail : null };
+  });
+}

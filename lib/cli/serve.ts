@@ -1,0 +1,36 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createAdaptorServer } from "@hono/node-server";
+import { timingSafeEqual } from "hono/utils/buffer";
+import { api } from "../api/app.ts";
+import type { Host } from "../host/services.ts";
+import { site } from "../web/pages.tsx";
+import { problem } from "../web/problem.ts";
+
+export interface LocalServer {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** The pages and the API on loopback. As in Azure, the API wants the key and a page wants its signed link. */
+export async function serve(host: Host, key: string, port: number): Promise<LocalServer> {
+  async function respond({ url, method, headers, body }: Request): Promise<Response> {
+    // The adapter's stand-in for a request cannot be copied, which the limit on a body's size needs.
+    const request = new Request(url, { method, headers, body, duplex: "half" });
+    if (!new URL(url).pathname.startsWith("/api/")) return site.fetch(request, { host });
+    const hasKey = await timingSafeEqual(headers.get("x-functions-key") ?? "", key);
+    return hasKey
+      ? api.fetch(request, { host })
+      : problem(401, "The key is missing or wrong. It goes in x-functions-key, or JUDGEPROOF_KEY.");
+  }
+  const server = createAdaptorServer({ fetch: respond, overrideGlobalObjects: false }) as Server;
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, "close");
+    },
+  };
+}

@@ -1,0 +1,171 @@
+import { LIMITS } from "../../base/limits.ts";
+import { type Problem, Refusal } from "../../base/refusal.ts";
+import { listed, quoted } from "../../base/wording.ts";
+import type { DatasetOptions } from "../dataset.ts";
+import { specLines } from "../dataset.ts";
+import { usualLabel } from "../label-spellings.ts";
+import { checkCount } from "../table.ts";
+import { axisNameOf, columnsFor, FIELDS, type Field, isRaterName, nameKey } from "./column-names.ts";
+
+/** Two responses and a winner; a chosen and a rejected response; or one response and its label. */
+export type Form = "pair" | "preference" | "single";
+
+/** Which column holds what. */
+export interface Layout {
+  form: Form;
+  fields: Partial<Record<Field, string>>;
+  /** Axis → column, with `overall` first. */
+  labels: Map<string, string>;
+  swappedLabels: Map<string, string>;
+  raters: string[];
+  /** The name as the option spells it → column. */
+  kept: Map<string, string>;
+  unused: string[];
+}
+
+const FORMS: Record<Form, { responses: Field[]; others: Field[] }> = {
+  pair: { responses: ["response_a", "response_b"], others: ["winner", "winner_swapped", "model_a", "model_b"] },
+  preference: { responses: ["chosen", "rejected"], others: ["model_chosen", "model_rejected"] },
+  single: { responses: ["response"], others: ["label"] },
+};
+const COMMON: Field[] = ["prompt", "reference", "model", "id", "cluster", "group"];
+/** Where several columns could hold one of these, the likeliest is taken. For any other field the user is asked. */
+const DESCRIPTIVE: Field[] = ["id", "cluster", "group", "model", "model_a", "model_b"];
+
+export const responseFields = (form: Form): Field[] => FORMS[form].responses;
+
+/** True when a response's column is named for the other side, as when `response_1` follows `response_0`. */
+export const hasCrossedSides = ({ response_a = "", response_b = "" }: Layout["fields"]): boolean =>
+  usualLabel(response_a, "pairwise") === "b" || usualLabel(response_b, "pairwise") === "a";
+
+export function layoutOf(columns: string[], options: DatasetOptions): Layout {
+  const problems: Problem[] = [];
+  const locate = (name: string, option: string): string => {
+    const exact = columns.filter((column) => column === name);
+    const found = exact.length > 0 ? exact : columns.filter((column) => nameKey(column) === nameKey(name));
+    const message = `the file has ${found.length || "no"} columns named ${quoted(name)}`;
+    if (found.length !== 1) problems.push({ field: `dataset.${option}`, message });
+    return found[0] ?? name;
+  };
+  const mapped = new Map(
+    Object.entries(options.columns ?? {}).map(([field, name]) => [field, name && locate(name, `columns.${field}`)]),
+  );
+  const kept = new Map(options.keep?.map((name) => [name, locate(name, "keep")]));
+  // A recorded judge's column is never taken for the trusted labels: the judge would agree with itself.
+  const claimed = new Set([...kept.values(), ...[...mapped].flatMap(([field, column]) => claims(field, column))]);
+  const free = columns.filter((column) => !claimed.has(column) && !axisNameOf(column));
+
+  const form = formOf(free, mapped);
+  const fields = assignFields(form, free, mapped, problems);
+  const unclaimed = columns.filter((column) => !claimed.has(column));
+  const axes = assignAxes(fields, unclaimed, mapped, problems);
+  const usualRaters = form === "preference" ? [] : free.filter(isRaterName).sort(inNumberOrder);
+  const raters = options.raters?.map((name) => locate(name, "raters")) ?? (usualRaters.length > 1 ? usualRaters : []);
+  if (new Set(raters).size < raters.length) problems.push({ field: "dataset.raters", message: "repeats a column" });
+
+  const used = new Set([Object.values(fields), raters, ...[kept, ...Object.values(axes)].map(valuesOf)].flat());
+  const layout = { form, fields, ...axes, raters, kept, unused: columns.filter((column) => !used.has(column)) };
+  problems.push(...omissions(layout, problems));
+  if (problems.length === 0) return layout;
+  const example = specLines(...exampleLines(problems));
+  const found = listed(columns.map(quoted), 30);
+  const message = `The dataset's columns are not understood. It has ${found}. Rename them, or map them:${example}`;
+  throw new Refusal("invalid", message, problems);
+}
+
+const inNumberOrder = (a: string, b: string): number => nameKey(a).localeCompare(nameKey(b), "en", { numeric: true });
+
+const valuesOf = (map: Map<string, string>): string[] => [...map.values()];
+
+/** A column that describes units may serve twice, as when the prompt is also the cluster. */
+const claims = (field: string, column: string): string[] =>
+  DESCRIPTIVE.some((name) => name === field) ? [] : [column];
+
+function exampleLines(problems: Problem[]): string[] {
+  const named = problems.map(({ field }) => field.replace("dataset.columns.", ""));
+  const missing = FIELDS.filter((field) => named.includes(field));
+  const mapping = (fields: string[]): string =>
+    `columns: { ${fields.map((field) => `${field}: YOUR_COLUMN`).join(", ")} }`;
+  // With no response recognised, the kind of dataset is unknown too.
+  if (!missing.includes("response")) return [mapping(missing.length > 0 ? missing : ["prompt"])];
+  return [
+    mapping(["prompt", "response_a", "response_b", "winner"]),
+    `# or ${mapping(["prompt", "response", "label"])}`,
+  ];
+}
+
+function formOf(columns: string[], mapped: Map<string, string>): Form {
+  const forms: Form[] = ["pair", "preference", "single"];
+  const isPresent = (field: Field): boolean => columnsFor(field, columns).length > 0;
+  return (
+    forms.find((form) => responseFields(form).some((field) => mapped.get(field))) ??
+    forms.find((form) => responseFields(form).every(isPresent)) ??
+    forms.find((form) => responseFields(form).some(isPresent)) ??
+    (mapped.has("winner") || columns.some((column) => nameKey(column) === "winner") ? "pair" : "single")
+  );
+}
+
+function assignFields(form: Form, free: string[], mapped: Map<string, string>, problems: Problem[]): Layout["fields"] {
+  const wanted = [...FORMS[form].responses, ...FORMS[form].others, ...COMMON];
+  for (const field of mapped.keys()) {
+    if (wanted.some((name) => name === field) || (form !== "preference" && axisNameOf(field))) continue;
+    problems.push({ field: `dataset.columns.${field}`, message: `is not one of the fields ${wanted.join(", ")}` });
+  }
+  const fields: Layout["fields"] = {};
+  for (const field of wanted) {
+    const given = mapped.get(field);
+    if (given === undefined && field.startsWith("model_") && hasCrossedSides(fields)) continue;
+    const found = given === undefined ? columnsFor(field, free) : [given];
+    if (found[0] !== undefined) fields[field] = found[0];
+    if (found.length > 1 && (!DESCRIPTIVE.includes(field) || found[0] === found[1])) {
+      problems.push({ field: `dataset.columns.${field}`, message: `could be any of ${listed(found.map(quoted), 5)}` });
+    }
+  }
+  return fields;
+}
+
+function assignAxes(
+  fields: Layout["fields"],
+  columns: string[],
+  mapped: Map<string, string>,
+  problems: Problem[],
+): Pick<Layout, "labels" | "swappedLabels"> {
+  const [labels, swappedLabels] = [new Map<string, string>(), new Map<string, string>()];
+  const named: [string, string | undefined][] = [
+    ["winner.overall", fields.winner ?? fields.label],
+    ["winner_swapped.overall", fields.winner_swapped],
+    ...mapped,
+    ...columns.filter((column) => !mapped.has(column)).map((column): [string, string] => [column, column]),
+  ];
+  for (const [name, column] of fields.chosen === undefined ? named : []) {
+    const found = axisNameOf(name);
+    if (!found || !column) continue;
+    const byAxis = found.swapped ? swappedLabels : labels;
+    const earlier = byAxis.get(found.axis);
+    if (earlier) problems.push({ field: column, message: `holds the same axis as ${quoted(earlier)}: keep one` });
+    byAxis.set(found.axis, column);
+  }
+  checkCount(labels.size, LIMITS.axes, "axes");
+  const overallFirst = [...labels].sort(([a], [b]) => Number(b === "overall") - Number(a === "overall"));
+  return { labels: new Map(overallFirst), swappedLabels };
+}
+
+function omissions({ form, fields, labels, swappedLabels, raters, kept }: Layout, known: Problem[]): Problem[] {
+  const missing = responseFields(form).filter((field) => !fields[field]);
+  if (form !== "preference" && labels.size === 0) missing.push(form === "pair" ? "winner" : "label");
+  const problems = missing
+    .map((field) => ({ field: `dataset.columns.${field}`, message: "no column was found for it" }))
+    .filter(({ field }) => !known.some((problem) => problem.field === field));
+  for (const [axis, column] of swappedLabels) {
+    if (form === "pair" && labels.has(axis)) continue;
+    problems.push({ field: column, message: "needs two responses, and a winner column for the same axis" });
+  }
+  for (const column of valuesOf(labels).filter((column) => valuesOf(kept).includes(column))) {
+    problems.push({ field: "dataset.keep", message: `${quoted(column)} holds the trusted labels, not a judge's` });
+  }
+  if (form === "preference" && raters.length + kept.size > 0) {
+    const message = "needs response_a and response_b: chosen and rejected responses are given their sides at random";
+    problems.push({ field: raters.length > 0 ? "dataset.raters" : "dataset.keep", message });
+  }
+  return problems;
+}

@@ -1,0 +1,30 @@
+import type { Scale } from "../../dataset/dataset.ts";
+import type { Kind } from "../../dataset/unit.ts";
+import type { Outcome } from "../judgment.ts";
+import { fieldReader } from "./fields.ts";
+import { menuOf, parseMiss, visible } from "./menu.ts";
+import type { Patterns } from "./patterns.ts";
+import { patternReader } from "./patterns.ts";
+import { withoutThinking } from "./thinking.ts";
+
+export interface ReplyFormat {
+  kind: Kind;
+  /** The first one decides. */
+  axes: string[];
+  scale: Scale | null;
+  /** Already checked by `patternProblems`. */
+  patterns?: Patterns | undefined;
+}
+
+/** Where a reply could mean two things it is a miss, never a guess. docs/replies.md states the rules. */
+export function replyReader({ kind, axes, scale, patterns }: ReplyFormat): (reply: string, cutOff: boolean) => Outcome {
+  const menu = menuOf(kind, scale);
+  const read = patterns ? patternReader(patterns, axes, menu) : fieldReader(axes, menu);
+  return (reply, cutOff) => {
+    const answer = withoutThinking(reply)?.trim();
+    if (answer === undefined) return parseMiss("cut-off");
+    const outcome = visible(answer).trim() === "" ? parseMiss("empty") : read(answer, cutOff);
+    // Whatever else is wrong with a reply that hit the token cap, the cap is the thing to change.
+    return cutOff && outcome.kind === "parse-miss" ? parseMiss("cut-off") : outcome;
+  };
+}

@@ -1,0 +1,41 @@
+import type { Order } from "../dataset/unit.ts";
+import type { Judgment } from "../judge/judgment.ts";
+import { decode } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+
+/** A unit's place in its dataset and an order, as one number: users' ids never become keys. */
+export type Call = number;
+
+export const callOf = (unitIndex: number, order: Order): Call => unitIndex * 2 + order;
+export const unitIndexOf = (call: Call): number => Math.floor(call / 2);
+export const orderOf = (call: Call): Order => (call % 2 === 0 ? 0 : 1);
+
+export const judgmentLog = (run: string, judge: string): string => `runs/${run}/judgments/${judge}`;
+
+/** Judgments taken from an earlier run are stored many to an entry, since there is no call to pay for once. */
+export const reusedLog = (run: string, judge: string): string => `runs/${run}/reused/${judge}`;
+
+export const judgmentKey = (unit: string, order: Order): string => `${order}/${unit}`;
+
+/** Only a transport miss is ever asked again, so the first answer stands, and failing that the last miss. */
+function supersedes(candidate: Judgment, held: Judgment): boolean {
+  const [isLost, heldIsLost] = [candidate, held].map(({ outcome }) => outcome.kind === "transport-miss");
+  const isLater = (candidate.at ?? "") > (held.at ?? "");
+  return heldIsLost ? !isLost || isLater : !isLost && !isLater;
+}
+
+/** One judgment per unit and order, over all executions, by `judgmentKey`. */
+export async function readJudgments(store: Store, run: string, judge: string): Promise<Map<string, Judgment>> {
+  const judgments = new Map<string, Judgment>();
+  const [own, batches] = await Promise.all([
+    store.logs.scan(judgmentLog(run, judge)),
+    store.logs.scan(reusedLog(run, judge)),
+  ]);
+  const reused = batches.flatMap((text) => decode<{ judgments: Judgment[] }>(text).judgments);
+  for (const judgment of [...reused, ...own.map((text) => decode<Judgment>(text))]) {
+    const key = judgmentKey(judgment.unit, judgment.order);
+    const held = judgments.get(key);
+    if (!held || supersedes(judgment, held)) judgments.set(key, judgment);
+  }
+  return judgments;
+}

@@ -1,0 +1,76 @@
+import { digest } from "../base/digest.ts";
+import { entry } from "../base/json.ts";
+import type { DatasetSummary } from "../dataset/dataset.ts";
+import type { Label, LabelledUnit } from "../dataset/label.ts";
+import type { Dataset } from "../dataset/stored.ts";
+import type { Unit } from "../dataset/unit.ts";
+import { storeCache } from "../store/cache.ts";
+import { encode, readBlob } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+
+/** What one rater said on one axis, about each unit of a dataset. */
+interface LabelColumn {
+  /** Null for the trusted labels, which are the ones that judges are scored against. */
+  rater: string | null;
+  axis: string;
+  /** The pairs were shown the other way round. */
+  swapped: boolean;
+  /** By the unit's index; null where it has no label. */
+  values: (Label | null)[];
+}
+
+/** One version of a dataset's labels. A version never changes: a correction makes another. */
+export interface Labels {
+  columns: LabelColumn[];
+}
+
+type OwnLabels = Pick<LabelledUnit, "labels" | "swappedLabels" | "raters">;
+
+/** A file's raters have one column each, which is about the file's first axis. */
+export function labelsIn(units: OwnLabels[], { axes, raters }: Pick<DatasetSummary, "axes" | "raters">): Labels {
+  const trusted = (axis: string, swapped: boolean): LabelColumn => {
+    const values = units.map((unit) => entry(swapped ? unit.swappedLabels : unit.labels, axis) ?? null);
+    return { rater: null, axis, swapped, values };
+  };
+  const rated = (rater: string, place: number): LabelColumn => {
+    const values = units.map((unit) => unit.raters?.[place] ?? null);
+    return { rater, axis: axes[0] ?? "overall", swapped: false, values };
+  };
+  const byAxis = axes.flatMap((axis) => [trusted(axis, false), trusted(axis, true)]);
+  return { columns: [...byAxis.filter(({ values }) => values.some(isLabel)), ...raters.map(rated)] };
+}
+
+export const isLabel = (label: Label | null | undefined): label is Label => label !== null && label !== undefined;
+
+export const withoutLabels = ({ labels, swappedLabels, raters, ...unit }: LabelledUnit): Unit => unit;
+
+/** The labels of the unit with this index. */
+export function labelsAt({ columns }: Labels, index: number): OwnLabels {
+  const asListed: [string, Label][] = [];
+  const swapped: [string, Label][] = [];
+  const raters: (Label | null)[] = [];
+  for (const column of columns) {
+    const label = column.values[index] ?? null;
+    if (column.rater !== null) raters.push(label);
+    else if (label !== null) (column.swapped ? swapped : asListed).push([column.axis, label]);
+  }
+  return {
+    labels: Object.fromEntries(asListed),
+    ...(swapped.length > 0 && { swappedLabels: Object.fromEntries(swapped) }),
+    ...(raters.length > 0 && { raters }),
+  };
+}
+
+const versions = storeCache<Labels>({ max: 8 });
+const pathOf = (dataset: string, version: string): string => `datasets/${dataset}/labels/${version}.json`;
+
+/** Gives the version's name, which follows from the labels themselves. */
+export async function saveLabels(store: Store, dataset: string, labels: Labels): Promise<string> {
+  const version = digest(labels);
+  await store.blobs.put(pathOf(dataset, version), encode(labels));
+  return version;
+}
+
+export function readLabels(store: Store, { id, labels: version }: Pick<Dataset, "id" | "labels">): Promise<Labels> {
+  return versions.read(store, pathOf(id, version), () => readBlob(store, pathOf(id, version)));
+}

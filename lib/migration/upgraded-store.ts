@@ -1,0 +1,137 @@
+import pMap from "p-map";
+import type { Settings } from "../base/settings.ts";
+import type { LabelledUnit } from "../dataset/label.ts";
+import { datasetsIn, pageNumbers } from "../dataset/stored.ts";
+import { LABELLED_SETS, rememberSet } from "../labels/labelled-sets.ts";
+import { labelsIn, withoutLabels } from "../labels/labels.ts";
+import { endpointOf } from "../model/connection.ts";
+import { Collection } from "../store/collection.ts";
+import { encode } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+import * as format1 from "./format-1.ts";
+
+type Convert = (old: format1.Old) => object | Promise<object>;
+
+const UNIT_PAGE = /^datasets\/([^/]+)\/units\/(\d+)\.json$/;
+const LABELS = /^datasets\/([^/]+)\/labels\/\w+\.json$/;
+
+/** Format 1 stored no endpoint. Its runs belong to the one that their connection has when they are first read. */
+function endpointBinder(store: Store, settings: Settings): (connection?: string) => Promise<string | null> {
+  const bound = new Collection<{ endpoint: string }>(store, "upgrade/endpoints", "endpoint");
+  return async (connection) => {
+    const id = connection?.toLowerCase() ?? "the-default";
+    const endpoint = (await bound.find(id))?.endpoint;
+    if (endpoint) return endpoint;
+    const current = endpointOf(settings, connection);
+    if (current) await bound.create(id, { endpoint: current });
+    return current;
+  };
+}
+
+/** Converts each value of format 1 as it is read. Nothing is rewritten until the product itself changes a record. */
+function converting(store: Store, settings: Settings): Store {
+  const { records, logs, blobs } = store;
+  const boundEndpoint = endpointBinder(store, settings);
+  const converters: [path: RegExp, Convert][] = [
+    [/^runs\/[^/]+$/, (old) => format1.run(old, boundEndpoint)],
+    [/^runs\/[^/]+\/progress\//, format1.progress],
+    [/^runs\/[^/]+\/judgments\//, format1.judgment],
+    [/^runs\/[^/]+\/translator$/, format1.parameters],
+    [/^datasets\/[^/]+$/, format1.dataset],
+    [/^monitors\/[^/]+$/, format1.monitor],
+    [/^monitors\/[^/]+\/checks\//, format1.withExecution],
+  ];
+
+  async function upgraded(path: string, text: string): Promise<string> {
+    if (!format1.isFormat1(text)) return text;
+    const { formatVersion, ...old } = JSON.parse(text);
+    const [, convert] = converters.find(([pattern]) => pattern.test(path)) ?? [];
+    return encode(convert ? await convert(old) : old);
+  }
+
+  /** A page of format 1 held its units with their labels, one to a line. */
+  async function oldPage(dataset: string, page: number | string): Promise<LabelledUnit[] | undefined> {
+    return (await blobs.get(`datasets/${dataset}/units-${page}.jsonl`))?.split("\n").map((line) => JSON.parse(line));
+  }
+
+  async function fromOldPages(path: string): Promise<string | undefined> {
+    const [, id = "", page] = UNIT_PAGE.exec(path) ?? LABELS.exec(path) ?? [];
+    if (page !== undefined) {
+      const units = await oldPage(id, page);
+      return units && encode({ units: units.map(withoutLabels) });
+    }
+    const record = id && (await records.get("datasets", id));
+    if (!record) return undefined;
+    const { summary } = JSON.parse(record.text);
+    const labelsOn = async (number: number): Promise<format1.Old[]> =>
+      ((await oldPage(id, number)) ?? []).map(({ labels, swappedLabels, raters }) => ({
+        labels,
+        swappedLabels,
+        raters,
+      }));
+    const rows = (await pMap(pageNumbers(summary.units), labelsOn, { concurrency: 4 })).flat();
+    return rows.length === summary.units ? encode(labelsIn(rows, summary)) : undefined;
+  }
+
+  return {
+    ...store,
+    records: {
+      ...records,
+      async get(folder, id) {
+        const stored = await records.get(folder, id);
+        return stored && { ...stored, text: await upgraded(`${folder}/${id}`, stored.text) };
+      },
+      async list(folder, page) {
+        const rows = await records.list(folder, page);
+        return pMap(rows, async ({ id, text }) => ({ id, text: await upgraded(`${folder}/${id}`, text) }), {
+          concurrency: 8,
+        });
+      },
+    },
+    logs: {
+      ...logs,
+      get: async (path, key) => logs.get(path, key).then((text) => text && upgraded(path, text)),
+      async scan(path) {
+        const texts = await logs.scan(path);
+        return texts.some(format1.isFormat1) ? Promise.all(texts.map((text) => upgraded(path, text))) : texts;
+      },
+    },
+    blobs: {
+      ...blobs,
+      async get(path) {
+        const text = await blobs.get(path);
+        return text === undefined ? fromOldPages(path) : upgraded(path, text);
+      },
+    },
+  };
+}
+
+/** Writes the records that format 2 keeps about the past, and format 1 did not. It is safe to do twice. */
+async function recordHistory(store: Store): Promise<void> {
+  const steps = new Collection(store, "upgrade", "step");
+  if (await steps.find("history")) return;
+  for await (const dataset of datasetsIn(store).each()) await rememberSet(store, dataset);
+  await steps.create("history", {});
+}
+
+/** The store as today's code expects it, whichever release wrote it. No other code knows an earlier format. */
+export function upgradedStore(plain: Store, settings: Settings): Store {
+  const store = converting(plain, settings);
+  let recorded: Promise<void> | undefined;
+  // The history is needed when it is first read, and before anything that it comes from is deleted.
+  async function withHistory<Result>(action: () => Promise<Result>): Promise<Result> {
+    recorded ??= recordHistory(store).catch((error) => {
+      recorded = undefined;
+      throw error;
+    });
+    await recorded;
+    return action();
+  }
+  const list: Store["records"]["list"] = (folder, page) =>
+    folder === LABELLED_SETS ? withHistory(() => store.records.list(folder, page)) : store.records.list(folder, page);
+  return {
+    ...store,
+    records: { ...store.records, list },
+    removeFolder: (folder) => withHistory(() => store.removeFolder(folder)),
+  };
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { Tokens } from "./deployment.ts";
+
+export interface Prompt {
+  system: string;
+  user: string;
+  /** The reply's JSON Schema; null when the rubric asks for a format of its own. */
+  schema: Record<string, unknown> | null;
+}
+
+/** Azure charges a quota by characters, at about four to the token. */
+export const estimateTokens = ({ system, user }: Prompt): number => Math.ceil((system.length + user.length + 1) / 4);
+
+export const transportCauseSchema = z.enum([
+  "filtered",
+  "too-long",
+  "rejected",
+  "timeout",
+  "network",
+  "server-error",
+  "bad-response",
+  "throttled",
+  "quota-spent",
+  "unauthorised",
+  "not-found",
+]);
+export type TransportCause = z.infer<typeof transportCauseSchema>;
+
+/** A deployment's limits per minute, as its headers state them. */
+export interface Quota {
+  requests?: number;
+  tokens?: number;
+}
+
+export type Parameter = "dialect" | "temperature" | "responseFormat" | "reasoningEffort";
+
+export interface Reply {
+  kind: "reply";
+  text: string;
+  cutOff: boolean;
+  servedModel: string | null;
+  tokens: Tokens | null;
+}
+
+export interface Failure {
+  kind: "failure";
+  cause: TransportCause;
+  detail: string;
+  /** The content filter's categories that blocked the call, where the service says. */
+  filteredFor?: string[];
+  /** The parameter that a rejection names. */
+  refused?: Parameter;
+  /** The model ran, or may have, so the call may be billed. */
+  billable?: true;
+}
+
+/** What came of one request. */
+export type Exchange = Reply | Failure | { kind: "throttled"; retryAfterMs: number; detail: string };

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
+import type { Host } from "../host/services.ts";
+import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
+import { setupIn } from "../run/run.ts";
+import { promptVersionOf } from "../spec/spec.ts";
+import { validateConnections } from "../spec/validate-spec.ts";
+import { idSchema } from "../store/ids.ts";
+import { monitorsIn, QUIET } from "./monitor.ts";
+import { scheduleSchema } from "./schedule.ts";
+import { startCheck } from "./start-check.ts";
+
+export const freezeRequestSchema = z.strictObject({
+  name: idSchema,
+  run: idSchema,
+  judge: z.string(),
+  threshold: z.number().gt(0).lt(1, "must be a fraction, such as 0.05 for five points").default(0.05),
+  schedule: scheduleSchema.default("monthly").describe("daily, weekly, monthly, or a cron expression in UTC."),
+});
+export type FreezeRequest = z.infer<typeof freezeRequestSchema>;
+
+/** Freezes a judge, its prompt and the labelled set, and starts measuring the baseline. Gives that check's id. */
+export async function freeze(host: Host, request: FreezeRequest): Promise<string> {
+  const { store, now } = host;
+  const run = await endedRun(store, request.run);
+  const report = await reportOf(store, run);
+  const callable = validJudges(run, report);
+  const judge = callable.find(({ name }) => name === request.judge);
+  if (!judge || run.purpose.kind !== "qualification") {
+    const names = run.purpose.kind === "qualification" ? callable.map(({ name }) => name).join(", ") : "";
+    const message = `must be a deployment with a valid result in a qualification. This run has: ${names || "none"}`;
+    throw new Refusal("invalid", `Judge ${request.judge} cannot be frozen.`, [{ field: "judge", message }]);
+  }
+  const spec = await specForRerun(store, run, report, [judge]);
+  validateConnections(spec, host.settings);
+
+  const at = now().toISOString();
+  const promptVersion = promptVersionOf(spec, judge, report.dataset);
+  const created = await monitorsIn(store).create(request.name, {
+    frozen: { ...request, createdAt: at, spec, datasetHash: report.dataset.hash, promptVersion },
+    baselines: [],
+    standing: QUIET,
+    active: null,
+    lastSeen: await setupIn(store, run, judge.name),
+    lastCheck: null,
+    slotTakenAt: at,
+    checkedAt: at,
+    probedAt: at,
+    spotCheckedAt: at,
+  });
+  if (!created) throw new Refusal("conflict", `There is a monitor ${request.name} already, and it cannot be changed.`);
+  return startCheck(host, request.name, { trigger: "baseline", reason: `Frozen from run ${run.id}.` });
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
+import { type Host, isAlive } from "../host/services.ts";
+import { specSchema } from "../spec/spec.ts";
+import { validateConnections } from "../spec/validate-spec.ts";
+import { newId } from "../store/ids.ts";
+import { type ActiveCheck, checkInstance, checksOf, type Monitor, monitorsIn, unfinishedCheck } from "./monitor.ts";
+
+export const checkRequestSchema = z.strictObject({
+  rubric: specSchema.shape.rubric.describe("An edited prompt to try against the baseline. It raises no alarm."),
+});
+export const baselineRequestSchema = z.strictObject({ reason: z.string().trim().min(1).max(1000) });
+
+type Wanted = Pick<ActiveCheck, "trigger"> & { reason?: string | undefined; rubric?: string | undefined };
+
+/**
+ * Takes the monitor's one place for a check, and starts it. Null when `mayStart` says no. It is asked within the
+ * write, and may mark a slot as taken there, so that two timers cannot both take it.
+ */
+export async function claimCheck(
+  { store, engine, now }: Host,
+  name: string,
+  { trigger, reason, rubric }: Wanted,
+  mayStart: (monitor: Monitor) => boolean,
+): Promise<string | null> {
+  const id = newId(now());
+  const instance = checkInstance(id, 1);
+  const createdAt = now().toISOString();
+  const claimed = await monitorsIn(store).update(name, (monitor) => {
+    if (!mayStart(monitor)) return false;
+    const request = { id, trigger, reason: reason ?? null, rubric: rubric ?? null, createdAt, runs: [] };
+    monitor.active = { ...request, execution: 1, instance, startedAt: createdAt };
+    return true;
+  });
+  if (claimed) await engine.start("check", instance, { monitor: name, check: id, execution: 1 });
+  return claimed ? id : null;
+}
+
+/** Enters a check that was cut off in the history, and frees its place. */
+export async function setAside({ store }: Host, name: string, active: ActiveCheck): Promise<void> {
+  await checksOf(store, name).create(active.id, unfinishedCheck(active, "interrupted"));
+  await monitorsIn(store).update(name, (monitor) => {
+    if (monitor.active?.instance === active.instance) monitor.active = null;
+  });
+}
+
+/** A check on request. One that was cut off is set aside, since its judgments may be weeks old. */
+export async function startCheck(host: Host, name: string, wanted: Wanted): Promise<string> {
+  const { active, frozen, baselines } = await monitorsIn(host.store).get(name);
+  const busy = new Refusal("conflict", `Monitor ${name} is being checked already.`);
+  if (active && (await isAlive(host, active))) throw busy;
+  if (baselines.length === 0 && wanted.trigger !== "baseline") {
+    throw new Refusal("conflict", `Monitor ${name} has no baseline. Measure one: judgeproof rebaseline ${name}`);
+  }
+  validateConnections(frozen.spec, host.settings);
+  if (active) await setAside(host, name, active);
+  const id = await claimCheck(host, name, wanted, (monitor) => monitor.active === null);
+  if (!id) throw busy;
+  return id;
+}

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { type Host, isAlive } from "../host/services.ts";
+import { deliveriesOf, deliverySchema } from "../notify/outbox.ts";
+import { count } from "../stats/share.ts";
+import {
+  baselineSchema,
+  type Check,
+  checkSchema,
+  checksOf,
+  frozenSchema,
+  type Monitor,
+  monitorStatus,
+  monitorStatusSchema,
+  monitorsIn,
+  nextSlot,
+  standingSchema,
+  unfinishedCheck,
+} from "./monitor.ts";
+import { messageAbout } from "./news.ts";
+import { spotChecksOf } from "./spot-check.ts";
+
+export const checkStatusSchema = checkSchema.extend({ monitor: z.string(), deliveries: z.array(deliverySchema) });
+export type CheckStatus = z.infer<typeof checkStatusSchema>;
+
+export const monitorSummarySchema = frozenSchema.omit({ spec: true }).extend({
+  status: monitorStatusSchema,
+  standing: standingSchema,
+  checkedAt: z.string(),
+  nextCheckAt: z.string(),
+  activeCheck: z.string().nullable(),
+});
+export type MonitorSummary = z.infer<typeof monitorSummarySchema>;
+
+export const monitorDetailSchema = monitorSummarySchema.extend({
+  spec: frozenSchema.shape.spec,
+  baselines: z.array(baselineSchema).describe("Oldest first. The last one is in force."),
+  spotChecks: z
+    .array(z.object({ id: z.string(), createdAt: z.string(), items: z.int(), agreed: z.int(), disagreed: z.int() }))
+    .describe("The latest twelve."),
+});
+export type MonitorDetail = z.infer<typeof monitorDetailSchema>;
+
+export function summariseMonitor(monitor: Monitor, now: Date): MonitorSummary {
+  const { spec, ...frozen } = monitor.frozen;
+  const { standing, checkedAt, active } = monitor;
+  const nextCheckAt = nextSlot(monitor).toISOString();
+  return {
+    ...frozen,
+    status: monitorStatus(monitor, now),
+    standing,
+    checkedAt,
+    nextCheckAt,
+    activeCheck: active?.id ?? null,
+  };
+}
+
+export async function monitorDetail({ store, now }: Host, name: string): Promise<MonitorDetail> {
+  const monitor = await monitorsIn(store).get(name);
+  const { items } = await spotChecksOf(store, name).page({ limit: 12 });
+  const spotChecks = items.map(({ id, createdAt, items }) => ({
+    id,
+    createdAt,
+    items: items.length,
+    agreed: count(items, ({ reading }) => reading === "agree"),
+    disagreed: count(items, ({ reading }) => reading === "disagree"),
+  }));
+  return { ...summariseMonitor(monitor, now()), spec: monitor.frozen.spec, baselines: monitor.baselines, spotChecks };
+}
+
+async function findCheck(host: Host, monitor: string, id: string): Promise<Check & { execution: number }> {
+  const { active } = await monitorsIn(host.store).get(monitor);
+  const ended = checksOf(host.store, monitor);
+  if (active?.id !== id) return ended.get(id);
+  if (await isAlive(host, active)) return unfinishedCheck(active, "running");
+  return (await ended.find(id)) ?? unfinishedCheck(active, "interrupted");
+}
+
+export async function checkStatus(host: Host, monitor: string, id: string): Promise<CheckStatus> {
+  const { execution, ...check } = await findCheck(host, monitor, id);
+  return { ...check, monitor, deliveries: await deliveriesOf(host.store, messageAbout(monitor, id)) };
+}

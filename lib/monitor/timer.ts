@@ -1,0 +1,139 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { type Host, isAlive } from "../host/services.ts";
+import { probeJudge } from "../judge/judge.ts";
+import { wantedFor } from "../model/probe.ts";
+import { sendWaiting } from "../notify/outbox.ts";
+import { timeId } from "../store/ids.ts";
+import { changesBetween } from "./assess.ts";
+import { checkInstance, isOverdue, type Monitor, monitorsIn, nextSlot, watchedJudge } from "./monitor.ts";
+import { messageAbout, overdueNews, tell } from "./news.ts";
+import { DAY_MS } from "./schedule.ts";
+import { drawSpotCheck } from "./spot-check.ts";
+import { claimCheck, setAside } from "./start-check.ts";
+
+export const dueSchema = z.object({
+  monitors: z.array(
+    z.object({
+      monitor: z.string(),
+      check: z.string().nullable().describe("The check that was started or taken up again."),
+      overdue: z.boolean(),
+      spotCheck: z.string().nullable(),
+      failure: z.string().nullable(),
+    }),
+  ),
+});
+export type Due = z.infer<typeof dueSchema>;
+
+const PROBE_PATIENCE_MS = 60_000;
+/** A daily cron job that starts a second earlier than yesterday must still find the probe due. */
+const JITTER_MS = 10 * 60_000;
+
+/** True for the one caller that finds the day over. */
+function claimProbe({ store, now }: Host, name: string): Promise<boolean> {
+  return monitorsIn(store).update(name, (monitor) => {
+    const isDue = now().getTime() - Date.parse(monitor.probedAt) >= DAY_MS - JITTER_MS;
+    if (isDue) monitor.probedAt = now().toISOString();
+    return isDue;
+  });
+}
+
+/** The same check under a new orchestration: what it had stored is not paid for again. */
+async function takeUp({ store, engine, now }: Host, name: string, instance: string): Promise<string | null> {
+  const active = await monitorsIn(store).update(name, ({ active }) => {
+    if (active?.instance !== instance) return null;
+    const execution = active.execution + 1;
+    return Object.assign(active, {
+      execution,
+      instance: checkInstance(active.id, execution),
+      startedAt: now().toISOString(),
+    });
+  });
+  if (active)
+    await engine.start("check", active.instance, { monitor: name, check: active.id, execution: active.execution });
+  return active?.id ?? null;
+}
+
+/** One call. Going down and coming back count as changes too. */
+async function deploymentHasChanged(
+  { store, models }: Host,
+  { frozen: { spec }, lastSeen, baselines }: Monitor,
+): Promise<boolean> {
+  const parameters = (lastSeen ?? baselines.at(-1)?.setup)?.parameters;
+  const judge = await watchedJudge(store, spec);
+  const probed = await probeJudge(models(judge), judge, { parameters, stillWanted: wantedFor(PROBE_PATIENCE_MS) });
+  if (probed.kind !== "ready") return lastSeen !== null;
+  return lastSeen === null || changesBetween(lastSeen, { ...lastSeen, ...probed.setup }).length > 0;
+}
+
+async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | null> {
+  const { active, frozen, baselines } = monitor;
+  if (active && (await isAlive(host, active))) return null;
+  // Whoever cut off a trial or a new baseline may have meant to, and the second would end an alarm.
+  const isAbandoned = active?.trigger === "prompt" || (active?.trigger === "baseline" && baselines.length > 0);
+  if (active && !isAbandoned) return takeUp(host, frozen.name, active.instance);
+  if (active) await setAside(host, frozen.name, active);
+  if (baselines.length === 0) return null;
+
+  const scheduled = await claimCheck(host, frozen.name, { trigger: "schedule" }, (latest) => {
+    if (latest.active || nextSlot(latest) > host.now()) return false;
+    // The time, not the slot: however many were missed, this check stands for them all.
+    latest.slotTakenAt = host.now().toISOString();
+    return true;
+  });
+  if (scheduled || !(await claimProbe(host, frozen.name))) return scheduled;
+  if (!(await deploymentHasChanged(host, monitor))) return null;
+  return claimCheck(host, frozen.name, { trigger: "model-change" }, (latest) => latest.active === null);
+}
+
+async function raiseIfOverdue(host: Host, monitor: Monitor): Promise<boolean> {
+  const { frozen, checkedAt, standing } = monitor;
+  if (!isOverdue(monitor, host.now())) return false;
+  if (standing.overdue) return true;
+  await tell(host, messageAbout(frozen.name, `overdue-${Date.parse(checkedAt)}`), overdueNews(monitor));
+  await monitorsIn(host.store).update(frozen.name, (latest) => {
+    latest.standing.overdue = latest.checkedAt === checkedAt;
+  });
+  return true;
+}
+
+/** Its id follows from the last one's time, so two timers draw the same ten and send them once. */
+async function drawIfDue(host: Host, monitor: Monitor): Promise<string | null> {
+  const dueAt = Date.parse(monitor.spotCheckedAt) + 7 * DAY_MS;
+  if (host.now().getTime() < dueAt - JITTER_MS || monitor.baselines.length === 0) return null;
+  const { id } = await drawSpotCheck(host, monitor, timeId(new Date(dueAt)));
+  await monitorsIn(host.store).update(monitor.frozen.name, (latest) => {
+    latest.spotCheckedAt = host.now().toISOString();
+  });
+  return id;
+}
+
+async function attend(host: Host, monitor: Monitor): Promise<Due["monitors"][number]> {
+  const done: Due["monitors"][number] = {
+    monitor: monitor.frozen.name,
+    check: null,
+    overdue: false,
+    spotCheck: null,
+    failure: null,
+  };
+  try {
+    done.overdue = await raiseIfOverdue(host, monitor);
+    done.check = await startWhatIsDue(host, monitor);
+    done.spotCheck = await drawIfDue(host, monitor);
+  } catch (error) {
+    // One broken monitor must not silence the rest. If it stays broken, it becomes overdue.
+    done.failure = (error as Error).message;
+    host.log("error", "monitor not attended", { monitor: done.monitor, failure: done.failure });
+  }
+  return done;
+}
+
+/** All that the timer does: overdue alarms, checks, daily probes, spot checks, and messages that still wait. */
+export async function runDue(host: Host): Promise<Due> {
+  const monitors = await pMap(await monitorsIn(host.store).all(), (monitor) => attend(host, monitor), {
+    concurrency: 8,
+  });
+  await sendWaiting(host);
+  host.log("info", "timer ran", { monitors: monitors.length });
+  return { monitors };
+}

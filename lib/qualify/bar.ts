@@ -1,0 +1,52 @@
+import { ceilingRate } from "../analysis/scoring/ceiling.ts";
+import { judgedDecision, trustedDecision } from "../analysis/scoring/decisions.ts";
+import { allowedLosses } from "../analysis/verdict/odds.ts";
+import { digest } from "../base/digest.ts";
+import { datasetsIn } from "../dataset/stored.ts";
+import type { Services } from "../host/services.ts";
+import { isCalled } from "../judge/judge.ts";
+import type { Assignment, RunRef, StopRule } from "../judging/assignment.ts";
+import { labelsAt, readLabels } from "../labels/labels.ts";
+import { loadRunEvidence, registrationIn } from "../run/load-evidence.ts";
+import type { Run } from "../run/run.ts";
+import { isCurrent, runsIn } from "../run/run.ts";
+import { barFrom, isReference, judgesOf } from "../spec/spec.ts";
+import type { Store } from "../store/store.ts";
+import { attemptsOn, historyOf } from "./attempts.ts";
+
+/** The record is only ever created, so no resume can move the bar. Without a bar, no candidate is called. */
+export async function registerBar({ store, now }: Services, ref: RunRef): Promise<{ registered: boolean }> {
+  const run = await runsIn(store).get(ref.run);
+  if (!isCurrent(run, ref)) return { registered: false };
+  if (await registrationIn(store, run.id).find("registration")) return { registered: true };
+  const { spec } = run;
+  const bar = barFrom(spec, null) ?? barFrom(spec, ceilingRate(await loadRunEvidence(store, run)));
+  if (bar === null) return { registered: false };
+
+  const dataset = await datasetsIn(store).get(spec.dataset);
+  const candidates = judgesOf(spec, dataset.summary).filter((judge) => !isReference(judge, spec));
+  const prompts = new Set(candidates.map((judge) => (isCalled(judge) ? judge.template.version : judge.id)));
+  const promptHash = prompts.size === 1 ? [...prompts].join() : digest([...prompts]);
+  const registration = { bar, at: now().toISOString(), datasetHash: dataset.summary.hash, promptHash };
+  const judges = candidates.map(({ name }) => name);
+  await attemptsOn(store, registration.datasetHash).create(run.id, { ...registration, run: run.id, judges });
+  const history = await historyOf(store, run, dataset);
+  await registrationIn(store, run.id).create("registration", { registration, ...history });
+  return { registered: true };
+}
+
+/** Stops a candidate once it has disagreed too often to pass. The reference sets the ceiling, so it is never stopped. */
+export async function stopRuleOf(
+  store: Store,
+  run: Run,
+  { judge, dataset, axis }: Assignment,
+): Promise<StopRule | null> {
+  if (!run.stopEarly || isReference(judge, run.spec)) return null;
+  const { registration } = await registrationIn(store, run.id).get("registration");
+  const labels = await readLabels(store, dataset);
+  return {
+    allowedLosses: ({ length }) => allowedLosses(length, registration.bar),
+    isLoss: (index, answers) =>
+      judgedDecision(answers, run.spec) !== trustedDecision(labelsAt(labels, index), axis, run.spec),
+  };
+}

@@ -1,0 +1,69 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { type Control, controlSchema } from "../analysis/evidence.ts";
+import { Refusal } from "../base/refusal.ts";
+import { allUnits, datasetsIn } from "../dataset/stored.ts";
+import type { Host } from "../host/services.ts";
+import { resolveConnection } from "../model/connection.ts";
+import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
+import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
+import { newRun, type Run, runJudgesOf, runsIn, setupIn } from "../run/run.ts";
+import type { Spec } from "../spec/spec.ts";
+import { isReference, judgesOf } from "../spec/spec.ts";
+import { validateConnections } from "../spec/validate-spec.ts";
+
+export const controlRequestSchema = z.strictObject({ control: controlSchema, notify: notifySchema });
+export type ControlRequest = z.infer<typeof controlRequestSchema>;
+
+async function validateControl({ store, settings }: Host, control: Control, spec: Spec): Promise<void> {
+  if (control.kind === "translation") {
+    resolveConnection(settings, control.translator.connection);
+    if (spec.budget?.money && !spec.judges.some(({ deployment }) => deployment === control.translator.deployment)) {
+      throw new Refusal(
+        "invalid",
+        "The run has a budget in money, and only its judges have a price. Translate with one.",
+      );
+    }
+  }
+  if (control.kind === "no-reference") {
+    const units = await allUnits(store, await datasetsIn(store).get(spec.dataset));
+    if (!spec.showReference || units.every(({ reference }) => reference === undefined)) {
+      throw new Refusal("invalid", "The run showed no reference answers, so there are none to take away.");
+    }
+  }
+}
+
+/** Runs a run's valid candidates again, with the same parameters. Its report then includes the comparison. */
+export async function startControl(
+  host: Host,
+  of: string,
+  request: ControlRequest,
+  idempotencyKey?: string,
+): Promise<Run> {
+  const { store } = host;
+  const { control } = request;
+  const parent = await endedRun(store, of);
+  if (parent.purpose.kind !== "qualification") throw new Refusal("conflict", `Run ${of} is not a qualification.`);
+  const report = await reportOf(store, parent);
+  const judges = validJudges(parent, report).filter((judge) => !isReference(judge, parent.spec));
+  if (judges.length === 0) {
+    throw new Refusal("conflict", `Run ${of} has no judge with a valid result that can be asked again.`);
+  }
+
+  const original = await specForRerun(store, parent, report, judges);
+  await validateControl(host, control, original);
+  validateConnections(original, host.settings);
+  const spec = control.kind === "no-reference" ? { ...original, showReference: false } : original;
+  const notify = validChannels(host, request.notify);
+  const held = await pMap(runJudgesOf(judgesOf(spec, report.dataset), host.settings), async (judge) => ({
+    ...judge,
+    inherited: await setupIn(store, parent, judge.name),
+  }));
+
+  const id = await runIdFor(host, [of, request], idempotencyKey);
+  await runsIn(store).update(of, ({ controls }) => controls.includes(id) || controls.push(id));
+  return launch(
+    host,
+    newRun({ id, spec, notify, judges: held, purpose: { kind: "control", of, control } }, host.now()),
+  );
+}

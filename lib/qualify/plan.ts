@@ -1,0 +1,135 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { buildReport } from "../analysis/build-report.ts";
+import type { RunEvidence } from "../analysis/evidence.ts";
+import { ceilingRate } from "../analysis/scoring/ceiling.ts";
+import { decidingAxis } from "../analysis/scoring/decisions.ts";
+import { passOdds, passOddsSchema } from "../analysis/verdict/odds.ts";
+import { entry } from "../base/json.ts";
+import { datasetSummarySchema } from "../dataset/dataset.ts";
+import type { Unit } from "../dataset/unit.ts";
+import type { Host } from "../host/services.ts";
+import type { Judge } from "../judge/judge.ts";
+import { isCalled } from "../judge/judge.ts";
+import { ownOutputOf } from "../judge/own-output.ts";
+import { earlierAnswers } from "../judging/reuse.ts";
+import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { moneyFor } from "../model/deployment.ts";
+import { estimateTokens } from "../model/exchange.ts";
+import type { RunJudge } from "../run/run.ts";
+import { barFrom, judgesOf } from "../spec/spec.ts";
+import { count } from "../stats/share.ts";
+import type { Store } from "../store/store.ts";
+import type { RunRequest } from "./start.ts";
+import { datasetFor, judgesToRun } from "./start.ts";
+
+const needsSchema = z.object({
+  calls: z.int(),
+  reused: z.int().describe("Judgments that an earlier run has, which need no call."),
+  inputTokens: z.int().describe("At four characters to the token."),
+  outputTokens: z.int().describe("For short replies. A reasoning model spends more."),
+  money: z.number().nullable().describe("Null when a price is unknown."),
+});
+type Needs = z.infer<typeof needsSchema>;
+
+export const planSchema = passOddsSchema.extend({
+  dataset: datasetSummarySchema,
+  barIsUpperBound: z.boolean().describe("The bar awaits the ceiling; the odds are for the highest it could be."),
+  judges: z.array(needsSchema.extend({ name: z.string() })),
+  total: needsSchema,
+  warnings: z.array(z.string()).describe("What the odds leave out, and what could waste the run."),
+});
+export type Plan = z.infer<typeof planSchema>;
+
+/** A JSON verdict with a two-sentence rationale, and a reply that gives its reasons at length. */
+const REPLY_TOKENS = { json: 60, perAxis: 8, prose: 300 };
+
+const NO_NEEDS: Needs = { calls: 0, reused: 0, inputTokens: 0, outputTokens: 0, money: 0 };
+
+async function needsOf(
+  store: Store,
+  judge: Judge,
+  held: RunJudge | undefined,
+  axes: number,
+  units: Unit[],
+): Promise<Needs> {
+  if (!isCalled(judge) || !held) return NO_NEEDS;
+  const earlier = held.reuse && (await earlierAnswers(store, held.reuse, judge));
+  const isOwnOutput = ownOutputOf(judge, held.inherited?.servedModel ?? null);
+  let [calls, reused, input] = [0, 0, 0];
+  for (const unit of units.filter((unit) => !isOwnOutput(unit))) {
+    const missing = count(judge.orders, (order) => !earlier?.(unit, order));
+    calls += missing;
+    reused += judge.orders.length - missing;
+    input += missing * estimateTokens(judge.template.for(unit, 0));
+  }
+  const usual = judge.patterns ? REPLY_TOKENS.prose : REPLY_TOKENS.json + REPLY_TOKENS.perAxis * axes;
+  const output = calls * Math.min(usual, judge.firstParameters.maxTokens);
+  return {
+    calls,
+    reused,
+    inputTokens: input,
+    outputTokens: output,
+    money: judge.price ? moneyFor({ input, output }, judge.price) : null,
+  };
+}
+
+const add = (sum: Needs, needs: Needs): Needs => ({
+  calls: sum.calls + needs.calls,
+  reused: sum.reused + needs.reused,
+  inputTokens: sum.inputTokens + needs.inputTokens,
+  outputTokens: sum.outputTokens + needs.outputTokens,
+  money: sum.money === null || needs.money === null ? null : sum.money + needs.money,
+});
+
+function warningsFor(unrun: RunEvidence, bar: number, total: Needs): string[] {
+  const { spec, dataset } = unrun;
+  const registration = { bar, at: "", datasetHash: dataset.hash, promptHash: "" };
+  const { warnings } = buildReport({ ...unrun, registration, controls: [] });
+  const { tokens = Number.POSITIVE_INFINITY, money = Number.POSITIVE_INFINITY } = spec.budget ?? {};
+  const isOverBudget = total.inputTokens + total.outputTokens > tokens || (total.money ?? 0) > money;
+  return [
+    ...warnings.filter(({ judge }) => judge === null).map(({ message }) => message),
+    ...(isOverBudget ? ["The estimate is over the budget, so the run would pause with no result."] : []),
+    ...(dataset.kind === "pairwise"
+      ? []
+      : ["The passes and the fails must each reach the bar too, which lowers the odds."]),
+  ];
+}
+
+/** What a run would take and what it could show. No judge is called, and no connection is needed. */
+export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
+  const { store } = host;
+  const { spec } = request;
+  const dataset = await datasetFor(store, spec);
+  const { summary } = dataset;
+  const units = await labelledUnits(store, dataset);
+  const unrun = {
+    id: "",
+    createdAt: "",
+    spec,
+    dataset: summary,
+    registration: null,
+    earlierAttempts: [],
+    units,
+    judges: [],
+  };
+  const knownBar = barFrom(spec, spec.reference ? null : ceilingRate(unrun));
+  const bar = knownBar ?? barFrom(spec, 1) ?? 1;
+  const labelled = units.filter(({ labels }) => entry(labels, decidingAxis(spec)) !== undefined);
+  const held = await judgesToRun(host, request, dataset);
+  const needs = async (judge: Judge): Promise<Plan["judges"][number]> => {
+    const own = held.find(({ name }) => name === judge.name);
+    return { name: judge.name, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) };
+  };
+  const judges = await pMap(judgesOf(spec, summary), needs, { concurrency: 1 });
+  const total = judges.reduce(add, NO_NEEDS);
+  return {
+    ...passOdds({ units: labelled.length, bar, clusters: summary.clusters }),
+    dataset: summary,
+    barIsUpperBound: knownBar === null,
+    judges,
+    total,
+    warnings: warningsFor(unrun, bar, total),
+  };
+}

@@ -1,0 +1,85 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
+import { type Dataset, datasetsIn } from "../dataset/stored.ts";
+import type { Host } from "../host/services.ts";
+import type { Judge } from "../judge/judge.ts";
+import { progressIn } from "../judging/progress.ts";
+import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
+import type { RunJudge } from "../run/run.ts";
+import { newRun, type Run, runJudgesOf, runsIn } from "../run/run.ts";
+import { isUnderWay, summariseRun } from "../run/status.ts";
+import { judgesOf, type Spec, specSchema } from "../spec/spec.ts";
+import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
+import { idSchema } from "../store/ids.ts";
+import type { Store } from "../store/store.ts";
+
+export const runRequestSchema = z.strictObject({
+  spec: specSchema,
+  stopEarly: z.boolean().default(false).describe("Stop each judge as soon as it cannot pass."),
+  reuse: idSchema.optional().describe("A run whose judgments are taken wherever the judge and the texts are the same."),
+  notify: notifySchema,
+});
+export type RunRequest = z.infer<typeof runRequestSchema>;
+
+/** The spec's dataset, once the two are known to fit. */
+export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
+  const dataset = idSchema.safeParse(spec.dataset).success ? await datasetsIn(store).find(spec.dataset) : undefined;
+  if (!dataset) {
+    const problem = { field: "spec.dataset", message: "must be the id that uploading a dataset gave" };
+    throw new Refusal("invalid", "There is no such dataset.", [problem]);
+  }
+  validateSpec(spec, dataset.summary);
+  return dataset;
+}
+
+async function runToReuse(host: Host, id: string): Promise<Run> {
+  const refuse = (message: string): Refusal =>
+    new Refusal("invalid", `The judgments of run ${id} cannot be reused.`, [{ field: "reuse", message }]);
+  const run = await runsIn(host.store).find(id);
+  if (!run) throw refuse("there is no such run");
+  // The best of several repeats or checks would otherwise pass for a fair sample of the judge.
+  if (run.purpose.kind !== "qualification") throw refuse("must be a qualification, not a control or a monitor's run");
+  if (isUnderWay(await summariseRun(host, run))) throw refuse("that run is still going. Wait for it, or cancel it");
+  return run;
+}
+
+/** The spec's called judges. Each is told where its earlier judgments are, if `reuse` had the same judge. */
+export async function judgesToRun(host: Host, { spec, reuse }: RunRequest, dataset: Dataset): Promise<RunJudge[]> {
+  const judges = judgesOf(spec, dataset.summary);
+  const fresh = runJudgesOf(judges, host.settings);
+  if (reuse === undefined) return fresh;
+  const source = await runToReuse(host, reuse);
+  const earlier = judgesOf(source.spec, (await datasetsIn(host.store).get(source.spec.dataset)).summary);
+  const named = (all: Judge[], { name }: RunJudge): Judge | undefined => all.find((judge) => judge.name === name);
+
+  return pMap(fresh, async (held) => {
+    const isSame = (other: RunJudge): boolean =>
+      named(earlier, other)?.id === named(judges, held)?.id &&
+      (other.endpoint === held.endpoint || other.endpoint === null || held.endpoint === null);
+    const same = source.judges.filter(isSame);
+    const match = same.find(({ name }) => name === held.name) ?? same[0];
+    const [then, progress] = match
+      ? [named(earlier, match), await progressIn(host.store, source.id).find(match.key)]
+      : [];
+    // Another release may have worded the same spec's request differently.
+    if (!match || then?.kind !== "called" || progress?.promptVersion !== then.template.version) return held;
+    return {
+      ...held,
+      inherited: progress.setup,
+      reuse: { run: source.id, judge: match.key, dataset: source.spec.dataset },
+    };
+  });
+}
+
+/** Everything is validated here, before any call is paid for. */
+export async function startRun(host: Host, request: RunRequest, idempotencyKey?: string): Promise<Run> {
+  const { spec, stopEarly, reuse = null } = request;
+  const dataset = await datasetFor(host.store, spec);
+  validateConnections(spec, host.settings);
+  const notify = validChannels(host, request.notify);
+  const judges = await judgesToRun(host, request, dataset);
+  const id = await runIdFor(host, request, idempotencyKey);
+  const purpose = { kind: "qualification" } as const;
+  return launch(host, newRun({ id, spec, purpose, judges, stopEarly, reuse, notify }, host.now()));
+}

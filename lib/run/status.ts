@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { purposeSchema } from "../analysis/evidence.ts";
+import { type Host, isAlive } from "../host/services.ts";
+import { findLedger } from "../judging/budget.ts";
+import { progressIn } from "../judging/progress.ts";
+import { budgetSchema } from "../model/deployment.ts";
+import { currentResult } from "./reports.ts";
+import type { RunJudge } from "./run.ts";
+import { type Run, resultSchema, runsIn } from "./run.ts";
+
+export const runSummarySchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  status: z.enum(["running", "cancelling", "completed", "paused", "cancelled", "interrupted"]),
+  purpose: purposeSchema,
+  dataset: z.string(),
+  createdAt: z.string(),
+  endedAt: z.string().nullable(),
+  failure: z.string().nullable().describe("Why it was interrupted, where that is known."),
+  result: resultSchema.nullable().describe("Set once there is a report."),
+});
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const runStatusSchema = runSummarySchema.extend({
+  controls: z.array(z.string()),
+  budget: z.object({ limit: budgetSchema, spent: z.object({ tokens: z.number(), money: z.number() }) }).nullable(),
+  judges: z.array(
+    z.object({
+      name: z.string(),
+      reuses: z.string().nullable().describe("The run whose judgments it takes where it can."),
+      planned: z.int().nullable().describe("Null until its deployment has been probed."),
+      called: z.int(),
+      transportMisses: z.int(),
+      parseMisses: z.int(),
+      halted: z.enum(["unreachable", "guard", "cannot-pass", "budget"]).nullable(),
+    }),
+  ),
+});
+export type RunStatus = z.infer<typeof runStatusSchema>;
+
+export const isUnderWay = ({ status }: Pick<RunSummary, "status">): boolean =>
+  status === "running" || status === "cancelling";
+
+/** A process that was killed cannot say so, which is why the engine is asked too. */
+export async function summariseRun(host: Host, stored: Run): Promise<RunSummary> {
+  let run = stored;
+  let status: RunSummary["status"] = run.status;
+  if (run.endedAt === null && (await isAlive(host, run))) {
+    if (status === "cancelled") status = "cancelling";
+  } else if (run.endedAt === null) {
+    // It may have ended between the two reads.
+    run = (await runsIn(host.store).find(run.id)) ?? run;
+    status = run.status === "running" && run.execution === stored.execution ? "interrupted" : run.status;
+  }
+  const { id, spec, purpose, createdAt, endedAt, failure } = run;
+  const result = await currentResult(host.store, run);
+  return { id, name: spec.name, status, purpose, dataset: spec.dataset, createdAt, endedAt, failure, result };
+}
+
+export async function statusOf(host: Host, run: Run): Promise<RunStatus> {
+  const judgeStatus = async ({ name, key, reuse }: RunJudge): Promise<RunStatus["judges"][number]> => {
+    const progress = await progressIn(host.store, run.id).find(key);
+    const { called = 0, transportMisses = 0, parseMisses = 0 } = progress?.tally ?? {};
+    return {
+      name,
+      reuses: reuse?.run ?? null,
+      planned: progress?.planned ?? null,
+      called,
+      transportMisses,
+      parseMisses,
+      halted: progress?.halt?.reason ?? null,
+    };
+  };
+  const summary = await summariseRun(host, run);
+  const ledger = run.spec.budget && (await findLedger(host.store, run.id));
+  return {
+    ...summary,
+    controls: run.controls,
+    budget: ledger ? { limit: ledger.budget, spent: ledger.spent } : null,
+    judges: await Promise.all(run.judges.map(judgeStatus)),
+  };
+}

@@ -1,2 +1,0 @@
-/** package.json's, which a test holds it to. */
-export const VERSION = "0.1.0";

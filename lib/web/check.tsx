@@ -1,0 +1,79 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { counted, moment, percent, signed, whole } from "../base/wording.ts";
+import { type Check, monitorsIn } from "../monitor/monitor.ts";
+import { checkStatus } from "../monitor/status.ts";
+import type { DeliveryState } from "../notify/outbox.ts";
+import { type Item, list, type Part, table } from "../report/view/blocks.ts";
+import { Flips } from "./flips.tsx";
+import { Layout, Parts } from "./layout.tsx";
+import type { Visit } from "./visit.ts";
+import { checkBadge, TRIGGERS } from "./wording.ts";
+
+const DELIVERIES: Record<DeliveryState["status"], Pick<Item, "badge" | "text">> = {
+  accepted: { badge: { text: "ACCEPTED", tone: "good" }, text: "The channel took the message." },
+  waiting: { badge: { text: "WAITING", tone: "unsure" }, text: "It will be tried again." },
+  failed: { badge: { text: "FAILED", tone: "bad" }, text: "It will not be tried again." },
+};
+
+function deliveryItem({ channel, status, detail }: DeliveryState): Item {
+  return { ...DELIVERIES[status], lead: channel, quotes: detail ? [detail] : [] };
+}
+
+function ratesOf({ axes }: Check): Part {
+  const rows = Object.entries(axes).flatMap(([axis, drift]) => [
+    { ...drift, name: `Agreement on ${axis}` },
+    ...(drift.failSide ? [{ ...drift.failSide, name: `Fail-side rate on ${axis}`, units: null }] : []),
+  ]);
+  return table("Against the baseline", rows, {
+    Rate: ({ name }) => name,
+    Finding: ({ moved, dropped }) => (moved ? { text: "FELL", tone: "bad" } : dropped ? "within noise" : "holds"),
+    Baseline: ({ baseline }) => percent(baseline),
+    Now: ({ current }) => percent(current),
+    "Change, points": ({ baseline, current }) => signed(current - baseline),
+    Units: ({ units }) => whole(units),
+  });
+}
+
+interface CheckProps {
+  visit: Visit;
+  name: string;
+  id: string;
+  from: number;
+}
+
+export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<JSX.Element> {
+  const check = await checkStatus(visit.host, name, id);
+  const { frozen } = await monitorsIn(visit.host.store).get(name);
+  const { trigger, createdAt, servedModel, runs, summary, reason, notes, rubric, deliveries } = check;
+  const badge = checkBadge(check);
+  const details = [TRIGGERS[trigger], `judge ${frozen.judge}`, servedModel, counted(runs.length, "run")];
+  return (
+    <Layout
+      visit={visit}
+      kicker={`Check of monitor ${name}`}
+      title={moment(createdAt)}
+      status={badge}
+      details={details}
+    >
+      <p class={`callout headline ${badge.tone}`}>{summary}</p>
+      {reason && <p>Reason: {reason}</p>}
+      <Parts of={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
+      {rubric && (
+        <>
+          <h2>The edited prompt</h2>
+          <p class="note">A trial raises no alarm and ends none. The frozen prompt is unchanged.</p>
+          <pre dir="auto">{rubric}</pre>
+        </>
+      )}
+      <h2>Deliveries</h2>
+      {deliveries.length === 0 && <p>No message was sent about this check.</p>}
+      <Parts of={[list(deliveries.map(deliveryItem))]} />
+      {trigger !== "baseline" && Object.keys(check.axes).length > 0 && (
+        <section id="flips">
+          <h2>Flipped units</h2>
+          <Flips visit={visit} check={check} dataset={frozen.spec.dataset} from={from} />
+        </section>
+      )}
+    </Layout>
+  );
+}

@@ -1,0 +1,107 @@
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { moment } from "../base/wording.ts";
+import { Badge, Blocks } from "../report/html/blocks.tsx";
+import { Page } from "../report/html/page.tsx";
+import { type Cell, type Part, present } from "../report/view/blocks.ts";
+import { PAGES_STYLE } from "./style.ts";
+import type { Visit } from "./visit.ts";
+
+/** Short facts for one line of small print. Those that are null are left out. */
+type Details = (string | null)[];
+
+/** A line breaks between them, and not at a hyphen in a date or an id. */
+export function SmallPrint({ details }: { details: Details }): JSX.Element {
+  return (
+    <>
+      {present(details).map((detail) => (
+        <>
+          <span class="detail">{detail}</span>{" "}
+        </>
+      ))}
+    </>
+  );
+}
+
+interface LayoutProps {
+  visit: Visit;
+  kicker: string;
+  title: string;
+  status?: Cell;
+  details?: Details;
+  children?: Child;
+}
+
+export function Layout({ visit, kicker, title, status, details, children }: LayoutProps): JSX.Element {
+  return (
+    <Page title={`${title} · ${kicker}`}>
+      {/* Hono moves a style with a precedence into the head. */}
+      <style href="pages" precedence="last">
+        {raw(PAGES_STYLE)}
+      </style>
+      <header>
+        <p class="note kicker">{kicker}</p>
+        <h1>{title}</h1>
+        {details && (
+          <p class="note">
+            {status && <Badge {...status} />} <SmallPrint details={details} />
+          </p>
+        )}
+      </header>
+      {children}
+      <footer class="note">
+        Anyone who has this link can use it, and the links on this page, until {moment(visit.expiresAt.toISOString())}.
+      </footer>
+    </Page>
+  );
+}
+
+export const Parts = ({ of }: { of: Part[] }): JSX.Element => <Blocks blocks={present(of)} />;
+
+export interface Entry {
+  /** The page that it opens, from this one. */
+  path: string;
+  label: string;
+  status?: Cell;
+  text: string;
+  details?: Details;
+}
+
+/** A list of links. On a phone its columns stack, where a table's would scroll out of sight. */
+export async function Entries({ visit, entries }: { visit: Visit; entries: Entry[] }): Promise<JSX.Element> {
+  const addresses = await Promise.all(entries.map(({ path }) => visit.beneath(path)));
+  return (
+    <ul class="entries">
+      {entries.map(({ label, status, text, details = [] }, index) => (
+        <li>
+          {status && <Badge {...status} />}
+          <a href={addresses[index]}>{label}</a>
+          <div>
+            {text}{" "}
+            <small>
+              <SmallPrint details={details} />
+            </small>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface PagerProps {
+  visit: Visit;
+  noun: string;
+  after: string | undefined;
+  next: string | null;
+}
+
+export function Pager({ visit, noun, after, next }: PagerProps): JSX.Element | null {
+  if (!after && !next) return null;
+  return (
+    <nav aria-label={`Pages of ${noun}`}>
+      {after && <a href={visit.here()}>Newest {noun}</a>}
+      {next && <a href={visit.here({ after: next })}>Older {noun}</a>}
+    </nav>
+  );
+}

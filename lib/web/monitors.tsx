@@ -1,0 +1,36 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { moment } from "../base/wording.ts";
+import { monitorStatusSchema, monitorsIn } from "../monitor/monitor.ts";
+import { type MonitorSummary, summariseMonitor } from "../monitor/status.ts";
+import { Entries, type Entry, Layout } from "./layout.tsx";
+import type { Visit } from "./visit.ts";
+import { statusBadge } from "./wording.ts";
+
+/** The statuses are listed with `stable` last, so the monitors that need someone come first. */
+const rank = ({ status }: MonitorSummary): number => monitorStatusSchema.options.indexOf(status);
+
+const entryFor = ({ name, status, judge, standing, checkedAt, nextCheckAt }: MonitorSummary): Entry => ({
+  path: name,
+  label: name,
+  status: statusBadge(status),
+  text: `Judge ${judge}${standing.drift.length > 0 ? ` has drifted on ${standing.drift.join(", ")}` : ""}`,
+  details: [status === "no-baseline" ? null : `Checked ${moment(checkedAt)}`, `next due ${moment(nextCheckAt)}`],
+});
+
+export async function MonitorsPage({ visit }: { visit: Visit }): Promise<JSX.Element> {
+  const { store, now } = visit.host;
+  const monitors = (await monitorsIn(store).all())
+    .map((monitor) => summariseMonitor(monitor, now()))
+    .sort((one, other) => rank(one) - rank(other) || one.name.localeCompare(other.name));
+  return (
+    <Layout visit={visit} kicker="judgeproof" title="Monitors">
+      {monitors.length > 0 ? (
+        <Entries visit={visit} entries={monitors.map(entryFor)} />
+      ) : (
+        <p>
+          There are no monitors yet. Make one with <code>judgeproof freeze RUN JUDGE --name NAME</code>.
+        </p>
+      )}
+    </Layout>
+  );
+}

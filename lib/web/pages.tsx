@@ -1,0 +1,120 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { secureHeaders } from "hono/secure-headers";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
+import type { Env } from "../host/services.ts";
+import { readingsSchema, recordReadings } from "../monitor/spot-check.ts";
+import { runsIn } from "../run/run.ts";
+import { isUnderWay, statusOf } from "../run/status.ts";
+import { idSchema } from "../store/ids.ts";
+import { CheckPage } from "./check.tsx";
+import { MonitorPage } from "./monitor.tsx";
+import { MonitorsPage } from "./monitors.tsx";
+import { invalidRequest, problemFor } from "./problem.ts";
+import { FailurePage, ForbiddenPage } from "./refused.tsx";
+import { renderReport } from "./render-report.ts";
+import { REFRESH_SECONDS, RunPage } from "./run.tsx";
+import { RunsPage } from "./runs.tsx";
+import { SpotCheckPage } from "./spot-check.tsx";
+import { admit, type Visit } from "./visit.ts";
+
+type PageEnv = Env & { Variables: { visit: Visit } };
+
+const MOUNT = "/view/";
+const SPOT_CHECK = "/monitors/:name/spot-checks/:id";
+/** Ten answers take about 120 bytes. */
+const FORM_BYTES = 1024;
+
+const querySchema = z.object({ after: idSchema.optional(), from: z.coerce.number().int().min(1).default(1) });
+
+function valid<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  const result = schema.safeParse(value);
+  if (!result.success) throw invalidRequest(result.error);
+  return result.data;
+}
+
+const queryOf = (c: Context): z.infer<typeof querySchema> => valid(querySchema, c.req.query());
+
+function idIn(c: Context, param: "name" | "id"): string {
+  const { data } = idSchema.safeParse(c.req.param(param));
+  if (data === undefined) throw new Refusal("not-found", `Nothing can have that ${param}.`);
+  return data;
+}
+
+/** The anonymous trigger serves these, so nothing is read for a request until its link has been checked. */
+export const pages = new Hono<PageEnv>();
+
+pages.use(
+  secureHeaders({
+    // The address holds the token.
+    referrerPolicy: "no-referrer",
+    xFrameOptions: "DENY",
+    // It would bind the operator's whole domain.
+    strictTransportSecurity: false,
+    contentSecurityPolicy: {
+      defaultSrc: ["'none'"],
+      styleSrc: ["'unsafe-inline'"],
+      imgSrc: ["data:"],
+      formAction: ["'self'"],
+      baseUri: ["'none'"],
+      frameAncestors: ["'none'"],
+    },
+  }),
+);
+
+pages.use(async (c, next) => {
+  c.header("Cache-Control", "no-store");
+  const visit = await admit(c.env.host, c.req.path.slice(MOUNT.length), c.req.query("token"));
+  if (!visit) return c.html(<ForbiddenPage />, 403);
+  c.set("visit", visit);
+  return next();
+});
+
+pages.onError((error, c) => {
+  const { status } = problemFor(error, c.env.host.log);
+  return c.html(<FailurePage status={status} error={error} />, status as ContentfulStatusCode);
+});
+
+pages.get("/runs", (c) => c.html(<RunsPage visit={c.var.visit} after={queryOf(c).after} />));
+
+pages.get("/runs/:id", async (c) => {
+  const { host } = c.env;
+  const run = await statusOf(host, await runsIn(host.store).get(idIn(c, "id")));
+  const live = isUnderWay(run) && c.req.query("refresh") !== "off";
+  if (live) c.header("Refresh", String(REFRESH_SECONDS));
+  return c.html(<RunPage visit={c.var.visit} run={run} live={live} />);
+});
+
+pages.get("/runs/:id/report", async (c) => c.html(await renderReport(c.env.host.store, idIn(c, "id"), "html")));
+
+pages.get("/monitors", (c) => c.html(<MonitorsPage visit={c.var.visit} />));
+
+pages.get("/monitors/:name", (c) =>
+  c.html(<MonitorPage visit={c.var.visit} name={idIn(c, "name")} after={queryOf(c).after} />),
+);
+
+pages.get("/monitors/:name/checks/:id", (c) =>
+  c.html(<CheckPage visit={c.var.visit} name={idIn(c, "name")} id={idIn(c, "id")} from={queryOf(c).from} />),
+);
+
+pages.get(SPOT_CHECK, (c) =>
+  c.html(
+    <SpotCheckPage
+      visit={c.var.visit}
+      name={idIn(c, "name")}
+      id={idIn(c, "id")}
+      saved={c.req.query("saved") === "1"}
+    />,
+  ),
+);
+
+pages.post(SPOT_CHECK, bodyLimit({ maxSize: FORM_BYTES }), async (c) => {
+  const readings = valid(readingsSchema, Object.fromEntries(new URLSearchParams(await c.req.text())));
+  await recordReadings(c.env.host.store, idIn(c, "name"), idIn(c, "id"), readings);
+  return c.redirect(c.var.visit.here({ saved: "1" }), 303);
+});
+
+/** An app of its own, so that no path that reaches the anonymous trigger can lead to the API. */
+export const site = new Hono<Env>().route("/view", pages);

@@ -1,0 +1,39 @@
+import type { Check } from "../monitor/monitor.ts";
+import type { MonitorSummary } from "../monitor/status.ts";
+import type { Tone } from "../report/view/blocks.ts";
+import type { RunSummary } from "../run/status.ts";
+
+type Status = RunSummary["status"] | MonitorSummary["status"] | Check["status"];
+
+/** `completed` has no colour: it says nothing of whether a judge passed. */
+const TONES: Partial<Record<Status, Tone>> = {
+  stable: "good",
+  alarm: "bad",
+  invalid: "unsure",
+  overdue: "unsure",
+  "no-baseline": "unsure",
+  paused: "unsure",
+  interrupted: "unsure",
+};
+
+export const statusBadge = (status: Status): { text: string; tone: Tone } => ({
+  text: status.replace("-", " ").toUpperCase(),
+  tone: TONES[status] ?? "void",
+});
+
+export const TRIGGERS: Record<Check["trigger"], string> = {
+  baseline: "Baseline",
+  schedule: "Scheduled",
+  "model-change": "The deployment changed",
+  request: "On request",
+  prompt: "Trial of an edited prompt",
+};
+
+/** A trial raises no alarm and ends none, so its badge must not read as if it had. */
+export function checkBadge({ trigger, status }: Check): { text: string; tone: Tone } {
+  if (trigger !== "prompt" || (status !== "alarm" && status !== "stable")) return statusBadge(status);
+  return { text: status === "alarm" ? "TRIAL FELL" : "TRIAL HELD", tone: "void" };
+}
+
+export const tallyOf = ({ items, agreed, disagreed }: { items: number; agreed: number; disagreed: number }): string =>
+  `${agreed} agreed, ${disagreed} disagreed, ${items - agreed - disagreed} unread`;
