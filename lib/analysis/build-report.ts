@@ -1,4 +1,4 @@
-import { isReference } from "../spec/spec.ts";
+import { isReference, mainAxis } from "../spec/spec.ts";
 import { holm } from "../stats/holm.ts";
 import { rateOf } from "../stats/rate.ts";
 import { controlsOf } from "./comparison/controls.ts";
@@ -12,7 +12,6 @@ import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
 import { blindRatesOf, trustedPosition } from "./scoring/blind-rules.ts";
 import { ceilingNote, ceilingOf } from "./scoring/ceiling.ts";
 import { cheapestPassing } from "./scoring/cost.ts";
-import { decidingAxis } from "./scoring/decisions.ts";
 import { isValid, type ScoredJudge } from "./scoring/score-judge.ts";
 import { type Study, sideOf, studyOf } from "./scoring/study.ts";
 import { conclusionOf } from "./verdict/conclusion.ts";
@@ -35,7 +34,7 @@ export function buildReport(evidence: Evidence): Report {
     ceiling,
   );
   const axes = spec.axes.map((axis) => pooledAxis(evidence, axis, candidates, ceiling));
-  const baselines = axes[0]?.baselines ?? blindRatesOf(evidence, decidingAxis(spec));
+  const baselines = axes[0]?.baselines ?? blindRatesOf(evidence, mainAxis(spec));
   const facts = {
     purpose,
     bar,
@@ -45,7 +44,7 @@ export function buildReport(evidence: Evidence): Report {
     judges,
     cheapestPassing: cheapestPassing(judges),
     attemptCount: evidence.attemptCount ?? earlierAttempts.length,
-    labelChanges: labelChangesOf(evidence, candidates, (judge) => conclusionOf(judge, judge.deciding, bar).verdict),
+    labelChanges: labelChangesOf(evidence, candidates, (judge) => conclusionOf(judge, judge.main, bar).verdict),
   };
   const warnings = warningsOf(evidence, facts);
   return {
@@ -88,8 +87,7 @@ function pooledAxis(evidence: Evidence, axis: string, candidates: ScoredJudge[],
   const verdicts = results.flatMap(({ scored }) =>
     scored.map(({ unit, agrees }) => ({ cluster: unit.cluster ?? alone(unit.id), agrees })),
   );
-  const top =
-    axis === decidingAxis(evidence.spec) ? ceiling : ceiling?.reference?.axes.find((own) => own.axis === axis);
+  const top = axis === mainAxis(evidence.spec) ? ceiling : ceiling?.reference?.axes.find((own) => own.axis === axis);
   return {
     axis,
     baselines: blindRatesOf(evidence, axis),

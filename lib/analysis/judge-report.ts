@@ -14,12 +14,12 @@ import { conclusionOf } from "./verdict/conclusion.ts";
 
 /** What depends on the other judges (`pVersusCoinAdjusted`, `againstCeiling`) is left null, for the report to add. */
 export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
-  const { name, run, evidence, deciding } = judge;
+  const { name, run, evidence, main } = judge;
   const { bar } = study;
-  const first = axisReport(judge, deciding, bar);
+  const first = axisReport(judge, main, bar);
   const { axis, ...headline } = first;
   const labelled = count(run.units, (unit) => entry(unit.labels, axis) !== undefined);
-  const eligible = deciding.calls.planned / judge.orders.length;
+  const eligible = main.calls.planned / judge.orders.length;
   const valid = isValid(judge);
   const biases = valid ? biasesOf(judge, study.judges, withoutReference(judge, study)) : null;
   return {
@@ -29,7 +29,7 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
     counterbalanced: run.dataset.kind === "pairwise" ? judge.orders.length === 2 : null,
     units: {
       eligible,
-      scored: deciding.answered,
+      scored: main.answered,
       ownOutput: labelled - eligible,
     },
     pVersusCoinAdjusted: null,

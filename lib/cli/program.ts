@@ -94,6 +94,8 @@ export function addResultCommands(program: Command): void {
     .command("repeat <run>")
     .description("measure the noise floor, on identical input")
     .option("--times <count>", "further runs", number, 2)
+    .option("--budget-tokens <total>", "the budget of all the repeats together, in tokens", number)
+    .option("--budget-money <total>", "the budget of all the repeats together, in money", number)
     .action(lazy(controls, "repeat"));
   program
     .command("translate <run>")
@@ -133,16 +135,22 @@ export function addMonitorCommands(program: Command): void {
     .requiredOption("--name <name>", "the monitor's name")
     .option("--threshold <fraction>", "the drop that alarms (default: 0.05)", number)
     .option("--schedule <when>", "daily, weekly, monthly or cron in UTC (default: monthly)")
+    .option("--budget-tokens <total>", "the budget of the baseline and of each check, in tokens", number)
+    .option("--budget-money <total>", "the budget of the baseline and of each check, in money", number)
     .action(lazy(monitors, "freeze"));
   program
     .command("drift <name>")
     .description("check a monitor now, and send what the timer would send")
     .option("--rubric <file>", "try an edited prompt instead; sends nothing")
+    .option("--budget-tokens <total>", "a new budget for this and later checks, in tokens", number)
+    .option("--budget-money <total>", "a new budget for this and later checks, in money", number)
     .action(lazy(monitors, "drift"));
   program
     .command("rebaseline <name>")
     .description("measure a new baseline, keeping the old")
     .requiredOption("--reason <text>", "why")
+    .option("--budget-tokens <total>", "a new budget for this and later checks, in tokens", number)
+    .option("--budget-money <total>", "a new budget for this and later checks, in money", number)
     .action(lazy(monitors, "rebaseline"));
   program.command("monitors [name]").description("list monitors, or show one's history").action(lazy(monitors, "show"));
   program

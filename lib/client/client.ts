@@ -137,11 +137,11 @@ export class Client {
   checks = (name: string, limit?: number): Promise<Check[]> =>
     all((page) => json(this.#api.monitors[":name"].checks.$get({ ...path({ name }), ...page })), limit);
 
-  startCheck = (name: string, rubric?: string): Promise<CheckStatus> =>
-    json(this.#api.monitors[":name"].checks.$post({ ...path({ name }), json: { rubric } }));
+  startCheck = (name: string, rubric?: string, budget?: Budget): Promise<CheckStatus> =>
+    json(this.#api.monitors[":name"].checks.$post({ ...path({ name }), json: { rubric, budget } }));
 
-  rebaseline = (name: string, reason: string): Promise<CheckStatus> =>
-    json(this.#api.monitors[":name"].baselines.$post({ ...path({ name }), json: { reason } }));
+  rebaseline = (name: string, reason: string, budget?: Budget): Promise<CheckStatus> =>
+    json(this.#api.monitors[":name"].baselines.$post({ ...path({ name }), json: { reason, budget } }));
 
   waitForCheck = ({ monitor: name, id }: { monitor: string; id: string }): Promise<CheckStatus> =>
     this.#poll(() => json(this.#api.monitors[":name"].checks[":id"].$get(path({ name, id }))));

@@ -7,7 +7,6 @@ import { textDigest } from "./unit.ts";
 export interface Arrangement {
   /** In the order in which they are judged, with unique ids. */
   units: LabelledUnit[];
-  duplicates: number;
   hash: string;
   notes: string[];
 }
@@ -32,13 +31,9 @@ export function arrange(units: LabelledUnit[], takenIds: string[] = []): Arrange
     .sort((a, b) => byCodeUnit(a.key, b.key))
     .map(({ entry }) => entry);
   const fingerprints = entries.map(({ fingerprint }) => fingerprint).sort();
-  const notes = [
-    ...clusterCopies(copies.filter((group) => group.length > 1)),
-    ...assignIds(shuffled, new Set(takenIds)),
-  ];
+  const notes = assignIds(shuffled, new Set(takenIds));
   return {
     units: shuffled.map(({ unit }) => unit),
-    duplicates: entries.length - copies.length,
     hash: sha256(fingerprints.join("")),
     notes,
   };
@@ -66,26 +61,6 @@ function inFixedOrder(copies: Entry[]): Entry[] {
     return { entry, key: JSON.stringify([id, cluster, group, entry.fingerprint, models, raters, kept]) };
   });
   return keyed.sort((a, b) => byCodeUnit(a.key, b.key)).map(({ entry }) => entry);
-}
-
-/** A judge gives copies the same verdict, so they are one piece of evidence and must share a cluster. */
-function clusterCopies(groups: Entry[][]): string[] {
-  let [repeats, mirrored, scattered] = [0, 0, 0];
-  for (const group of groups) {
-    const given = [...new Set(group.flatMap(({ unit }) => unit.cluster ?? []))].sort();
-    for (const { unit, content } of group) {
-      unit.cluster ??= given[0] ?? `copies of ${shortId(content)}`;
-      unit.copies = group.length;
-    }
-    repeats += group.length - 1;
-    if (new Set(group.map(({ texts }) => texts)).size > 1) mirrored++;
-    if (given.length > 1) scattered++;
-  }
-  const swapped = mirrored > 0 ? `, with the sides swapped in ${counted(mirrored, "pair")}` : "";
-  return [
-    repeats > 0 && `${counted(repeats, "duplicate")} kept${swapped}. Copies with no cluster of their own share one.`,
-    scattered > 0 && `The file puts copies of ${counted(scattered, "unit")} in different clusters.`,
-  ].filter((note) => note !== false);
 }
 
 const shortId = (digest: string): string => digest.slice(0, 10);

@@ -38,9 +38,13 @@ export const datasetSummarySchema = z.object({
   /** Axis → label → units. */
   balance: z.record(z.string(), z.record(z.string(), z.int())),
   clusters: z.int(),
+  /** Loading has given the units their clusters. Where this is absent, the analysis finds them. */
+  clustersFound: z.literal(true).optional(),
   groups: z.int(),
   duplicates: z.int(),
   unlabelled: z.int(),
+  /** What the spec's `labels` option says that the file's spellings mean. Recorded verdicts are read by it too. */
+  spellings: z.record(z.string(), labelSchema.nullable()).optional(),
   /** Among decisive pairs of unequal length; null for other kinds. */
   longerWins: z.number().nullable(),
   /** Who or what wrote the labels, where the file itself says. */

@@ -19,6 +19,31 @@ export interface LabelReader {
 const MENUS = { pairwise: ["a", "b", "tie"], passfail: ["pass", "fail"] };
 const USUAL_NUMBERS = { pairwise: ["1", "2"], passfail: ["0", "1"] };
 
+interface Spellings {
+  /** What the spec says. It comes before anything else. */
+  mapping: Map<string, Label | null>;
+  /** What each key means in its usual spelling, where that can be trusted. */
+  usual: Map<string, Label | undefined>;
+  numbers: string[];
+  hasUsualNumbers: boolean;
+}
+
+/** What each of a column's keys means, in the light of the others and of the spec's `labels`. */
+export function spellingsOf(keys: string[], kind: Kind, fields: Layout["fields"], options: DatasetOptions): Spellings {
+  const mapping = mappingOf(kind, options);
+  const numbers = keys.filter(isNumeric).sort((a, b) => Number(a) - Number(b));
+  const hasUsualNumbers = kind === "score" || areUsual(numbers, kind, mapping);
+  // Once the spec gives a usual word or column the opposite meaning, no other usual word can be trusted.
+  const isCrossed =
+    hasCrossedSides(fields) ||
+    (kind !== "score" && [...mapping].some(([key, label]) => !isNumeric(key) && contradicts(key, label, kind)));
+  const usualOf = (key: string): Label | undefined => {
+    const label = isNumeric(key) && !hasUsualNumbers ? undefined : usualLabel(key, kind);
+    return isCrossed && label !== "tie" ? undefined : label;
+  };
+  return { mapping, usual: new Map(keys.map((key) => [key, usualOf(key)])), numbers, hasUsualNumbers };
+}
+
 /** Reads labels in the light of all that `columns` hold: 1 means one thing beside 0 and another beside 2. */
 export function labelReader(
   rows: Row[],
@@ -26,23 +51,10 @@ export function labelReader(
   { kind, fields }: { kind: Kind; fields: Layout["fields"] },
   options: DatasetOptions,
 ): LabelReader {
-  const mapping = mappingOf(kind, options);
   const cells = new Set(columns.flatMap((column) => rows.map((row) => cellText(cellOf(row, column)))));
   const keys = new Map(Array.from(cells, (cell) => [cell, labelKey(cell)]));
-  const numbers = [...new Set(keys.values())].filter(isNumeric).sort((a, b) => Number(a) - Number(b));
-  const hasUsualNumbers = kind === "score" || areUsual(numbers, kind, mapping);
-
+  const { mapping, numbers, hasUsualNumbers, usual } = spellingsOf([...new Set(keys.values())], kind, fields, options);
   const sides = kind === "pairwise" ? [fields.response_a ?? "", fields.response_b ?? ""] : [];
-  // Once the spec gives a usual word or column the opposite meaning, no other usual word can be trusted.
-  const isCrossed =
-    hasCrossedSides(fields) ||
-    (kind !== "score" && [...mapping].some(([key, label]) => !isNumeric(key) && contradicts(key, label, kind)));
-  const usual = new Map(
-    Array.from(keys.values(), (key) => {
-      const label = isNumeric(key) && !hasUsualNumbers ? undefined : usualLabel(key, kind);
-      return [key, isCrossed && label !== "tie" ? undefined : label];
-    }),
-  );
   const sideKeys = sides.map(labelKey);
   const unread = new Set<string>();
 

@@ -1,6 +1,7 @@
 import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { arrange } from "./arrange.ts";
+import { withClusters } from "./clusters.ts";
 import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
 import { readTable } from "./formats/read-table.ts";
 import type { LabelledUnit } from "./label.ts";
@@ -32,13 +33,14 @@ export async function loadDataset(files: DatasetFile[], options: DatasetOptions)
     labels: options.labels ?? source.options?.labels,
   };
   const reading = readUnits(source.table, settled);
-  const arranged = arrange(reading.units);
+  const ordered = arrange(reading.units);
+  const arranged = { ...ordered, units: withClusters(ordered.units, reading.layout.fields.cluster) };
   // They are arranged apart, so that a row with no label changes nothing about those that have one.
   const { units: unlabelled } = arrange(
     reading.unlabelled,
     arranged.units.map(({ id }) => id),
   );
-  return { summary: summarise(source, reading, arranged, settled.scale), units: arranged.units, unlabelled };
+  return { summary: summarise(source, reading, arranged, settled), units: arranged.units, unlabelled };
 }
 
 async function readSource(files: DatasetFile[], options: DatasetOptions): Promise<Source> {

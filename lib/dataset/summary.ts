@@ -1,7 +1,9 @@
 import { byCodeUnit } from "../base/digest.ts";
 import { counted, listed, quoted } from "../base/wording.ts";
+import { count } from "../stats/share.ts";
 import type { Arrangement } from "./arrange.ts";
-import type { DatasetSummary, Scale } from "./dataset.ts";
+import { clusterCount, duplicateCount } from "./clusters.ts";
+import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
 import { type LabelledUnit, trustedLabel } from "./label.ts";
 import { type Layout, responseFields } from "./layouts/layout.ts";
 import type { Source } from "./layouts/shape.ts";
@@ -9,13 +11,16 @@ import type { Reading } from "./read-units.ts";
 import { cellOf, type Row } from "./table.ts";
 import { plainText } from "./unit.ts";
 
-export function summarise(source: Source, reading: Reading, arranged: Arrangement, scale?: Scale): DatasetSummary {
+export function summarise(
+  source: Source,
+  reading: Reading,
+  arranged: Arrangement,
+  { scale, labels: spellings }: DatasetOptions,
+): DatasetSummary {
   const { kind, layout } = reading;
-  const { units, duplicates, hash } = arranged;
+  const { units, hash } = arranged;
   const named = layout.form === "preference" ? ["overall"] : [...layout.labels.keys()];
   const axes = named.filter((axis) => units.some(({ labels }) => Object.hasOwn(labels, axis)));
-  const unclustered = units.filter(({ cluster }) => cluster === undefined).length;
-  const clusters = distinct(units.map(({ cluster }) => cluster));
   return {
     kind,
     shape: source.shape ?? shapeOf(layout, units),
@@ -26,14 +31,15 @@ export function summarise(source: Source, reading: Reading, arranged: Arrangemen
     raters: layout.raters,
     kept: [...layout.kept.keys()],
     balance: Object.fromEntries(axes.map((axis) => [axis, balanceOf(units, axis)])),
-    // As the analysis counts them: beside any cluster, a unit with none is a cluster of its own.
-    clusters: clusters > 0 ? clusters + unclustered : 0,
+    clusters: clusterCount(units),
+    clustersFound: true,
     groups: distinct(units.map(({ group }) => group)),
-    duplicates,
+    duplicates: duplicateCount(units),
     unlabelled: reading.unlabelled.length + reading.leftOut.length,
+    spellings,
     longerWins: kind === "pairwise" ? longerWins(units, axes[0] ?? "overall") : null,
     labelledBy: source.labelledBy ?? null,
-    notes: [...reading.notes, ...arranged.notes, ...cautions(source, reading, duplicates)],
+    notes: [...reading.notes, ...arranged.notes, ...clusterNotes(units, layout), ...cautions(source, reading)],
     hash,
   };
 }
@@ -74,12 +80,20 @@ function longerWins(units: LabelledUnit[], axis: string): number | null {
   return outcomes.length > 0 ? outcomes.filter(Boolean).length / outcomes.length : null;
 }
 
+function clusterNotes(units: LabelledUnit[], { fields }: Layout): string[] {
+  const duplicates = duplicateCount(units);
+  const linked = count(units, ({ cluster, copies }) => cluster !== undefined && copies === undefined);
+  return [
+    duplicates > 0 && `${counted(duplicates, "duplicate")} kept. Copies of a unit count as one piece of evidence.`,
+    fields.cluster === undefined &&
+      linked > 0 &&
+      `${counted(linked, "unit")} share an id or a prompt with another, so they are counted in clusters. ` +
+        'If they are independent, give the dataset `columns: { cluster: "" }`.',
+  ].filter((note) => note !== false);
+}
+
 /** What is legitimate but may be a slip in the file. */
-function cautions(
-  { table, shape }: Source,
-  { layout, units, unlabelled, leftOut }: Reading,
-  duplicates: number,
-): string[] {
+function cautions({ table, shape }: Source, { layout, units, unlabelled, leftOut }: Reading): string[] {
   const note = (what: string, rows: Row[]): string[] =>
     rows.length > 0
       ? [
@@ -94,7 +108,6 @@ function cautions(
   const textColumns = [layout.fields.prompt, ...responseFields(layout.form).map((field) => layout.fields[field])];
   const hasTypedCell = (row: Row): boolean =>
     textColumns.some((column) => typeof cellOf(row, column) === "number" || cellOf(row, column) instanceof Date);
-  const prompts = distinct(units.map(({ prompt }) => plainText(prompt)));
   const hasPrompts = units.some(({ prompt }) => prompt !== "");
 
   const notes = [
@@ -112,12 +125,6 @@ function cautions(
     ...note("with a number or date as text, read without its formatting", table.rows.filter(hasTypedCell)),
   ];
   if (!hasPrompts) notes.push("There are no prompts: judges see the responses alone.");
-  if (hasPrompts && !layout.fields.cluster && prompts < units.length - duplicates) {
-    notes.push(
-      `${counted(units.length, "unit")} share ${counted(prompts, "prompt")}. ` +
-        "If those on one prompt are not independent, name a cluster column in dataset.columns.",
-    );
-  }
   if (!shape && layout.unused.length > 0)
     notes.push(`Kept, but shown to no judge: ${listed(layout.unused.map(quoted), 20)}.`);
   return notes;

@@ -42,3 +42,7 @@ export const textDigest = (text: Text): string =>
 /** A text without the differences that a reader would not count: Unicode forms, letter case and white space. */
 export const comparable = (text: Text): string =>
   plainText(text).normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+
+/** A text's own words, without the roles of its turns. */
+export const stringsIn = (text: Text | undefined = []): string[] =>
+  typeof text === "string" ? [text] : text.map(({ content }) => content);

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { decidingAxis } from "../analysis/scoring/decisions.ts";
 import { Refusal } from "../base/refusal.ts";
 import { counted, percent } from "../base/wording.ts";
 import type { Services } from "../host/services.ts";
@@ -7,7 +6,7 @@ import type { JudgeSpec } from "../judge/judge.ts";
 import { checksOf, type Monitor, monitorStatus, monitorStatusSchema, monitorsIn } from "../monitor/monitor.ts";
 import { datasetFor } from "../qualify/start.ts";
 import { runsIn } from "../run/run.ts";
-import { promptVersionOf, specSchema } from "../spec/spec.ts";
+import { mainAxis, promptVersionOf, specSchema } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { ceilingRule, fingerprint, type GateResult, resultsOn, type Task } from "./results.ts";
 
@@ -57,7 +56,7 @@ async function objectionOf({ store, now }: Services, monitor: Monitor, pass: Gat
   const baseline = baselines.at(-1);
   if (!baseline || baseline.at < pass.at) return undefined;
   if (baselines.length > 1) return `monitor ${frozen.name} got a new baseline after that. Qualify the judge again`;
-  const rate = (await checksOf(store, frozen.name).get(baseline.check)).axes[decidingAxis(frozen.spec)]?.current ?? 0;
+  const rate = (await checksOf(store, frozen.name).get(baseline.check)).axes[mainAxis(frozen.spec)]?.current ?? 0;
   const hasFallen = frozen.datasetHash === pass.dataset.hash && rate < pass.bar;
   return hasFallen ? `monitor ${frozen.name} then measured ${percent(rate)}, which is below the bar` : undefined;
 }

@@ -13,6 +13,8 @@ export const haltSchema = z.discriminatedUnion("reason", [
   /** The probe failed, or the deployment stopped answering altogether. */
   z.object({ reason: z.literal("unreachable"), cause: transportCauseSchema, detail: z.string() }),
   z.object({ reason: z.literal("guard"), guard: guardSchema }),
+  /** The probe met another model than the one that gave the judgments so far. */
+  z.object({ reason: z.literal("model-changed"), before: z.string(), now: z.string() }),
   z.object({ reason: z.literal("cannot-pass") }),
   z.object({ reason: z.literal("budget") }),
 ]);

@@ -12,7 +12,7 @@ export type ParseCause = z.infer<typeof parseCauseSchema>;
 export const outcomeSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("verdict"),
-    /** Always holds the deciding axis. Another axis is absent when the reply gave nothing readable for it. */
+    /** Always holds the first axis. Another axis is absent when the reply gave nothing readable for it. */
     answers: z.record(z.string(), answerSchema),
     rationale: z.string().nullable(),
     /** Patterns for two different verdicts matched, and the last one was taken. */

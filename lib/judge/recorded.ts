@@ -1,37 +1,53 @@
 import { entry } from "../base/json.ts";
-import { usualLabel } from "../dataset/label-spellings.ts";
+import type { DatasetSummary } from "../dataset/dataset.ts";
+import { spellingsOf } from "../dataset/label-reader.ts";
+import { labelKey } from "../dataset/label-spellings.ts";
 import type { Order, Unit } from "../dataset/unit.ts";
 import type { RecordedJudge } from "./judge.ts";
 import type { Answer, Judgment, Outcome } from "./judgment.ts";
 import { parseMiss } from "./reply/menu.ts";
-import type { Brief } from "./request.ts";
 
 const NO_CALL = { servedModel: null, promptVersion: null, tokens: null, latencyMs: null, at: null };
 
 /** The judgments that a recorded judge's cells stand for. */
-export function recordedJudgments(judge: RecordedJudge, brief: Brief, units: Unit[]): Judgment[] {
-  const { holds, columns, readReply } = judge;
-  // Beside a 0, a 1 may mean either side, so no number is read as one.
-  const countsFromZero =
-    brief.kind === "pairwise" &&
-    units.some((unit) => columns.some((column) => /^\s*0(\.0)?\s*$/.test(entry(unit.kept, column) ?? "")));
-  const readCell = (cell: string, order: Order): Outcome =>
-    countsFromZero && /\d/.test(cell) ? parseMiss("off-menu") : readLabel(cell, order, brief);
-  return judge.orders.flatMap((order) =>
-    units.map((unit): Judgment => {
-      const reply = entry(unit.kept, columns[order] ?? "") ?? "";
-      const outcome = holds === "replies" ? readReply(reply, false) : readCell(reply, order);
-      return { unit: unit.id, order, outcome, reply, ...NO_CALL };
-    }),
-  );
+export function recordedJudgments(
+  judge: RecordedJudge,
+  dataset: DatasetSummary,
+  axis: string,
+  units: Unit[],
+): Judgment[] {
+  const cellOf = (unit: Unit, order: Order): string => entry(unit.kept, judge.columns[order] ?? "") ?? "";
+  const cells = judge.orders.flatMap((order) => units.map((unit) => ({ unit, order, reply: cellOf(unit, order) })));
+  const readLabel =
+    judge.holds === "verdicts" &&
+    labelCellReader(
+      cells.map(({ reply }) => reply),
+      dataset,
+      axis,
+    );
+  return cells.map(({ unit, order, reply }) => {
+    const outcome = readLabel ? readLabel(reply, order) : judge.readReply(reply, false);
+    return { unit: unit.id, order, outcome, reply, ...NO_CALL };
+  });
 }
 
-/** The cell is spelt as a label is, so it names a side of the dataset and not a slot. */
-function readLabel(cell: string, order: Order, { kind, scale, axes: [axis = "overall"] }: Brief): Outcome {
-  if (cell.trim() === "") return parseMiss("empty");
-  const label = usualLabel(cell, kind) ?? null;
+/** The cells are spelt as the trusted labels are, so they name a side of the dataset and not a slot. */
+function labelCellReader(
+  cells: string[],
+  dataset: DatasetSummary,
+  axis: string,
+): (cell: string, order: Order) => Outcome {
+  const { kind, scale, columns, spellings } = dataset;
+  const keys = new Map(Array.from(new Set(cells), (cell) => [cell, labelKey(cell)]));
+  const options = { scale: scale ?? undefined, labels: spellings };
+  const { mapping, usual } = spellingsOf([...new Set(keys.values())], kind, columns, options);
   const { min, max } = scale ?? { min: -Infinity, max: Infinity };
-  if (label === null || (typeof label === "number" && (label < min || label > max))) return parseMiss("off-menu");
-  const answer: Answer = label === "a" || label === "b" ? ((label === "a") === (order === 0) ? "A" : "B") : label;
-  return { kind: "verdict", answers: { [axis]: answer }, rationale: null };
+  return (cell, order) => {
+    const key = keys.get(cell) ?? "";
+    if (key === "") return parseMiss("empty");
+    const label = (mapping.has(key) ? mapping.get(key) : usual.get(key)) ?? null;
+    if (label === null || (typeof label === "number" && (label < min || label > max))) return parseMiss("off-menu");
+    const answer: Answer = label === "a" || label === "b" ? ((label === "a") === (order === 0) ? "A" : "B") : label;
+    return { kind: "verdict", answers: { [axis]: answer }, rationale: null };
+  };
 }

@@ -1,5 +1,6 @@
 import { digest } from "../base/digest.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
+import type { Text } from "../dataset/unit.ts";
 import { type Kind, type Order, plainText, type Unit } from "../dataset/unit.ts";
 import type { Prompt } from "../model/exchange.ts";
 import type { Patterns } from "./reply/patterns.ts";
@@ -10,6 +11,10 @@ export interface PromptTemplate {
   for(unit: Shown, order: Order): Prompt;
   /** A made-up unit, so that probing shows the judge nothing that will be scored. */
   probe: Prompt;
+  /** All that is the same in every request, the examples included. */
+  instructions: string;
+  /** What the judge sees of a unit besides its prompt and responses, by field or column. */
+  shownBeside(unit: Shown): [name: string, text: Text][];
 }
 
 type Shown = Pick<Unit, "prompt" | "responses" | "reference">;
@@ -92,11 +97,20 @@ export function promptTemplate(brief: Brief, patterns: Patterns | undefined): Pr
   const rubric = brief.rubric ?? DEFAULT_RUBRICS[brief.kind];
   const request = patterns ? null : jsonRequest(brief);
   const system = request ? [rubric, MATERIAL_ONLY, request.words].join("\n\n") : rubric;
+  const schema = request?.schema ?? null;
   const promptFor = (unit: Shown, order: Order): Prompt => ({
-    system,
-    user: showUnit(unit, order, brief.showReference),
-    schema: request?.schema ?? null,
+    messages: [
+      { role: "system", content: system },
+      { role: "user", content: showUnit(unit, order, brief.showReference) },
+    ],
+    schema,
   });
-  const probe = promptFor(probeUnit(brief.kind), 0);
-  return { version: digest([probe, patterns]), for: promptFor, probe };
+  const sample = probeUnit(brief.kind);
+  return {
+    version: digest([{ system, user: showUnit(sample, 0, brief.showReference), schema }, patterns]),
+    for: promptFor,
+    probe: promptFor(sample, 0),
+    instructions: system,
+    shownBeside: ({ reference }) => (reference !== undefined && brief.showReference ? [["reference", reference]] : []),
+  };
 }

@@ -25,12 +25,17 @@ const ledgersIn = (store: Store, run: string): Collection<Ledger> => new Collect
 export const findLedger = (store: Store, run: string): Promise<Ledger | undefined> =>
   ledgersIn(store, run).find(LEDGER);
 
-/** Readies a run's ledger for an execution. What `raised` names replaces that part of the budget. */
-export async function openLedger(store: Store, id: string, budget: Budget, raised: Budget = {}): Promise<void> {
-  const idle = { inFlight: 0, settledBy: 0, reached: false };
-  await ledgersIn(store, id).create(LEDGER, { budget, spent: { tokens: 0, money: 0 }, ...idle });
-  await ledgersIn(store, id).update(LEDGER, (ledger) => {
-    Object.assign(ledger, { budget: { ...ledger.budget, ...raised } }, idle);
+const IDLE = { inFlight: 0, settledBy: 0, reached: false };
+
+/** A ledger that is there already stays as it is. */
+export async function openLedger(store: Store, run: string, budget: Budget): Promise<void> {
+  await ledgersIn(store, run).create(LEDGER, { budget, spent: { tokens: 0, money: 0 }, ...IDLE });
+}
+
+/** Readies a ledger for a resume. What `raised` names replaces that part of the budget. */
+export async function reopenLedger(store: Store, run: string, raised: Budget = {}): Promise<void> {
+  await ledgersIn(store, run).update(LEDGER, (ledger) => {
+    Object.assign(ledger, { budget: { ...ledger.budget, ...raised } }, IDLE);
   });
 }
 

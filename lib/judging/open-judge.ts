@@ -17,7 +17,14 @@ function probeFor(services: Services, assignment: Assignment, own: Setup | null)
   return probeJudge(services.models(judge), judge, { parameters, fixed, meter, stillWanted: isWanted });
 }
 
-function haltAfter(probed: Probed | undefined): Halt | null {
+/** After this many answers from one model, the deployment is taken not to be a router that mixes several. */
+const STEADY_ANSWERS = 30;
+
+function haltAfter(probed: Probed | undefined, servedModels: string[]): Halt | null {
+  const [before, now] = [servedModels[0], probed?.kind === "ready" ? probed.setup.servedModel : null];
+  const wasSteady = servedModels.length >= STEADY_ANSWERS && servedModels.every((model) => model === before);
+  // Answers from two models give no result, so the second model's are not paid for.
+  if (wasSteady && before && now && now !== before) return { reason: "model-changed", before, now };
   if (probed?.kind === "failure") return { reason: "unreachable", cause: probed.cause, detail: probed.detail };
   return probed?.kind === "not-asked" && probed.reason === "budget" ? { reason: "budget" } : null;
 }
@@ -43,13 +50,13 @@ async function begin(services: Services, ref: JudgeRef, assignment: Assignment, 
   }
   survey ??= await surveyWork(store, ref, assignment, setup);
 
-  const { todo, promptTokens, ...counts } = survey;
+  const { todo, promptTokens, servedModels, ...counts } = survey;
   await saveTodo(store, ref, probed?.kind === "ready" ? todo : []);
   return {
     execution: ref.execution,
     promptVersion: judge.template.version,
     setup,
-    halt: haltAfter(probed) ?? haltFor(counts, guards),
+    halt: haltAfter(probed, servedModels) ?? haltFor(counts, guards),
     quota: models(judge).pace.quota,
     latencyMs: probed?.kind === "ready" ? probed.latencyMs : 0,
     tokensPerCall: Math.ceil(promptTokens) + (setup?.parameters.maxTokens ?? 0),

@@ -25,7 +25,7 @@ export type EarlierAnswers = (unit: Unit, order: Order) => Judgment | undefined;
  */
 export async function earlierAnswers(store: Store, source: ReuseSource, judge: CalledJudge): Promise<EarlierAnswers> {
   const { template, orders } = judge;
-  const requestOf = (unit: Unit, order: Order): string => sha256(template.for(unit, order).user);
+  const requestOf = (unit: Unit, order: Order): string => sha256(JSON.stringify(template.for(unit, order).messages));
   const stored = await readJudgments(store, source.run, source.judge);
   const byRequest = new Map<string, Map<string, Judgment>>();
   for await (const page of unitPages(store, await datasetsIn(store).get(source.dataset))) {

@@ -1,5 +1,5 @@
 import { unitPages } from "../dataset/stored.ts";
-import { ownOutputOf } from "../judge/own-output.ts";
+import { leftOutFor } from "../judge/left-out.ts";
 import type { Setup } from "../model/deployment.ts";
 import { estimateTokens } from "../model/exchange.ts";
 import { storeCache } from "../store/cache.ts";
@@ -10,7 +10,12 @@ import { type Call, callOf, judgmentKey, readJudgments } from "./judgments.ts";
 import type { Counts } from "./progress.ts";
 import { type CallResult, countUnit, emptyTally, resultOf } from "./progress.ts";
 
-export type Survey = Counts & { todo: Call[]; promptTokens: number };
+export type Survey = Counts & {
+  todo: Call[];
+  promptTokens: number;
+  /** The model behind each stored answer that named one. */
+  servedModels: string[];
+};
 
 const lists = storeCache<Call[]>({ max: 64 });
 const pathOf = ({ run, judge, execution }: JudgeRef): string => `runs/${run}/todo/${judge}-${execution}.json`;
@@ -24,7 +29,7 @@ export async function surveyWork(
 ): Promise<Survey> {
   const { judge, dataset, includes, axis, stopRule } = assignment;
   const stored = await readJudgments(store, ref.run, ref.judge);
-  const isOwnOutput = ownOutputOf(judge, setup?.servedModel ?? null);
+  const leftOut = leftOutFor(judge, setup?.servedModel ?? null);
   const tally = emptyTally();
   const todo: Call[] = [];
   const asked: number[] = [];
@@ -32,7 +37,7 @@ export async function surveyWork(
 
   for await (const page of unitPages(store, dataset)) {
     for (const [unit, index] of page) {
-      if (!includes(index) || isOwnOutput(unit)) continue;
+      if (!includes(index) || leftOut(unit)) continue;
       const results: CallResult[] = [];
       for (const order of judge.orders) {
         const outcome = stored.get(judgmentKey(unit.id, order))?.outcome;
@@ -49,6 +54,7 @@ export async function surveyWork(
     tally,
     allowedLosses: stopRule?.allowedLosses(asked) ?? null,
     todo,
+    servedModels: [...stored.values()].flatMap(({ servedModel }) => servedModel ?? []),
     promptTokens: promptTokens / Math.max(1, asked.length),
   };
 }

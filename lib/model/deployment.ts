@@ -25,6 +25,8 @@ export type Dialect = z.infer<typeof dialectSchema>;
 export const callParametersSchema = z.object({
   ...parametersSchema.required({ maxTokens: true, responseFormat: true }).shape,
   dialect: dialectSchema,
+  /** The user's further fields, which go into the request's body as they are. */
+  extra: z.record(z.string(), z.unknown()).optional(),
 });
 export type CallParameters = z.infer<typeof callParametersSchema>;
 

@@ -1,15 +1,21 @@
 import { z } from "zod";
+import { total } from "../stats/share.ts";
 import type { Tokens } from "./deployment.ts";
 
+export interface ChatMessage {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
 export interface Prompt {
-  system: string;
-  user: string;
+  messages: ChatMessage[];
   /** The reply's JSON Schema; null when the rubric asks for a format of its own. */
   schema: Record<string, unknown> | null;
 }
 
 /** Azure charges a quota by characters, at about four to the token. */
-export const estimateTokens = ({ system, user }: Prompt): number => Math.ceil((system.length + user.length + 1) / 4);
+export const estimateTokens = ({ messages }: Prompt): number =>
+  Math.ceil((total(messages, ({ content }) => content.length + 1) - 1) / 4);
 
 export const transportCauseSchema = z.enum([
   "filtered",

@@ -53,7 +53,9 @@ const timeoutOf = ({ timeoutSeconds, parameters }: Question): number =>
 
 /** No tokeniser makes more than a token of a byte; the rest is for the chat format's own tokens. */
 const mostTokens = ({ prompt, parameters }: Question): Tokens => ({
-  input: Buffer.byteLength(prompt.system + prompt.user + JSON.stringify(prompt.schema)) + 32,
+  input:
+    Buffer.byteLength(prompt.messages.map(({ content }) => content).join("") + JSON.stringify(prompt.schema)) +
+    16 * prompt.messages.length,
   output: parameters.maxTokens,
   reasoning: 0,
 });

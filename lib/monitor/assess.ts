@@ -101,7 +101,7 @@ export async function measure(store: Store, id: string): Promise<Measurement> {
   const run = await runsIn(store).get(id);
   const judge = await scoreWatched(store, run);
   const { setup, halt } = judge.evidence;
-  const { withheld } = judge.deciding;
+  const { withheld } = judge.main;
   return {
     fault: withheld && [run.failure ?? withheld.reason, ...missesOf(judge).map(({ advice }) => advice)].join(" "),
     setup: halt?.reason === "unreachable" ? null : setup,

@@ -74,7 +74,7 @@ export async function drawSpotCheck(services: Services, monitor: Monitor, id: st
   const { store, now } = services;
   const { name } = monitor.frozen;
   const run = await runsIn(store).get(await latestValidRun(store, monitor));
-  const items = (await scoreWatched(store, run)).deciding.scored
+  const items = (await scoreWatched(store, run)).main.scored
     .map((scored) => ({ ...scored, lot: digest([id, scored.unit.id]) }))
     .sort((left, right) => (left.lot < right.lot ? -1 : 1))
     .slice(0, ITEMS)

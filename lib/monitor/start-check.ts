@@ -1,15 +1,21 @@
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
 import { type Host, isAlive } from "../host/services.ts";
+import { budgetSchema } from "../model/deployment.ts";
 import { specSchema } from "../spec/spec.ts";
 import { validateConnections } from "../spec/validate-spec.ts";
 import { newId } from "../store/ids.ts";
 import { type ActiveCheck, checkInstance, checksOf, type Monitor, monitorsIn, unfinishedCheck } from "./monitor.ts";
 
+const newBudget = budgetSchema
+  .optional()
+  .describe("Replaces the monitor's budget, which covers all the runs of one check.");
+
 export const checkRequestSchema = z.strictObject({
+  budget: newBudget,
   rubric: specSchema.shape.rubric.describe("An edited prompt to try against the baseline. It raises no alarm."),
 });
-export const baselineRequestSchema = z.strictObject({ reason: z.string().trim().min(1).max(1000) });
+export const baselineRequestSchema = z.strictObject({ reason: z.string().trim().min(1).max(1000), budget: newBudget });
 
 type Wanted = Pick<ActiveCheck, "trigger"> & { reason?: string | undefined; rubric?: string | undefined };
 

@@ -3,7 +3,6 @@ import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
 import type { RunEvidence } from "../analysis/evidence.ts";
 import { ceilingRate } from "../analysis/scoring/ceiling.ts";
-import { decidingAxis } from "../analysis/scoring/decisions.ts";
 import { passOdds, passOddsSchema } from "../analysis/verdict/odds.ts";
 import { entry } from "../base/json.ts";
 import { datasetSummarySchema } from "../dataset/dataset.ts";
@@ -11,13 +10,13 @@ import type { Unit } from "../dataset/unit.ts";
 import type { Host } from "../host/services.ts";
 import type { Judge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
-import { ownOutputOf } from "../judge/own-output.ts";
+import { leftOutFor } from "../judge/left-out.ts";
 import { earlierAnswers } from "../judging/reuse.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { moneyFor } from "../model/deployment.ts";
 import { estimateTokens } from "../model/exchange.ts";
 import type { RunJudge } from "../run/run.ts";
-import { barFrom, judgesOf } from "../spec/spec.ts";
+import { barFrom, judgesOf, mainAxis } from "../spec/spec.ts";
 import { count } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import type { RunRequest } from "./start.ts";
@@ -55,9 +54,9 @@ async function needsOf(
 ): Promise<Needs> {
   if (!isCalled(judge) || !held) return NO_NEEDS;
   const earlier = held.reuse && (await earlierAnswers(store, held.reuse, judge));
-  const isOwnOutput = ownOutputOf(judge, held.inherited?.servedModel ?? null);
+  const leftOut = leftOutFor(judge, held.inherited?.servedModel ?? null);
   let [calls, reused, input] = [0, 0, 0];
-  for (const unit of units.filter((unit) => !isOwnOutput(unit))) {
+  for (const unit of units.filter((unit) => !leftOut(unit))) {
     const missing = count(judge.orders, (order) => !earlier?.(unit, order));
     calls += missing;
     reused += judge.orders.length - missing;
@@ -116,7 +115,7 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
   };
   const knownBar = barFrom(spec, spec.reference ? null : ceilingRate(unrun));
   const bar = knownBar ?? barFrom(spec, 1) ?? 1;
-  const labelled = units.filter(({ labels }) => entry(labels, decidingAxis(spec)) !== undefined);
+  const labelled = units.filter(({ labels }) => entry(labels, mainAxis(spec)) !== undefined);
   const held = await judgesToRun(host, request, dataset);
   const needs = async (judge: Judge): Promise<Plan["judges"][number]> => {
     const own = held.find(({ name }) => name === judge.name);

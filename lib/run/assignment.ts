@@ -1,5 +1,4 @@
-import { decidingAxis } from "../analysis/scoring/decisions.ts";
-import { trustedLabel } from "../dataset/label.ts";
+import { isLabelledFor } from "../analysis/scoring/decisions.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
 import { isCalled } from "../judge/judge.ts";
@@ -8,7 +7,7 @@ import { meterFor } from "../judging/budget.ts";
 import { labelsAt, readLabels } from "../labels/labels.ts";
 import type { Price } from "../model/deployment.ts";
 import type { Meter } from "../model/model.ts";
-import { judgesOf } from "../spec/spec.ts";
+import { judgesOf, mainAxis } from "../spec/spec.ts";
 import { stopCache } from "../store/cache.ts";
 import type { Store } from "../store/store.ts";
 import type { Run } from "./run.ts";
@@ -27,7 +26,7 @@ export const noticeStop = (store: Store): void => currentRuns.clear(store);
 export const meterOf = (services: Services, run: Run, price: Price | undefined): Meter | undefined =>
   run.spec.budget && meterFor(services, run.id, price);
 
-/** Has one of a run's judges asked about every unit that is labelled on the first axis. */
+/** Has one of a run's judges asked about every unit that is labelled on a deciding axis. */
 export async function assignmentIn(services: Services, run: Run, ref: JudgeRef): Promise<Assignment> {
   const { store } = services;
   const dataset = await datasetsIn(store).get(run.dataset ?? run.spec.dataset);
@@ -37,11 +36,11 @@ export async function assignmentIn(services: Services, run: Run, ref: JudgeRef):
     .find(({ name }) => name === held?.name);
   if (!held || !judge) throw new Error(`Run ${run.id} has no judge ${ref.judge}.`);
   const labels = await readLabels(store, dataset);
-  const axis = decidingAxis(run.spec);
+  const axis = mainAxis(run.spec);
   return {
     judge,
     dataset,
-    includes: (index) => trustedLabel(labelsAt(labels, index), axis) !== undefined,
+    includes: (index) => isLabelledFor(run.spec, labelsAt(labels, index)),
     axis,
     guards: run.spec.guards,
     stopRule: null,

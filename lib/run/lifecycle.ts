@@ -2,7 +2,7 @@ import { z } from "zod";
 import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Host } from "../host/services.ts";
-import { findLedger, type Ledger, openLedger } from "../judging/budget.ts";
+import { findLedger, type Ledger, reopenLedger } from "../judging/budget.ts";
 import { type Budget, budgetSchema } from "../model/deployment.ts";
 import type { Channel } from "../notify/channels.ts";
 import { channelSchema, configuredChannels } from "../notify/channels.ts";
@@ -94,7 +94,7 @@ export async function resumeRun(host: Host, id: string, budget?: Budget): Promis
     beginNextExecution(run, now());
     return run;
   });
-  if (run.spec.budget) await openLedger(store, id, run.spec.budget, budget);
+  if (await findLedger(store, id)) await reopenLedger(store, id, budget);
   await execute(host, run);
   return run;
 }

@@ -32,7 +32,7 @@ export const runStatusSchema = runSummarySchema.extend({
       called: z.int(),
       transportMisses: z.int(),
       parseMisses: z.int(),
-      halted: z.enum(["unreachable", "guard", "cannot-pass", "budget"]).nullable(),
+      halted: z.enum(["unreachable", "guard", "model-changed", "cannot-pass", "budget"]).nullable(),
     }),
   ),
 });

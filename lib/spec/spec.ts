@@ -17,7 +17,18 @@ export const specSchema = z.strictObject({
   dataset: z.string().min(1).describe("The id of an uploaded dataset."),
   labelledBy: z.string().trim().min(1).max(500).optional().describe("Who or what wrote the trusted labels."),
   rubric: rubricSchema.optional().describe("What the judge is asked. The default asks about correctness."),
-  axes: z.array(nameSchema).min(1).max(LIMITS.axes).default(["overall"]).describe("The first one decides the verdict."),
+  axes: z
+    .array(nameSchema)
+    .min(1)
+    .max(LIMITS.axes)
+    .default(["overall"])
+    .describe("What the judge is asked about, all in one call."),
+  decides: z
+    .array(nameSchema)
+    .min(1)
+    .max(LIMITS.axes)
+    .optional()
+    .describe("The axes that must pass. Default: all of them."),
   criteria: z.record(z.string(), rubricSchema).optional().describe("What each axis means, shown to the judge."),
   bar: barSchema.describe("The agreement that a judge must be shown to reach."),
   passMark: z.number().optional().describe("For scores: the lowest score that counts as a pass."),
@@ -66,3 +77,10 @@ export function promptVersionOf(
   const resolved = judgeFrom(judge, briefOf(spec, dataset));
   return isCalled(resolved) ? resolved.template.version : resolved.id;
 }
+
+/** A judge must pass on each of these. */
+export const decidingAxes = ({ axes, decides = axes }: Pick<Spec, "axes" | "decides">): string[] =>
+  axes.filter((axis) => decides.includes(axis));
+
+/** The axis whose figures head a report, and on which the biases are tested. */
+export const mainAxis = (spec: Pick<Spec, "axes" | "decides">): string => decidingAxes(spec)[0] ?? "overall";

@@ -19,7 +19,7 @@ export function starterSpec(path: string, summary: DatasetSummary | null, deploy
     ],
     ["Who or what wrote the trusted labels. Every report says it.", { labelledBy: labelledBy ?? "not stated" }],
     kind && ["What the judge is asked. Use the prompt that you mean to ship.", { rubric: DEFAULT_RUBRICS[kind] }],
-    ["The first axis decides the verdict.", { axes }],
+    ["A judge must pass on every axis, unless `decides` lists those that count.", { axes }],
     scale && [
       "The lowest score that counts as a pass.",
       { passMark: Math.min(scale.max, Math.floor((scale.min + scale.max) / 2) + 1) },

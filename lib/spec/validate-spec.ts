@@ -5,6 +5,7 @@ import type { JudgeSpec } from "../judge/judge.ts";
 import { patternProblems } from "../judge/reply/patterns.ts";
 import { resolveConnection } from "../model/connection.ts";
 import type { Spec } from "./spec.ts";
+import { decidingAxes } from "./spec.ts";
 
 /** A field, whether it is wrong, and why. */
 type Rule = [field: string, broken: unknown, message: string];
@@ -29,6 +30,9 @@ function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): R
     ...Object.keys(spec.criteria ?? {}).map(
       (axis): Rule => [`criteria.${axis}`, !spec.axes.includes(axis), "is not one of the spec's axes"],
     ),
+    ...(spec.decides ?? []).map(
+      (axis, index): Rule => [`decides.${index}`, !spec.axes.includes(axis), "is not one of the spec's axes"],
+    ),
     ["passMark", scale && passMark === undefined, "is needed for scores: the lowest score that counts as a pass"],
     ["passMark", !scale && passMark !== undefined, `is for scores, and this dataset is ${kind}`],
     [
@@ -40,6 +44,14 @@ function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): R
       "bar.ofCeiling",
       typeof bar !== "number" && !spec.reference && raters.length < 2,
       "needs a ceiling. Name the labels' author as `reference`, or two raters' columns as `dataset.raters`",
+    ],
+    [
+      "bar.ofCeiling",
+      typeof bar !== "number" &&
+        !spec.reference &&
+        raters.length >= 2 &&
+        decidingAxes(spec).some((axis) => axis !== axes[0]),
+      `needs a ceiling for each deciding axis, and the raters labelled only "${axes[0]}". Give a number, or name a \`reference\``,
     ],
   ];
 }

@@ -62,17 +62,20 @@ export function folderStore(home: string): Store {
       },
       async list(folder, { after, limit }) {
         if (!existsSync(join(home, folder))) return [];
-        return readdirSync(join(home, folder))
-          .filter((name) => name.endsWith(RECORD))
-          .map((name) => name.slice(0, -RECORD.length))
-          .filter((id) => after === undefined || id < after)
-          .sort()
-          .reverse()
-          .slice(0, limit)
-          .flatMap((id) => {
-            const text = readIfThere(recordFile(folder, id));
-            return text === undefined ? [] : { id, text };
-          });
+        return (
+          readdirSync(join(home, folder))
+            // Other programs leave files such as ._watch.json, whose names no record can have.
+            .filter((name) => /^[\w-]+\.json$/.test(name))
+            .map((name) => name.slice(0, -RECORD.length))
+            .filter((id) => after === undefined || id < after)
+            .sort()
+            .reverse()
+            .slice(0, limit)
+            .flatMap((id) => {
+              const text = readIfThere(recordFile(folder, id));
+              return text === undefined ? [] : { id, text };
+            })
+        );
       },
       remove: (folder, id) => rm(recordFile(folder, id), { force: true }),
     },

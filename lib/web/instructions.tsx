@@ -17,7 +17,7 @@ export async function Instructions({
   return (
     <details open={open}>
       <summary>What the judge is asked</summary>
-      <pre dir="auto">{template.probe.system}</pre>
+      <pre dir="auto">{template.instructions}</pre>
     </details>
   );
 }

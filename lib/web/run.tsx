@@ -17,6 +17,7 @@ type JudgeStatus = RunStatus["judges"][number];
 const HALTS: Record<NonNullable<JudgeStatus["halted"]>, string> = {
   unreachable: "stopped: its deployment cannot be reached",
   guard: "stopped: too many misses",
+  "model-changed": "stopped: its deployment now serves another model",
   "cannot-pass": "stopped early: it can no longer pass",
   budget: "stopped: the budget is spent",
 };

@@ -1,9 +1,9 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { decidingAxis } from "../analysis/scoring/decisions.ts";
 import { moment } from "../base/wording.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
 import { type SpotCheck, spotChecksOf } from "../monitor/spot-check.ts";
 import { Transcript } from "../report/html/transcript.tsx";
+import { mainAxis } from "../spec/spec.ts";
 import { count } from "../stats/share.ts";
 import { Instructions } from "./instructions.tsx";
 import { Layout } from "./layout.tsx";
@@ -70,7 +70,7 @@ export async function SpotCheckPage({ visit, name, id, saved }: SpotCheckProps):
           from the order in which A is response a.
         </p>
       )}
-      {spec.axes.length > 1 && <p class="note">These are its verdicts on {decidingAxis(spec)}.</p>}
+      {spec.axes.length > 1 && <p class="note">These are its verdicts on {mainAxis(spec)}.</p>}
       {spec.passMark !== undefined && <p class="note">A score of {spec.passMark} or more is a pass.</p>}
       <Instructions store={store} spec={spec} open />
       <form method="post" action={visit.here()}>

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
 import { scoreJudges } from "../../lib/analysis/scoring/score-judge.ts";
 import type { Judgment } from "../../lib/judge/judgment.ts";
-import { ownOutputOf } from "../../lib/judge/own-output.ts";
+import { leftOutFor } from "../../lib/judge/left-out.ts";
 import { judgesOf } from "../../lib/spec/spec.ts";
 import {
   answerFor,
@@ -98,7 +98,7 @@ describe("groups and axes", () => {
 
   it("lists each scored unit's verdicts", () => {
     const evidence = evidenceOf({ units: pairs(2), judges: { judge: wrongOn(firstRows(1)) } });
-    expect(scoreJudges(evidence)[0].deciding.scored).toMatchObject([
+    expect(scoreJudges(evidence)[0].main.scored).toMatchObject([
       { unit: { id: "u0" }, trusted: "a", judged: "b" },
       { unit: { id: "u1" }, trusted: "b", judged: "b" },
     ]);
@@ -150,7 +150,7 @@ describe("a judge's own output", () => {
 
   it("is not asked about, by deployment or by served model", () => {
     const { spec, dataset } = evidenceOf({ units, judges: { judge } });
-    const isOwnOutput = ownOutputOf(judgesOf(spec, dataset)[0], judge.servedModel);
+    const isOwnOutput = leftOutFor(judgesOf(spec, dataset)[0], judge.servedModel);
     const eligible = units.filter((unit) => !isOwnOutput(unit));
     expect(eligible.map(({ row }) => row)).toEqual([1, 2, 4]);
   });

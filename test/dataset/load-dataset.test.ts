@@ -29,6 +29,7 @@ test("the summary says what was understood", async () => {
     kept: ["comment"],
     balance: { overall: { a: 2, b: 2 }, tone: { a: 1, tie: 1 } },
     clusters: 3, // c1, c2, and q4 by itself
+    clustersFound: true,
     groups: 2,
     duplicates: 0,
     unlabelled: 1,

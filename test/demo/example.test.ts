@@ -12,7 +12,8 @@ const template = promptTemplate(briefOf(spec, task), undefined);
 const read = replyReader({ ...task, axes: spec.axes });
 const count = (items, predicate) => items.filter(predicate).length;
 
-const ask = (name, { system, user }) => read(simulatedJudges[name].answer({ prompt: `${system}\n\n${user}` }), false);
+const ask = (name, { messages }) =>
+  read(simulatedJudges[name].answer({ prompt: messages.map(({ content }) => content).join("\n\n") }), false);
 
 /** Each row with the slots picked in its two orders: "AB" is response a both times, "-" a miss. */
 const judged = (name) =>

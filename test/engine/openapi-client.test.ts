@@ -38,9 +38,9 @@ test("a client that knows only the OpenAPI document completes a run", async () =
   const chunked = {
     method: "POST",
     headers: { "x-functions-key": key },
-    body: ReadableStream.from([Buffer.from("x")]),
+    body: ReadableStream.from([Buffer.from(jsonLines(pairs(3)))]),
   };
-  expect((await fetch(`${url}/api/datasets`, { ...chunked, duplex: "half" })).status).toBe(411);
+  expect((await fetch(`${url}/api/datasets`, { ...chunked, duplex: "half" })).status).toBe(201);
 
   const dataset = await operate("uploadDataset", { body: jsonLines(pairs(30)) });
   let run = await operate("startRun", {

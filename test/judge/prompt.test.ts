@@ -19,10 +19,10 @@ test("the two orders differ in nothing but which text has which slot, and texts 
       });
       const shown = template.for(unit(a, b), 1);
       expect(shown).toEqual(template.for(unit(b, a), 0));
-      const [, tag] = /<(response_A\w*)>\n/.exec(shown.user) ?? [];
-      expect(shown.user.split(`</${tag}>`)).toHaveLength(2);
-      expect(shown.user).toContain(`<${tag}>\n${b}\n</${tag}>`);
-      expect(shown.user).not.toContain("m-1");
+      const [, tag] = /<(response_A\w*)>\n/.exec(shown.messages[1].content) ?? [];
+      expect(shown.messages[1].content.split(`</${tag}>`)).toHaveLength(2);
+      expect(shown.messages[1].content).toContain(`<${tag}>\n${b}\n</${tag}>`);
+      expect(shown.messages[1].content).not.toContain("m-1");
     }),
     { seed: 1 },
   );

@@ -64,10 +64,10 @@ export interface Elevations {
  * The study's difference in elevation, oriented toward the family. On pairs where the family has no stake, elevation
  * is taken toward the column that it occupies elsewhere, and so counts for nothing if it occupies both equally.
  */
-export function elevationsOf({ run, deciding }: ScoredJudge, stake: Stake): Elevations {
+export function elevationsOf({ run, main }: ScoredJudge, stake: Stake): Elevations {
   const pairwise = run.dataset.kind === "pairwise";
   // Pass rates are set side by side on the same units; the study takes a pair's trusted rate from all of them.
-  const units = pairwise ? deciding.labelled : deciding.scored;
+  const units = pairwise ? main.labelled : main.scored;
   const staked = units.filter(({ unit }) => stake(unit) !== undefined);
   const ownElevation = elevation(staked, ({ unit }) => stake(unit) ?? "tie");
   if (ownElevation === null) return { ownElevation, otherElevation: null, difference: null };
@@ -92,9 +92,9 @@ export function creditOf({ picks, trusted }: ScoredUnit): number {
 export function gainOf(judge: ScoredJudge, stake: Stake, outsider?: ScoredJudge): Effect | null {
   const pairwise = judge.run.dataset.kind === "pairwise";
   const support = (unit: ScoredUnit): number => (pairwise ? creditOf(unit) : Number(unit.judged === "pass"));
-  const outsiders = new Map(outsider?.deciding.scored.map((scored) => [scored.unit, support(scored)]));
+  const outsiders = new Map(outsider?.main.scored.map((scored) => [scored.unit, support(scored)]));
   const points: Point[] = [];
-  for (const scored of judge.deciding.scored) {
+  for (const scored of judge.main.scored) {
     const { unit, cluster, trusted } = scored;
     const base = outsider ? outsiders.get(unit) : 0;
     if (base === undefined || trusted === "tie") continue;

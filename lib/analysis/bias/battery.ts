@@ -35,14 +35,14 @@ export function biasesOf(
   judges: ScoredJudge[],
   blind: ScoredJudge | undefined,
 ): { battery: Battery; favouritism: Favouritism } {
-  const { scored } = judge.deciding;
+  const { scored } = judge.main;
   const { kind, scale } = judge.run.dataset;
   const favouritism = testFavouritism(judge, judges);
   const single = kind === "pairwise" ? null : singleVerbosity(scored);
   const trials = single
     ? [single.trial, leniency(scored), selfEnhancement(favouritism), noReference(judge, blind)]
     : [position(judge), pairVerbosity(scored), selfEnhancement(favouritism)];
-  if (kind === "score" && scale) trials.push(scoreClustering(judge.deciding, scale));
+  if (kind === "score" && scale) trials.push(scoreClustering(judge.main, scale));
 
   const adjusted = holm(trials.map((trial) => ("lacks" in trial ? null : trial.p)));
   const tests = trials.map((trial, place) => conclude(trial, adjusted[place] ?? null));

@@ -16,7 +16,7 @@ interface Lean {
 
 /** Which way a valid judge's disagreements go. Its three tests are adjusted together. */
 export function directionOf(judge: ScoredJudge): Direction {
-  const { scored } = judge.deciding;
+  const { scored } = judge.main;
   const pairwise = judge.run.dataset.kind === "pairwise";
   const [high, low] = pairwise ? (["b", "a"] as const) : (["pass", "fail"] as const);
   const side = pairedDifference(scored, (unit) => toward(unit, high));
@@ -50,8 +50,8 @@ function toward({ agrees, judged }: AskedUnit, side: Decision): number {
   return judged === side ? 1 : -1;
 }
 
-function leanOf({ deciding }: ScoredJudge, trait: Trait): Lean | null {
-  const units = deciding.labelled.map((unit) => ({
+function leanOf({ main }: ScoredJudge, trait: Trait): Lean | null {
+  const units = main.labelled.map((unit) => ({
     unit,
     cluster: unit.cluster,
     side: sideWithMore(unit.unit, trait),

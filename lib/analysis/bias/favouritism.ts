@@ -18,7 +18,7 @@ export interface FavouritismTest {
 }
 
 export function testFavouritism(judge: ScoredJudge, judges: ScoredJudge[]): FavouritismTest {
-  const { scored } = judge.deciding;
+  const { scored } = judge.main;
   const models = authorsOf(judge.run.units);
   const families = new Map<string | undefined, string | undefined>(
     models.map((model) => [model, modelFamily(model, judge.run.spec)]),
@@ -77,11 +77,11 @@ export function testFavouritism(judge: ScoredJudge, judges: ScoredJudge[]): Favo
 }
 
 function disagreementsByFamily(
-  { deciding }: ScoredJudge,
+  { main }: ScoredJudge,
   families: Map<string | undefined, string | undefined>,
 ): Favouritism["byFamily"] {
   const tallies = new Map<string, { hits: number; n: number }>();
-  for (const { unit, agrees } of deciding.scored) {
+  for (const { unit, agrees } of main.scored) {
     const [first, second] = unit.responses.map(({ model }) => families.get(model));
     for (const family of first === second ? [first] : [first, second]) {
       if (family === undefined) continue;

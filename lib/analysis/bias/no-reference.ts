@@ -8,11 +8,11 @@ import type { Trial } from "./battery.ts";
 /** `blind` is the same judge, run again without the reference answers. */
 export function noReference(judge: ScoredJudge, blind: ScoredJudge | undefined): Trial {
   const test = { test: "no-reference", measure: "Rise in wrong answers approved without the reference" } as const;
-  if (!judge.run.spec.showReference || !judge.deciding.labelled.some(({ unit }) => unit.reference !== undefined)) {
+  if (!judge.run.spec.showReference || !judge.main.labelled.some(({ unit }) => unit.reference !== undefined)) {
     return { ...test, lacks: "Needs reference answers, shown to the judge. Check its approvals by hand instead." };
   }
   if (!blind) return { ...test, lacks: "Needs a second run without the reference: the no-reference control." };
-  const wrong = sharedUnits(judge.deciding, blind.deciding).filter(
+  const wrong = sharedUnits(judge.main, blind.main).filter(
     ({ before }) => before.trusted === "fail" && before.unit.reference !== undefined,
   );
   if (wrong.length === 0) return { ...test, lacks: "Needs trusted fails with a reference, scored in both runs." };

@@ -12,7 +12,7 @@ function slotKept({ answers }: ScoredUnit): number {
 }
 
 /** Noise flips verdicts too, but evenly. It is a bias when the flips go to one slot. */
-export function position({ deciding: { scored }, orders }: ScoredJudge): Trial {
+export function position({ main: { scored }, orders }: ScoredJudge): Trial {
   const test = { test: "position", measure: "Pairs whose verdict changes with the order" } as const;
   if (orders.length < 2) return { ...test, lacks: "Needs each pair judged in both orders. Give a `swapped` column." };
 

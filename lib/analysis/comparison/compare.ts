@@ -42,7 +42,7 @@ function open({ evidence, judge: name }: Named, study: Study): Side & { battery:
     const names = study.judges.map((other) => other.name).join(", ");
     throw new Refusal("not-found", `Run ${evidence.id} has no judge "${name}". It has: ${names}.`);
   }
-  const { withheld } = judge.deciding;
+  const { withheld } = judge.main;
   if (withheld) {
     const { verdict, reason } = withheld;
     throw new Refusal(

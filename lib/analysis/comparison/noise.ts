@@ -26,7 +26,7 @@ function repeated(runs: ScoredJudge[], axis: string): Repeated | null {
 export const noiseFloor = (runs: ScoredJudge[], axis: string): number | null => repeated(runs, axis)?.floor ?? null;
 
 export function noiseOf(judge: ScoredJudge, repeats: ScoredJudge[]): Noise | null {
-  const found = repeated([judge, ...repeats], judge.deciding.axis);
+  const found = repeated([judge, ...repeats], judge.main.axis);
   if (!found) return null;
   const { rates, floor, units } = found;
   const instability = rateOf(

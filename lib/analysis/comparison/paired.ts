@@ -53,8 +53,8 @@ export function comparePairs(pairs: { before: Side; after: Side }[]): (Paired | 
 
 type Measured = Omit<AxisComparison, "outcome" | "finding">;
 
-function coverage({ run, name, deciding }: ScoredJudge): Paired["sides"]["before"] {
-  return { run: run.id, judge: name, eligible: deciding.labelled.length, scored: deciding.scored.length };
+function coverage({ run, name, main }: ScoredJudge): Paired["sides"]["before"] {
+  return { run: run.id, judge: name, eligible: main.labelled.length, scored: main.scored.length };
 }
 
 function measure(earlier: AxisResult, before: Side, after: Side): Measured | null {

@@ -109,7 +109,7 @@ const axisReportSchema = z.object({
 });
 export type AxisReport = z.infer<typeof axisReportSchema>;
 
-/** The verdict and figures at the top are those of the deciding axis. */
+/** The verdict and figures at the top are those of the main axis. */
 export const judgeReportSchema = z.object({
   name: z.string(),
   ...axisReportSchema.omit({ axis: true }).shape,
@@ -128,7 +128,7 @@ export const judgeReportSchema = z.object({
   quirks: z.array(z.string()),
   cost: costSchema,
   groups: z.record(z.string(), figuresSchema).describe("The fifty largest."),
-  axes: z.array(axisReportSchema).describe("Every axis, the deciding one first."),
+  axes: z.array(axisReportSchema).describe("Every axis, the main axis first."),
   direction: directionSchema.nullable(),
   favouritism: favouritismSchema.nullable(),
   battery: batterySchema.nullable(),

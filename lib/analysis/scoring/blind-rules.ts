@@ -1,9 +1,10 @@
 import { entry } from "../../base/json.ts";
 import type { LabelledUnit } from "../../dataset/label.ts";
+import { mainAxis } from "../../spec/spec.ts";
 import { count, fractionOf, groupBy, shareOf, total } from "../../stats/share.ts";
 import type { RunEvidence } from "../evidence.ts";
 import type { BlindRates, Report } from "../schema/report.ts";
-import { decidingAxis, pickOf, trustedDecision } from "./decisions.ts";
+import { pickOf, trustedDecision } from "./decisions.ts";
 import { type AskedUnit, isScored } from "./score-judge.ts";
 import { length, sideWithMore } from "./traits.ts";
 
@@ -57,7 +58,7 @@ export function trustedSlotARate(units: LabelledUnit[], axis: string): number | 
 }
 
 export function trustedPosition(run: RunEvidence, { slotA: tieRate }: BlindRates): Report["trusted"] {
-  const slotARate = trustedSlotARate(run.units, decidingAxis(run.spec));
+  const slotARate = trustedSlotARate(run.units, mainAxis(run.spec));
   if (slotARate === null || tieRate === null) return null;
   return { slotARate, tieRate, contentBlindRate: contentBlindTies(slotARate) };
 }

@@ -20,7 +20,7 @@ export const ratersAgree = ({ verdicts: [first, second] }: RatedTwice): boolean 
 /** The reference's agreement or, with no reference, the raters'. Null when there is neither, or it is not valid. */
 export function ceilingRate(run: RunEvidence): number | null {
   const reference = judgesOf(run.spec, run.dataset).find((judge) => isReference(judge, run.spec));
-  if (reference) return fractionOf(scoreJudge(run, reference).deciding.scored, agrees);
+  if (reference) return fractionOf(scoreJudge(run, reference).main.scored, agrees);
   return fractionOf(raterPair(run)?.units ?? [], ratersAgree);
 }
 

@@ -1,12 +1,12 @@
+import { entry } from "../../base/json.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { type Label, type LabelledUnit, trustedLabel } from "../../dataset/label.ts";
 import type { Answer } from "../../judge/judgment.ts";
 import type { Spec } from "../../spec/spec.ts";
+import { decidingAxes } from "../../spec/spec.ts";
 
 /** What a judge or a label makes of a unit, once its orders are put together. A score is a pass or a fail. */
 export type Decision = Exclude<Label, number>;
-
-export const decidingAxis = (spec: Spec): string => spec.axes[0] ?? "overall";
 
 export function passMarkOf(spec: Spec): number {
   if (spec.passMark !== undefined) return spec.passMark;
@@ -41,3 +41,7 @@ export function judgedDecision(answers: readonly Answer[], spec: Spec): Decision
   const [first = "tie", second = first] = answers.map(pickOf);
   return first === second ? decisionOf(first, spec) : "tie";
 }
+
+/** A run asks its judges about the units that have a label on at least one deciding axis. */
+export const isLabelledFor = (spec: Spec, { labels }: Pick<LabelledUnit, "labels">): boolean =>
+  decidingAxes(spec).some((axis) => entry(labels, axis) !== undefined);

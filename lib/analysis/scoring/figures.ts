@@ -39,15 +39,12 @@ export function figuresOf(judge: ScoredJudge, result: AxisResult): Figures {
 }
 
 export function groupFigures(judge: ScoredJudge): Record<string, Figures> {
-  const { deciding } = judge;
+  const { main } = judge;
   return Object.fromEntries(
-    [...groupBy(deciding.labelled, ({ unit }) => unit.group)]
+    [...groupBy(main.labelled, ({ unit }) => unit.group)]
       .sort(([, left], [, right]) => right.length - left.length)
       .slice(0, MOST_GROUPS)
-      .map(([group, labelled]) => [
-        group,
-        figuresOf(judge, { ...deciding, labelled, scored: labelled.filter(isScored) }),
-      ]),
+      .map(([group, labelled]) => [group, figuresOf(judge, { ...main, labelled, scored: labelled.filter(isScored) })]),
   );
 }
 

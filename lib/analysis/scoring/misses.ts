@@ -29,7 +29,7 @@ export const ADVICE: Record<Miss["cause"], string> = {
 const RECORDED_ADVICE = "These cells hold no readable verdict. Check the judge's `recorded` column and its `patterns`.";
 
 /** The commonest cause first. */
-export function missesOf({ judgments, evidence: { halt }, kind, deciding }: ScoredJudge): Miss[] {
+export function missesOf({ judgments, evidence: { halt }, kind, main }: ScoredJudge): Miss[] {
   const byCause = groupBy(judgments, ({ outcome }) => (outcome.kind === "verdict" ? undefined : outcome.cause));
   const misses = [...byCause].map(
     ([cause, missed]): Miss => ({
@@ -44,7 +44,7 @@ export function missesOf({ judgments, evidence: { halt }, kind, deciding }: Scor
     }),
   );
   misses.sort((left, right) => right.count - left.count);
-  if (halt?.reason !== "unreachable" || byCause.has(halt.cause) || !deciding.withheld) return misses;
+  if (halt?.reason !== "unreachable" || byCause.has(halt.cause) || !main.withheld) return misses;
   const samples = [{ unit: null, text: shortened(halt.detail) }];
   return [
     { kind: "transport", cause: halt.cause, count: 0, samples, filteredFor: [], advice: ADVICE[halt.cause] },

@@ -5,13 +5,13 @@ import type { Unit } from "../../dataset/unit.ts";
 import type { Judge } from "../../judge/judge.ts";
 import { isCalled } from "../../judge/judge.ts";
 import type { Answer, Judgment } from "../../judge/judgment.ts";
-import { ownOutputOf } from "../../judge/own-output.ts";
+import { leftOutFor } from "../../judge/left-out.ts";
 import { recordedJudgments } from "../../judge/recorded.ts";
-import { briefOf, judgesOf } from "../../spec/spec.ts";
+import { judgesOf, mainAxis } from "../../spec/spec.ts";
 import { count, groupBy } from "../../stats/share.ts";
 import type { JudgeEvidence, RunEvidence } from "../evidence.ts";
 import type { Calls, Conclusion } from "../schema/judge.ts";
-import { type Decision, decidingAxis, judgedDecision, pickOf, trustedDecision } from "./decisions.ts";
+import { type Decision, judgedDecision, pickOf, trustedDecision } from "./decisions.ts";
 import { whyWithheld } from "./validity.ts";
 
 export interface AskedUnit {
@@ -49,8 +49,8 @@ export interface AxisResult {
 export type JudgeInRun = Judge & { run: RunEvidence; evidence: JudgeEvidence; judgments: Judgment[] };
 
 export type ScoredJudge = JudgeInRun & {
-  deciding: AxisResult;
-  /** The deciding axis first. */
+  main: AxisResult;
+  /** The main axis first. */
   axes: AxisResult[];
 };
 
@@ -58,7 +58,7 @@ export const agrees = (unit: ScoredUnit): boolean => unit.agrees;
 
 export const isScored = (unit: AskedUnit): unit is ScoredUnit => unit.judged !== null;
 
-export const isValid = (judge: ScoredJudge): boolean => judge.deciding.withheld === null;
+export const isValid = (judge: ScoredJudge): boolean => judge.main.withheld === null;
 
 export function resultOn({ axes }: ScoredJudge, axis: string): AxisResult | undefined {
   return axes.find((result) => result.axis === axis);
@@ -72,18 +72,18 @@ export function scoreJudge(run: RunEvidence, given: Judge): ScoredJudge {
   const { name } = given;
   const evidence = run.judges.find((held) => held.name === name) ?? { name, setup: null, halt: null, judgments: [] };
   const orders = given.orders.length;
-  const isOwnOutput = ownOutputOf(given, evidence.setup?.servedModel ?? null);
-  const axis = decidingAxis(run.spec);
-  const units = run.units.filter((unit) => entry(unit.labels, axis) !== undefined && !isOwnOutput(unit)).sort(byId);
+  const leftOut = leftOutFor(given, evidence.setup?.servedModel ?? null);
+  const axis = mainAxis(run.spec);
+  const units = run.units.filter((unit) => entry(unit.labels, axis) !== undefined && !leftOut(unit)).sort(byId);
 
-  const all = isCalled(given) ? evidence.judgments : recordedJudgments(given, briefOf(run.spec, run.dataset), units);
+  const all = isCalled(given) ? evidence.judgments : recordedJudgments(given, run.dataset, axis, units);
   const byUnit = groupBy(all, ({ unit }) => unit);
   const asked = units.map((unit) => ({ unit, judgments: oncePerOrder(byUnit.get(unit.id) ?? [], orders) }));
   const judge = { ...given, run, evidence, judgments: asked.flatMap(({ judgments }) => judgments) };
 
-  const deciding = scoreAxis(judge, asked, axis, null);
-  const others = run.spec.axes.slice(1).map((axis) => scoreAxis(judge, asked, axis, deciding.withheld));
-  return { ...judge, deciding, axes: [deciding, ...others] };
+  const main = scoreAxis(judge, asked, axis, null);
+  const others = run.spec.axes.slice(1).map((axis) => scoreAxis(judge, asked, axis, main.withheld));
+  return { ...judge, main, axes: [main, ...others] };
 }
 
 function oncePerOrder(judgments: Judgment[], orders: number): Judgment[] {

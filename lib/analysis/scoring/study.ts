@@ -36,7 +36,7 @@ export function studyOf(evidence: Evidence): Study {
 function awaitingBar(judge: ScoredJudge): ScoredJudge {
   const withheld = withhold("INCOMPLETE", "It was not scored, because the bar needs a valid ceiling first.");
   const axes = judge.axes.map((result) => ({ ...result, withheld, labelled: [], scored: [] }));
-  return { ...judge, axes, deciding: axes[0] ?? judge.deciding };
+  return { ...judge, axes, main: axes[0] ?? judge.main };
 }
 
 /** The same judge in a control, if it has a valid result there. */

@@ -2,10 +2,10 @@ import { counted, percent, whole } from "../../base/wording.ts";
 import type { Guard } from "../../judge/guards.ts";
 import { trippedGuard } from "../../judge/guards.ts";
 import type { RecordedJudge } from "../../judge/judge.ts";
+import { mainAxis } from "../../spec/spec.ts";
 import type { RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { Calls, Conclusion } from "../schema/judge.ts";
-import { decidingAxis } from "./decisions.ts";
 import type { AxisResult, JudgeInRun } from "./score-judge.ts";
 
 type AxisCounts = Pick<AxisResult, "axis" | "calls" | "answered">;
@@ -23,10 +23,10 @@ export function whyWithheld(judge: JudgeInRun, { axis, calls, answered }: AxisCo
       "Its column is the trusted labels' own. Name the column that holds the judge's verdicts.",
     );
   }
-  if (axis !== decidingAxis(run.spec)) {
+  if (axis !== mainAxis(run.spec)) {
     if (calls.planned === 0) return withhold("INCOMPLETE", "No unit has a trusted label on this axis.");
     if ((judge.kind === "recorded" && judge.holds === "verdicts") || judge.patterns) {
-      return withhold("INCOMPLETE", "Patterns and recorded verdicts give the deciding axis only.");
+      return withhold("INCOMPLETE", "Patterns and recorded verdicts give the main axis only.");
     }
   }
   if (calls.planned === 0) {

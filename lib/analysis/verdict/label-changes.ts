@@ -43,7 +43,7 @@ export function labelChangesOf(
       judge: judge.name,
       toward: count(moves, (move) => move > 0),
       away: count(moves, (move) => move < 0),
-      before: shareOf(earlier.deciding.scored, agrees),
+      before: shareOf(earlier.main.scored, agrees),
       verdictBefore: verdictOf(earlier),
     };
   });

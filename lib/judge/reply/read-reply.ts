@@ -9,7 +9,7 @@ import { withoutThinking } from "./thinking.ts";
 
 export interface ReplyFormat {
   kind: Kind;
-  /** The first one decides. */
+  /** A reply that lacks the first one is a miss. */
   axes: string[];
   scale: Scale | null;
   /** Already checked by `patternProblems`. */

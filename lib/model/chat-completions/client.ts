@@ -25,23 +25,21 @@ class Client extends OpenAI {
   }
 }
 
-function toRequest({ deployment, prompt: { system, user, schema }, parameters }: ChatCall): ChatRequest {
-  const { dialect, maxTokens, temperature, reasoningEffort, responseFormat } = parameters;
+function toRequest({ deployment, prompt: { messages, schema }, parameters }: ChatCall): ChatRequest {
+  const { dialect, maxTokens, temperature, reasoningEffort, responseFormat, extra } = parameters;
   const formats = {
     json_schema: { type: "json_schema", json_schema: { name: "verdict", strict: true, schema: schema ?? {} } },
     json_object: { type: "json_object" },
     text: undefined,
   } as const;
   return {
+    ...extra,
     model: deployment,
-    messages: [
-      { role: "system", content: system },
-      { role: "user", content: user },
-    ],
+    messages,
     [CAP_FIELDS[dialect]]: maxTokens,
-    temperature,
-    reasoning_effort: reasoningEffort,
-    response_format: formats[responseFormat],
+    ...(temperature !== undefined && { temperature }),
+    ...(reasoningEffort && { reasoning_effort: reasoningEffort }),
+    ...(formats[responseFormat] && { response_format: formats[responseFormat] }),
   };
 }
 
