@@ -1,20 +1,20 @@
-import { isReference, mainAxis } from "../spec/spec.ts";
+import { clusterCount } from "../dataset/clusters.ts";
+import { decidingAxes, isReference, mainAxis } from "../spec/spec.ts";
 import { holm } from "../stats/holm.ts";
 import { rateOf } from "../stats/rate.ts";
 import { controlsOf } from "./comparison/controls.ts";
 import { comparePairs } from "./comparison/paired.ts";
 import type { Evidence } from "./evidence.ts";
 import { purposeOf } from "./evidence.ts";
-import { judgeReport } from "./judge-report.ts";
+import { judgeReport, verdictOf } from "./judge-report.ts";
 import type { Paired } from "./schema/comparison.ts";
 import type { JudgeReport } from "./schema/judge.ts";
 import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
 import { blindRatesOf, trustedPosition } from "./scoring/blind-rules.ts";
 import { ceilingNote, ceilingOf } from "./scoring/ceiling.ts";
 import { cheapestPassing } from "./scoring/cost.ts";
-import { isValid, type ScoredJudge } from "./scoring/score-judge.ts";
+import { isValid, type ScoredJudge, unitsOf } from "./scoring/score-judge.ts";
 import { type Study, sideOf, studyOf } from "./scoring/study.ts";
-import { conclusionOf } from "./verdict/conclusion.ts";
 import { labelChangesOf } from "./verdict/label-changes.ts";
 import { bestOf, summaryOf } from "./verdict/summary.ts";
 import { warningsOf } from "./verdict/warnings.ts";
@@ -34,7 +34,8 @@ export function buildReport(evidence: Evidence): Report {
     ceiling,
   );
   const axes = spec.axes.map((axis) => pooledAxis(evidence, axis, candidates, ceiling));
-  const baselines = axes[0]?.baselines ?? blindRatesOf(evidence, mainAxis(spec));
+  const baselines =
+    axes.find(({ axis }) => axis === mainAxis(spec))?.baselines ?? blindRatesOf(evidence, mainAxis(spec));
   const facts = {
     purpose,
     bar,
@@ -44,7 +45,7 @@ export function buildReport(evidence: Evidence): Report {
     judges,
     cheapestPassing: cheapestPassing(judges),
     attemptCount: evidence.attemptCount ?? earlierAttempts.length,
-    labelChanges: labelChangesOf(evidence, candidates, (judge) => conclusionOf(judge, judge.main, bar).verdict),
+    labelChanges: labelChangesOf(evidence, candidates, (judge) => verdictOf(judge, study)),
   };
   const warnings = warningsOf(evidence, facts);
   return {
@@ -53,15 +54,16 @@ export function buildReport(evidence: Evidence): Report {
     name: spec.name,
     createdAt,
     kind: dataset.kind,
-    ...summaryOf({ ...facts, warnings }),
+    ...summaryOf({ ...facts, warnings }, evidence.formerly),
     warnings,
     labelledBy: spec.labelledBy ?? dataset.labelledBy,
-    dataset,
+    dataset: dataset.clustersFound ? dataset : { ...dataset, clusters: clusterCount(unitsOf(evidence)) },
     barOfCeiling: typeof spec.bar === "number" ? null : spec.bar.ofCeiling,
     registration,
     earlierAttempts,
     trusted: trustedPosition(evidence, baselines),
     ...facts,
+    decides: decidingAxes(spec),
     axes,
     comparisons: againstTheBest(candidates, judges, study),
     controls: controlsOf(evidence, study),

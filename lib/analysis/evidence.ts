@@ -6,6 +6,7 @@ import { judgmentSchema } from "../judge/judgment.ts";
 import { labelChangeSchema } from "../labels/labelled-sets.ts";
 import { deploymentSchema, setupSchema } from "../model/deployment.ts";
 import { specSchema } from "../spec/spec.ts";
+import { verdictSchema } from "./schema/figures.ts";
 
 /** Written once, before any candidate is called. */
 export const registrationSchema = z.object({
@@ -67,6 +68,12 @@ export const runEvidenceSchema = z.object({
   earlierAttempts: z.array(attemptSchema),
   /** How many earlier attempts there were, where that is more than are listed. */
   attemptCount: z.int().optional(),
+  /** For each candidate: the judges tried on these units, plus its own earlier qualifications that did not pass. */
+  tries: z.array(z.object({ judge: z.string(), count: z.int().min(1) })).optional(),
+  /** The verdicts that an earlier release gave this run. */
+  formerly: z
+    .object({ release: z.string(), verdicts: z.array(z.object({ judge: z.string(), verdict: verdictSchema })) })
+    .optional(),
   /** How the labels differ from those of the last run on these units. */
   relabelling: z.object({ since: z.string(), changes: z.array(labelChangeSchema), dropped: z.int() }).optional(),
   units: z.array(labelledUnitSchema),

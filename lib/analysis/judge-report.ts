@@ -1,36 +1,39 @@
-import { entry } from "../base/json.ts";
+import { percent } from "../base/wording.ts";
 import { isCalled } from "../judge/judge.ts";
-import { count } from "../stats/share.ts";
+import { decidingAxes } from "../spec/spec.ts";
 import { biasesOf } from "./bias/battery.ts";
 import { directionOf } from "./bias/direction.ts";
-import type { AxisReport, JudgeReport } from "./schema/judge.ts";
+import type { Verdict } from "./schema/figures.ts";
+import type { AxisReport, Conclusion, JudgeReport } from "./schema/judge.ts";
 import { costOf, servedModelsOf } from "./scoring/cost.ts";
 import { figuresOf, groupFigures } from "./scoring/figures.ts";
 import { missesOf } from "./scoring/misses.ts";
 import { type AxisResult, isValid, type ScoredJudge } from "./scoring/score-judge.ts";
 import { scoreFigures } from "./scoring/scores.ts";
-import { type Study, withoutReference } from "./scoring/study.ts";
-import { conclusionOf } from "./verdict/conclusion.ts";
+import { type Study, triesOf, withoutReference } from "./scoring/study.ts";
+import { withoutDeciding } from "./scoring/validity.ts";
+import { decide, worstOf } from "./verdict/decide.ts";
+import { designOf, marksIn, scorecardOf } from "./verdict/scorecard.ts";
 
 /** What depends on the other judges (`pVersusCoinAdjusted`, `againstCeiling`) is left null, for the report to add. */
 export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
   const { name, run, evidence, main } = judge;
-  const { bar } = study;
-  const first = axisReport(judge, main, bar);
-  const { axis, ...headline } = first;
-  const labelled = count(run.units, (unit) => entry(unit.labels, axis) !== undefined);
-  const eligible = main.calls.planned / judge.orders.length;
+  const axes = judge.axes.map((result) => axisReport(judge, result, study));
+  const { axis, bar, scorecard, ...headline } = axes[0] as AxisReport;
   const valid = isValid(judge);
   const biases = valid ? biasesOf(judge, study.judges, withoutReference(judge, study)) : null;
   return {
     name,
     ...headline,
+    ...worstDeciding(judge, axes),
+    tries: triesOf(judge),
     deployment: isCalled(judge) ? judge.deployment : null,
     counterbalanced: run.dataset.kind === "pairwise" ? judge.orders.length === 2 : null,
     units: {
-      eligible,
+      eligible: main.calls.planned / judge.orders.length,
       scored: main.answered,
-      ownOutput: labelled - eligible,
+      ownOutput: judge.leftOut["own-output"],
+      inInstructions: judge.leftOut["in-instructions"],
     },
     pVersusCoinAdjusted: null,
     againstCeiling: null,
@@ -40,15 +43,43 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
     quirks: evidence.setup?.quirks ?? [],
     cost: costOf(judge),
     groups: groupFigures(judge),
-    axes: [first, ...judge.axes.slice(1).map((result) => axisReport(judge, result, bar))],
+    axes,
     direction: valid ? directionOf(judge) : null,
     favouritism: biases?.favouritism ?? null,
     battery: biases?.battery ?? null,
   };
 }
 
-function axisReport(judge: ScoredJudge, result: AxisResult, bar: number | null): AxisReport {
-  const figures = figuresOf(judge, result);
-  const conclusion = result.withheld ?? conclusionOf(judge, result, bar);
-  return { axis: result.axis, ...conclusion, calls: result.calls, ...figures, score: scoreFigures(judge, result) };
+const worstDeciding = ({ run }: ScoredJudge, axes: (Conclusion & { axis: string })[]): Conclusion =>
+  worstOf(axes.filter(({ axis }) => decidingAxes(run.spec).includes(axis)));
+
+function conclusionOn(
+  judge: ScoredJudge,
+  result: AxisResult,
+  study: Study,
+): Pick<AxisReport, keyof Conclusion | "axis" | "bar" | "scorecard"> {
+  const { axis, withheld } = result;
+  const bar = study.barOn(axis);
+  if (withheld) return { axis, ...withheld, bar, scorecard: null };
+  const scorecard = scorecardOf(marksIn(result), designOf(judge));
+  const measured = `Agreement with the trusted labels is ${percent(scorecard.overall.rate)}. No bar applies to it.`;
+  const conclusion =
+    bar === null ? withoutDeciding("MEASURED", measured) : decide(scorecard, { bar, tries: triesOf(judge) });
+  return { axis, ...conclusion, bar, scorecard };
+}
+
+export const verdictOf = (judge: ScoredJudge, study: Study): Verdict =>
+  worstDeciding(
+    judge,
+    judge.axes.map((result) => conclusionOn(judge, result, study)),
+  ).verdict;
+
+function axisReport(judge: ScoredJudge, result: AxisResult, study: Study): AxisReport {
+  const { calls } = result;
+  return {
+    ...conclusionOn(judge, result, study),
+    calls,
+    ...figuresOf(judge, result),
+    score: scoreFigures(judge, result),
+  };
 }

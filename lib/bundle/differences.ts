@@ -1,4 +1,14 @@
 import { z } from "zod";
+import type { Evidence } from "../analysis/evidence.ts";
+import type { Report } from "../analysis/schema/report.ts";
+import { judgedDecision, trustedDecision } from "../analysis/scoring/decisions.ts";
+import type { ScoredJudge } from "../analysis/scoring/score-judge.ts";
+import { isValid } from "../analysis/scoring/score-judge.ts";
+import { studyOf } from "../analysis/scoring/study.ts";
+import { entry } from "../base/json.ts";
+import { isCalled } from "../judge/judge.ts";
+import { leftOutFor } from "../judge/left-out.ts";
+import { count, groupBy } from "../stats/share.ts";
 import { REPORT } from "./manifest.ts";
 
 const valueSchema = z.union([z.string(), z.number(), z.boolean(), z.null()]);
@@ -11,13 +21,17 @@ export const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
-/** A change, and whether it is only how another release words its reports. */
+/** A change, and what excuses it in a bundle from another release: that release's wording, or its method. */
 export interface Difference extends Change {
-  reworded?: boolean;
+  excuse?: "wording" | "method" | undefined;
 }
 
 /** The report's sentences. Every other string is a name, a code or a quotation, and must be the same. */
 const SENTENCE = /(?:^|\.)(?:headline|message|nextSteps\.\d+|ceilingNote|reason|finding|advice|measure)$/;
+
+/** What follows from the evidence under any method. Which judge the others are compared with does not. */
+const COUNT =
+  /^(?:bar|baselines\.\w+|(?!comparisons|warnings).*\.(?:hits|n|rate|called|planned|\w+Misses|tp|fn|fp|tn|input|output))$/;
 
 /** `Math.exp` and the like may differ in their last digits between versions of Node. */
 export const isSameFigure = (a: number, b: number): boolean =>
@@ -30,7 +44,7 @@ function shown(value: unknown): Change["old"] {
   return (value ?? null) as Change["old"];
 }
 
-/** Another release may have other fields and other sentences. Its figures and verdicts must still be the same. */
+/** Another release may have other fields and other sentences. Its counts must still be the same. */
 export function compareReports(stored: unknown, derived: unknown, sameRelease: boolean, path = ""): Difference[] {
   if (isNested(stored) && isNested(derived) && Array.isArray(stored) === Array.isArray(derived)) {
     const [old, now] = [new Map(Object.entries(stored)), new Map(Object.entries(derived))];
@@ -43,8 +57,8 @@ export function compareReports(stored: unknown, derived: unknown, sameRelease: b
     return [];
   }
   const isOtherField = (stored === undefined || derived === undefined) && !/\.\d+$/.test(path);
-  const reworded = !sameRelease && (isOtherField || SENTENCE.test(path));
-  return [{ file: REPORT, path, old: shown(stored), new: shown(derived), reworded }];
+  const excuse = isOtherField || SENTENCE.test(path) ? "wording" : COUNT.test(path) ? undefined : "method";
+  return [{ file: REPORT, path, old: shown(stored), new: shown(derived), excuse: sameRelease ? undefined : excuse }];
 }
 
 /** Gives the first line that differs. Another release words its documents differently, so they are only listed. */
@@ -53,5 +67,63 @@ export function compareDocuments(file: string, stored: string, derived: string, 
   const now = derived.split("\n");
   const old = stored.split("\n", now.length + 1);
   const line = [...old, null].findIndex((text, place) => text !== now[place]);
-  return [{ file, path: `line ${line + 1}`, old: old[line] ?? null, new: now[line] ?? null, reworded: !sameRelease }];
+  return [
+    {
+      file,
+      path: `line ${line + 1}`,
+      old: old[line] ?? null,
+      new: now[line] ?? null,
+      excuse: sameRelease ? undefined : "wording",
+    },
+  ];
+}
+
+/** A judge's agreement on one axis, with nothing left out but its own output, and nothing withheld. */
+function plainCount({ run, evidence, ...judge }: ScoredJudge, axis: string): { hits: number; n: number } {
+  const leftOut = leftOutFor(judge, evidence.setup?.servedModel ?? null);
+  const byUnit = groupBy(
+    evidence.judgments.toSorted((one, other) => one.order - other.order),
+    ({ unit }) => unit,
+  );
+  const results = run.units.flatMap((unit) => {
+    const answers = (byUnit.get(unit.id) ?? []).flatMap(({ outcome }) =>
+      outcome.kind === "verdict" ? (entry(outcome.answers, axis) ?? []) : [],
+    );
+    const trusted = trustedDecision(unit, axis, run.spec);
+    if (!trusted || answers.length < judge.orders.length || leftOut(unit) === "own-output") return [];
+    return judgedDecision(answers, run.spec) === trusted;
+  });
+  return { hits: count(results, Boolean), n: results.length };
+}
+
+/**
+ * Today's method may leave out units or withhold figures that an earlier one counted. The counts of such a judge then
+ * differ rightly, so its agreement is counted again in the plain way, and the rest is put down to the method.
+ */
+export function allowForMethod(differences: Difference[], stored: Partial<Report>, evidence: Evidence): Difference[] {
+  const { judges } = studyOf(evidence);
+  const affected = judges
+    .filter((judge) => !isValid(judge) || judge.leftOut["in-instructions"] > 0)
+    .flatMap((judge) => {
+      const place = evidence.spec.judges.findIndex(({ name }) => name === judge.name);
+      const stated = (place < 0 ? stored.ceiling?.reference : stored.judges?.[place])?.agreement;
+      return stated ? { judge, stated, path: place < 0 ? "ceiling.reference" : `judges.${place}` } : [];
+    });
+  if (affected.length === 0) return differences;
+  const miscounted = affected.flatMap(({ judge, stated, path }) =>
+    isCalled(judge)
+      ? compareReports(
+          { hits: stated.hits, n: stated.n },
+          plainCount(judge, judge.main.axis),
+          true,
+          `${path}.agreement`,
+        )
+      : [],
+  );
+  const isUnaffected = (path: string): boolean =>
+    /^(judges\.\d+|baselines)\./.test(path) && !affected.some((one) => path.startsWith(`${one.path}.`));
+  const excused = differences.map(
+    (one): Difference => (isUnaffected(one.path) ? one : { ...one, excuse: one.excuse ?? "method" }),
+  );
+  return [...miscounted, ...excused];
 }

@@ -8,7 +8,14 @@ import { clipped, opening } from "../base/wording.ts";
 import { withTodaysFormat } from "../migration/bundle.ts";
 import { inconsistencies } from "./consistency.ts";
 import { writeDocuments } from "./datasheet.ts";
-import { type Change, changeSchema, compareDocuments, compareReports, type Difference } from "./differences.ts";
+import {
+  allowForMethod,
+  type Change,
+  changeSchema,
+  compareDocuments,
+  compareReports,
+  type Difference,
+} from "./differences.ts";
 import { damaged, readEvidence, readJson, runsOf, textOf } from "./evidence-files.ts";
 import { BUNDLE_FORMAT, type Files, MANIFEST, type Manifest, manifestSchema, REPORT } from "./manifest.ts";
 import { unpack } from "./zip.ts";
@@ -28,6 +35,9 @@ export const verificationSchema = z.object({
   judgments: z.int().describe("Stored ones, those of controls included."),
   movedCount: z.int(),
   moved: z.array(changeSchema).describe("The first thousand."),
+  byMethod: z
+    .array(changeSchema)
+    .describe("Verdicts and figures that differ because the method has changed. Go by the new ones."),
   reworded: z
     .array(changeSchema)
     .describe("What another release worded differently. That text was not checked, so go by the new one."),
@@ -48,7 +58,7 @@ export function verifyBundle(bytes: Uint8Array): Verification {
       .filter((file) => !counts.has(file) && !OTHER_FILES.test(file))
       .map((file) => ({ file, path: "", old: "a file that no bundle has", new: null })),
   ];
-  const moved = differences.filter(({ reworded }) => !reworded);
+  const moved = differences.filter(({ excuse }) => !excuse);
   const judges = runsOf(evidence).flatMap(({ run }) => run.judges);
   return {
     verified: moved.length === 0,
@@ -59,7 +69,8 @@ export function verifyBundle(bytes: Uint8Array): Verification {
     judgments: judges.reduce((sum, { judgments }) => sum + judgments.length, 0),
     movedCount: moved.length,
     moved: firstOf(moved),
-    reworded: firstOf(differences.filter(({ reworded }) => reworded)),
+    byMethod: firstOf(differences.filter(({ excuse }) => excuse === "method").sort(verdictsFirst)),
+    reworded: firstOf(differences.filter(({ excuse }) => excuse === "wording")),
   };
 }
 
@@ -87,9 +98,11 @@ function changedFiles(files: Files, manifest: Manifest): Change[] {
 function derivedAgain(files: Files, { release, checks }: Manifest, evidence: Evidence): Difference[] {
   const sameRelease = release === VERSION;
   const { report, documents, contradictions } = analyse(evidence, checks);
+  const stored = readJson(files, REPORT, z.looseObject({}));
+  const inReport = compareReports(stored, report, sameRelease);
   return [
     ...contradictions,
-    ...compareReports(readJson(files, REPORT, z.looseObject({})), report, sameRelease),
+    ...(sameRelease ? inReport : allowForMethod(inReport, stored, evidence)),
     ...[...documents].flatMap(([file, text]) => compareDocuments(file, textOf(files, file), text, sameRelease)),
   ];
 }
@@ -115,3 +128,6 @@ const firstOf = (changes: Change[]): Change[] =>
   changes
     .slice(0, MOST_LISTED)
     .map(({ file, path, old, new: now }) => ({ file, path, old: short(old), new: short(now) }));
+
+const verdictsFirst = (one: Change, other: Change): number =>
+  Number(other.path.endsWith(".verdict")) - Number(one.path.endsWith(".verdict"));

@@ -1,92 +1,150 @@
+import pMap from "p-map";
 import { z } from "zod";
+import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
-import { counted, percent } from "../base/wording.ts";
+import { counted } from "../base/wording.ts";
+import { datasetOptionsSchema } from "../dataset/dataset.ts";
+import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
-import type { JudgeSpec } from "../judge/judge.ts";
-import { checksOf, type Monitor, monitorStatus, monitorStatusSchema, monitorsIn } from "../monitor/monitor.ts";
+import type { CalledJudge } from "../judge/judge.ts";
+import { judgeFrom } from "../judge/judge.ts";
+import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { textsOf } from "../labels/labelled-sets.ts";
+import { endpointOf } from "../model/connection.ts";
+import { isOverdue, type Monitor, monitorStatus, monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
+import { DAY_MS } from "../monitor/schedule.ts";
 import { datasetFor } from "../qualify/start.ts";
-import { runsIn } from "../run/run.ts";
-import { mainAxis, promptVersionOf, specSchema } from "../spec/spec.ts";
+import type { TrackedResult } from "../run/track-record.ts";
+import { trackRecordOf } from "../run/track-record.ts";
+import { briefOf, decidingAxes, judgesOf, specSchema } from "../spec/spec.ts";
+import { count } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
-import { ceilingRule, fingerprint, type GateResult, resultsOn, type Task } from "./results.ts";
+import type { GateQuery, ReadResult } from "./read-track-record.ts";
+import { latestOnEachTask, objectionTo } from "./read-track-record.ts";
+import { taskOf } from "./task.ts";
 
 export const gateRequestSchema = z.strictObject({
-  spec: specSchema.partial({ dataset: true }).describe("Without a dataset, the latest result on any counts."),
+  spec: specSchema
+    .partial({ dataset: true })
+    .describe("Without a dataset, the judge must hold a pass on those it was tried on."),
   judge: z.string(),
+  scale: datasetOptionsSchema.shape.scale.describe("For scores, when no dataset is named."),
 });
 export type GateRequest = z.infer<typeof gateRequestSchema>;
 
 export const gateSchema = z.object({
   open: z.boolean(),
   reason: z.string(),
-  run: z.string().nullable().describe("The latest qualification with a valid result for this judge and prompt."),
+  run: z.string().nullable().describe("The latest qualification with a valid result for this judge and task."),
   monitors: z.array(z.object({ name: z.string(), status: monitorStatusSchema })),
 });
 export type Gate = z.infer<typeof gateSchema>;
 
-async function latestResult(
-  store: Store,
-  spec: GateRequest["spec"],
-  judge: JudgeSpec,
-): Promise<GateResult | undefined> {
-  const { dataset } = spec;
-  const hash = dataset && (await datasetFor(store, { ...spec, dataset })).summary.hash;
-  const [latest] = (await resultsOn(store, spec, judge).all())
-    .filter((result) => !hash || result.dataset.hash === hash)
-    .sort((left, right) => right.at.localeCompare(left.at));
-  // A release of judgeproof may word its part of the prompt differently.
-  return latest && latest.promptVersion === promptVersionOf(spec, judge, latest.dataset) ? latest : undefined;
+/** How long a PASS lasts when no monitor watches the judge. */
+const UNWATCHED_DAYS = 35;
+
+/** Of a judge's qualifications on several tasks, one that failed still counts unless the pass covers half its units. */
+async function failureElsewhere(store: Store, pass: ReadResult, others: ReadResult[]): Promise<ReadResult | undefined> {
+  const covered = await textsOf(store, pass.entry.result.dataset.hash);
+  for (const other of others.filter(({ conclusion }) => conclusion.verdict !== "PASS")) {
+    const theirs = [...(await textsOf(store, other.entry.result.dataset.hash))];
+    if (2 * count(theirs, (text) => covered.has(text)) < theirs.length) return other;
+  }
+  return undefined;
 }
 
-function meetsBar({ bar, ofCeiling }: GateResult, spec: Task): boolean {
-  if (typeof spec.bar === "number") return bar >= spec.bar;
-  return (
-    ofCeiling !== null &&
-    ofCeiling.reference === ceilingRule(spec)?.reference &&
-    ofCeiling.fraction >= spec.bar.ofCeiling
+async function monitorsOf(store: Store, isOurs: GateQuery["isOurs"]): Promise<Monitor[]> {
+  const { items } = await readableMonitors(store);
+  const isWatching = async ({ frozen: { spec } }: Monitor): Promise<boolean> => {
+    const dataset = await datasetsIn(store).find(spec.dataset);
+    return dataset !== undefined && judgesOf(spec, dataset.summary).some(({ id }) => isOurs(id, dataset.summary));
+  };
+  const watching = await pMap(items, isWatching, { concurrency: 8 });
+  return items.filter((_, place) => watching[place]);
+}
+
+/** Why a pass that nothing has spoken against is too old to go by, if it is. */
+function lapseOf({ oldestAt, dataset }: TrackedResult, monitors: Monitor[], now: Date): string | undefined {
+  const overdue = monitors.find((monitor) => monitor.baselines.length > 0 && isOverdue(monitor, now));
+  if (overdue) return `monitor ${overdue.frozen.name} is overdue for a check.`;
+  const isWatched = monitors.some(
+    (monitor) =>
+      monitor.frozen.datasetHash === dataset.hash &&
+      monitor.baselines.length > 0 &&
+      !isOverdue({ ...monitor, checkedAt: monitor.measuredAt }, now),
   );
+  const days = (now.getTime() - Date.parse(oldestAt)) / DAY_MS;
+  if (isWatched || (days <= UNWATCHED_DAYS && days > -1)) return undefined;
+  if (days < 0) return "that run is dated in the future, so its age is unknown. Qualify the judge again.";
+  return `its oldest judgment is over ${UNWATCHED_DAYS} days old, and no monitor has been checking it on these labels. Qualify the judge again.`;
 }
 
-async function objectionOf({ store, now }: Services, monitor: Monitor, pass: GateResult): Promise<string | undefined> {
-  const { frozen, baselines } = monitor;
-  const status = monitorStatus(monitor, now());
-  if (status !== "stable") return `monitor ${frozen.name} is not quiet: its status is ${status}`;
-
-  // A baseline takes the judge as it is then, which may no longer be the judge that passed.
-  const baseline = baselines.at(-1);
-  if (!baseline || baseline.at < pass.at) return undefined;
-  if (baselines.length > 1) return `monitor ${frozen.name} got a new baseline after that. Qualify the judge again`;
-  const rate = (await checksOf(store, frozen.name).get(baseline.check)).axes[mainAxis(frozen.spec)]?.current ?? 0;
-  const hasFallen = frozen.datasetHash === pass.dataset.hash && rate < pass.bar;
-  return hasFallen ? `monitor ${frozen.name} then measured ${percent(rate)}, which is below the bar` : undefined;
-}
-
-/** Does this judge, with this exact prompt, hold a pass, and are its monitors quiet? No model is called. */
-export async function askGate(services: Services, { spec, judge: name }: GateRequest): Promise<Gate> {
-  const { store, now } = services;
-  const judge = spec.judges.find((candidate) => candidate.name === name && candidate.deployment);
-  if (!judge) {
+/** The judge and the task that are asked about, as the track record names them. */
+async function queryOf({ store, settings }: Services, { spec, judge: name, scale }: GateRequest): Promise<GateQuery> {
+  const asked = spec.judges.find((candidate) => candidate.name === name);
+  if (!asked?.deployment) {
     const problem = { field: "judge", message: "must name one of the spec's judges that has a deployment" };
     throw new Refusal("invalid", `The gate knows no judge ${name}.`, [problem]);
   }
-  const watches = ({ frozen }: Monitor): boolean =>
-    frozen.spec.judges.some((watched) => fingerprint(frozen.spec, watched) === fingerprint(spec, judge));
-  const watching = (await monitorsIn(store).all()).filter(watches);
-  const monitors = watching.map((monitor) => ({ name: monitor.frozen.name, status: monitorStatus(monitor, now()) }));
-  const result = await latestResult(store, spec, judge);
-  const closed = (reason: string): Gate => ({ open: false, reason, run: result?.run ?? null, monitors });
+  const query = {
+    spec,
+    deployment: asked.deployment,
+    endpoint: endpointOf(settings, asked.connection),
+    isOurs: (id: string, dataset: TrackedResult["dataset"]) => judgeFrom(asked, briefOf(spec, dataset)).id === id,
+  };
+  if (spec.dataset === undefined) {
+    const axes = digest(decidingAxes(spec).toSorted());
+    const isLikeTask = ({ dataset, passMark, axes: own }: TrackedResult): boolean =>
+      passMark === spec.passMark &&
+      digest(own.map(({ axis }) => axis).sort()) === axes &&
+      (!scale || digest(scale) === digest(dataset.scale));
+    return { ...query, isOnTask: isLikeTask };
+  }
+  const whole = { ...spec, dataset: spec.dataset };
+  const dataset = await datasetFor(store, whole);
+  const judge = judgeFrom(asked, briefOf(spec, dataset.summary)) as CalledJudge;
+  const task = taskOf(judge, whole, dataset.summary, await labelledUnits(store, dataset));
+  return { ...query, isOnTask: (result) => result.task === task };
+}
 
-  if (!result)
-    return closed(`No run of "${spec.name}" has a result for ${name} with this prompt, parameters and dataset.`);
-  if (result.verdict !== "PASS")
-    return closed(`The latest result for ${name} is ${result.verdict}, in run ${result.run}.`);
-  const passed = `${name} passed on ${counted(result.dataset.units, "unit")} in run ${result.run}`;
-  if (!(await runsIn(store).find(result.run))) return closed(`${passed}, but that run has been deleted.`);
-  if (!meetsBar(result, spec)) return closed(`${passed}, but not against the spec's bar.`);
-  const objection = (await Promise.all(watching.map((monitor) => objectionOf(services, monitor, result)))).find(
-    Boolean,
+/** Does this exact judge hold a PASS on this exact task, with nothing since that speaks against it? No model is called. */
+export async function askGate(services: Services, request: GateRequest): Promise<Gate> {
+  const { store, now } = services;
+  const name = request.judge;
+  const query = await queryOf(services, request);
+  const [entries, watching] = await Promise.all([
+    trackRecordOf(store, query.deployment).all(),
+    monitorsOf(store, query.isOurs),
+  ]);
+  const [latest, ...elsewhere] = latestOnEachTask(entries, query);
+  const monitors = watching.map((monitor) => ({ name: monitor.frozen.name, status: monitorStatus(monitor, now()) }));
+  const answer = (open: boolean, reason: string): Gate => ({
+    open,
+    reason,
+    run: latest?.entry.runs[0] ?? null,
+    monitors,
+  });
+  const shortfall = ({ entry, conclusion }: ReadResult): string =>
+    `The latest result for ${name} is ${conclusion.verdict}, in ${entry.source}. ${conclusion.reason}`;
+
+  if (!latest) {
+    return answer(
+      false,
+      `No qualification could have passed ${name} with this endpoint, request and dataset. Run one: judgeproof run SPEC`,
+    );
+  }
+  if (latest.conclusion.verdict !== "PASS") return answer(false, shortfall(latest));
+  const failure = await failureElsewhere(store, latest, elsewhere);
+  if (failure) return answer(false, `On another dataset: ${shortfall(failure)}`);
+
+  const { source, result } = latest.entry;
+  const passed = `${name} passed on ${counted(result.axes[0]?.scorecard?.overall.n ?? 0, "unit")} in ${source}`;
+  const objection = objectionTo(latest.entry, entries, query) ?? lapseOf(result, watching, now());
+  if (objection) return answer(false, `${passed}, but ${objection}`);
+  return answer(
+    true,
+    watching.length > 0
+      ? `${passed}, and its monitor has seen nothing against it.`
+      : `${passed}. No monitor watches it.`,
   );
-  if (objection) return closed(`${passed}, but ${objection}.`);
-  const reason = watching.length > 0 ? `${passed}, and its monitor is quiet.` : `${passed}. No monitor watches it.`;
-  return { open: true, reason, run: result.run, monitors };
 }

@@ -48,7 +48,9 @@ const START_GRACE_MS = 15_000;
 
 export async function isAlive(host: Host, work: { instance: string; startedAt: string }): Promise<boolean> {
   const state = await host.engine.state(work.instance);
-  return state === "unknown" ? host.now().getTime() - Date.parse(work.startedAt) < START_GRACE_MS : state === "running";
+  return state === "unknown"
+    ? Math.abs(host.now().getTime() - Date.parse(work.startedAt)) < START_GRACE_MS
+    : state === "running";
 }
 
 /** What a route or a page is given with each request. */

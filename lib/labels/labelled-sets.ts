@@ -30,9 +30,7 @@ export const labelChangeSchema = z.object({
 });
 export type LabelChange = z.infer<typeof labelChangeSchema>;
 
-export const LABELLED_SETS = "labelled-sets";
-
-const setsIn = (store: Store): Collection<LabelledSet> => new Collection(store, LABELLED_SETS, "labelled set");
+const setsIn = (store: Store): Collection<LabelledSet> => new Collection(store, "labelled-sets", "labelled set");
 
 const mirrored = <T extends Label | null>(label: T): T | "a" | "b" =>
   label === "a" ? "b" : label === "b" ? "a" : label;
@@ -101,3 +99,7 @@ export function changesSince(
   );
   return { changes, dropped: count(earlier.texts, (key) => !copies.has(key)) };
 }
+
+/** The digests of a remembered set's units. */
+export const textsOf = async (store: Store, hash: string): Promise<Set<string>> =>
+  new Set((await setsIn(store).find(hash))?.texts);

@@ -1,14 +1,14 @@
 import pMap from "p-map";
 import type { Settings } from "../base/settings.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
-import { datasetsIn, pageNumbers } from "../dataset/stored.ts";
-import { LABELLED_SETS, rememberSet } from "../labels/labelled-sets.ts";
+import { pageNumbers } from "../dataset/stored.ts";
 import { labelsIn, withoutLabels } from "../labels/labels.ts";
 import { endpointOf } from "../model/connection.ts";
 import { Collection } from "../store/collection.ts";
 import { encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import * as format1 from "./format-1.ts";
+import { recordHistory } from "./history.ts";
 
 type Convert = (old: format1.Old) => object | Promise<object>;
 
@@ -28,7 +28,7 @@ function endpointBinder(store: Store, settings: Settings): (connection?: string)
   };
 }
 
-/** Converts each value of format 1 as it is read. Nothing is rewritten until the product itself changes a record. */
+/** Converts each value of format 1 as it is read. Units and judgments are never rewritten. */
 function converting(store: Store, settings: Settings): Store {
   const { records, logs, blobs } = store;
   const boundEndpoint = endpointBinder(store, settings);
@@ -39,14 +39,21 @@ function converting(store: Store, settings: Settings): Store {
     [/^runs\/[^/]+\/translator$/, format1.parameters],
     [/^datasets\/[^/]+$/, format1.dataset],
     [/^monitors\/[^/]+$/, format1.monitor],
-    [/^monitors\/[^/]+\/checks\//, format1.withExecution],
+    [/^monitors\/[^/]+\/checks\//, format1.check],
+    [/^attempts\//, format1.attempt],
   ];
 
   async function upgraded(path: string, text: string): Promise<string> {
     if (!format1.isFormat1(text)) return text;
-    const { formatVersion, ...old } = JSON.parse(text);
     const [, convert] = converters.find(([pattern]) => pattern.test(path)) ?? [];
-    return encode(convert ? await convert(old) : old);
+    try {
+      const { formatVersion, ...old } = JSON.parse(text);
+      return encode(convert ? await convert(old) : old);
+    } catch (error) {
+      // A damaged record is passed on as it is. Whoever reads it is told, and the rest of a list still opens.
+      if (error instanceof SyntaxError || error instanceof TypeError) return text;
+      throw error;
+    }
   }
 
   /** A page of format 1 held its units with their labels, one to a line. */
@@ -106,32 +113,25 @@ function converting(store: Store, settings: Settings): Store {
   };
 }
 
-/** Writes the records that format 2 keeps about the past, and format 1 did not. It is safe to do twice. */
-async function recordHistory(store: Store): Promise<void> {
-  const steps = new Collection(store, "upgrade", "step");
-  if (await steps.find("history")) return;
-  for await (const dataset of datasetsIn(store).each()) await rememberSet(store, dataset);
-  await steps.create("history", {});
-}
-
 /** The store as today's code expects it, whichever release wrote it. No other code knows an earlier format. */
 export function upgradedStore(plain: Store, settings: Settings): Store {
   const store = converting(plain, settings);
   let recorded: Promise<void> | undefined;
-  // The history is needed when it is first read, and before anything that it comes from is deleted.
-  async function withHistory<Result>(action: () => Promise<Result>): Promise<Result> {
-    recorded ??= recordHistory(store).catch((error) => {
-      recorded = undefined;
-      throw error;
-    });
-    await recorded;
-    return action();
-  }
-  const list: Store["records"]["list"] = (folder, page) =>
-    folder === LABELLED_SETS ? withHistory(() => store.records.list(folder, page)) : store.records.list(folder, page);
+  // The gate's history is in place before any record is read or deleted, so no answer is ever given without it.
+  const afterHistory =
+    <Given extends unknown[], Result>(action: (...given: Given) => Promise<Result>) =>
+    async (...given: Given): Promise<Result> => {
+      recorded ??= recordHistory(store, settings).catch((error) => {
+        recorded = undefined;
+        throw error;
+      });
+      await recorded;
+      return action(...given);
+    };
+  const { get, put, list, remove } = store.records;
   return {
     ...store,
-    records: { ...store.records, list },
-    removeFolder: (folder) => withHistory(() => store.removeFolder(folder)),
+    records: { get: afterHistory(get), put: afterHistory(put), list: afterHistory(list), remove: afterHistory(remove) },
+    removeFolder: afterHistory(store.removeFolder),
   };
 }

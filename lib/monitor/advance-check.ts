@@ -5,8 +5,11 @@ import { configuredChannels } from "../notify/channels.ts";
 import { type DeliveryRef, deliveriesOf } from "../notify/outbox.ts";
 import { beginNextExecution, newRun, runJudgesOf, runsIn } from "../run/run.ts";
 import type { Store } from "../store/store.ts";
-import { assess, changesBetween, type Measurement, measure } from "./assess.ts";
+import type { Terms } from "./assess.ts";
+import { assess, changesBetween } from "./assess.ts";
 import { RUNS_TO_CONFIRM } from "./drift.ts";
+import { barsOf, type Measurement, measure } from "./measure.ts";
+import type { Frozen } from "./monitor.ts";
 import {
   type ActiveCheck,
   type Check,
@@ -14,9 +17,11 @@ import {
   checksOf,
   type Monitor,
   monitorsIn,
+  trackFinding,
   watchedJudge,
 } from "./monitor.ts";
 import { messageAbout, newsOf, standingAfter, tell } from "./news.ts";
+import { DAY_MS } from "./schedule.ts";
 
 /** No runs means that the check has its result. */
 export interface NextInCheck {
@@ -27,8 +32,41 @@ export interface NextInCheck {
 const isActive = ({ active }: Monitor, { check, execution }: CheckRef): boolean =>
   active?.id === check && active.execution === execution;
 
-const measureAll = (store: Store, runs: string[]): Promise<Measurement[]> =>
-  pMap(runs, (run) => measure(store, run), { concurrency: 1 });
+const measureAll = (store: Store, { judge }: Frozen, runs: string[]): Promise<Measurement[]> =>
+  pMap(runs, async (run) => measure(store, await runsIn(store).get(run), judge), { concurrency: 1 });
+
+/** The timer fires this often. Each further outage doubles the wait, so a long one does not fill the history. */
+const FIRST_RETRY_MS = 15 * 60_000;
+
+function retryAfter({ retry }: Monitor, current: Measurement[], now: Date): Monitor["retry"] {
+  if (!current.some(({ isOutage }) => isOutage)) return null;
+  const count = retry?.count ?? 0;
+  return {
+    count: count + 1,
+    at: new Date(now.getTime() + Math.min(DAY_MS, FIRST_RETRY_MS * 2 ** count)).toISOString(),
+  };
+}
+
+/** Tells the gate what a check has against the judge. The runs themselves tell it of other models and unreadable replies. */
+async function objectTo(
+  services: Services,
+  monitor: Monitor,
+  check: Check,
+  current: Measurement[],
+  terms: Terms,
+): Promise<void> {
+  const { store } = services;
+  const { frozen, baselines } = monitor;
+  let found = { status: check.status, summary: check.summary };
+  // A baseline agrees with itself even when the judge has changed, so it is also compared with what came before.
+  if (check.trigger === "baseline" && check.status === "stable") {
+    found = assess(terms, await measureAll(store, frozen, baselines.at(-1)?.runs ?? [frozen.run]), current);
+  }
+  // A check whose runs are all valid is invalid only when the judge has stopped answering on some units.
+  const isEvasive = check.status === "invalid" && current.every(({ fault }) => fault === null);
+  if (found.status !== "alarm" && !isEvasive) return;
+  await trackFinding(services, frozen, check.id, { objection: `found this. ${found.summary}` });
+}
 
 /** Makes the check's first `count` runs exist, takes up any that an earlier execution left, and gives the open ones. */
 async function openRuns(services: Services, monitor: Monitor, active: ActiveCheck, count: number): Promise<RunRef[]> {
@@ -36,6 +74,7 @@ async function openRuns(services: Services, monitor: Monitor, active: ActiveChec
   const { name, spec: frozen } = monitor.frozen;
   const spec = {
     ...frozen,
+    budget: monitor.budget ?? undefined,
     judges: frozen.judges.map((judge) => ({ ...judge, rubric: active.rubric ?? judge.rubric })),
   };
   const inherited = monitor.lastSeen ?? monitor.baselines.at(-1)?.setup ?? null;
@@ -53,7 +92,10 @@ async function openRuns(services: Services, monitor: Monitor, active: ActiveChec
   const runs = await pMap(ids, async (id) => {
     await runsIn(store).create(
       id,
-      newRun({ id, spec, judges, instance, purpose: { kind: "monitor", monitor: name } }, now()),
+      newRun(
+        { id, spec, judges, instance, ledger: `${active.id}-1`, purpose: { kind: "monitor", monitor: name } },
+        now(),
+      ),
     );
     return runsIn(store).update(id, (run) => {
       if (run.instance !== instance && !run.result) beginNextExecution(run, now(), instance);
@@ -71,7 +113,12 @@ async function conclude(services: Services, monitor: Monitor, check: Check, curr
   const seen = current.at(-1)?.setup ?? null;
   const isBaseline = check.trigger === "baseline";
   // Whoever asked for a baseline sees that it failed, and the one in force still holds.
-  if (isBaseline && check.status === "invalid") return;
+  const retry = retryAfter(monitor, current, services.now());
+  if (isBaseline && check.status === "invalid") {
+    if (monitor.baselines.length === 0)
+      await monitorsIn(store).update(name, (draft) => Object.assign(draft, { retry }));
+    return;
+  }
 
   const last = monitor.lastCheck === null ? undefined : await checksOf(store, name).find(monitor.lastCheck);
   const churned = ({ axes }: Check): boolean => Object.values(axes).some((axis) => axis.churned);
@@ -84,7 +131,7 @@ async function conclude(services: Services, monitor: Monitor, check: Check, curr
     if (draft.lastCheck === check.id) return;
     const at = services.now().toISOString();
     Object.assign(draft, { standing: standingAfter(draft.standing, check), lastCheck: check.id, lastSeen: seen });
-    Object.assign(draft, { checkedAt: at, probedAt: at });
+    Object.assign(draft, { retry, checkedAt: at, probedAt: at }, check.status !== "invalid" && { measuredAt: at });
     if (isBaseline && seen)
       draft.baselines.push({ check: check.id, at, reason: check.reason ?? "", runs: check.runs, setup: seen });
   });
@@ -102,9 +149,10 @@ export async function advanceCheck(services: Services, ref: CheckRef): Promise<N
   const open = await openRuns(services, monitor, active, count);
   if (open.length > 0) return { runs: open, deliveries: [] };
 
-  const current = await measureAll(store, active.runs);
-  const baseline = isBaseline ? current : await measureAll(store, baselines.at(-1)?.runs ?? []);
-  const { dropped, ...assessment } = assess(frozen, baseline, current);
+  const current = await measureAll(store, frozen, active.runs);
+  const baseline = isBaseline ? current : await measureAll(store, frozen, baselines.at(-1)?.runs ?? []);
+  const terms = { ...frozen, bars: await barsOf(store, await runsIn(store).get(frozen.run), frozen.judge) };
+  const { dropped, ...assessment } = assess(terms, baseline, current);
   // An alarm is confirmed before it is raised, and before it is called off.
   const inDoubt = dropped || (standing.drift.length > 0 && assessment.status !== "invalid");
   if (inDoubt && count < RUNS_TO_CONFIRM) {
@@ -117,7 +165,8 @@ export async function advanceCheck(services: Services, ref: CheckRef): Promise<N
   // The runs of a baseline agree with each other even when the judge has changed since it was last seen.
   const seen = current.at(-1)?.setup;
   if (isBaseline && seen && monitor.lastSeen) check.notes.push(...changesBetween(monitor.lastSeen, seen));
-  if (configuredChannels(settings).length === 0) check.notes.push("No channel is set up, so alarms reach nobody.");
+  if (configuredChannels(settings).length === 0) check.notes.push("No channel is set up, so alarms wait until one is.");
+  if (check.trigger !== "prompt") await objectTo(services, monitor, check, current, terms);
   await checksOf(store, frozen.name).create(check.id, check);
   await conclude(services, monitor, check, current);
   log("info", "check ended", { ...ref, status: check.status });

@@ -1,29 +1,26 @@
-import { missesOf } from "../analysis/scoring/misses.ts";
-import type { ScoredJudge } from "../analysis/scoring/score-judge.ts";
-import { scoreJudge } from "../analysis/scoring/score-judge.ts";
+import { decide } from "../analysis/verdict/decide.ts";
+import type { Design, Mark } from "../analysis/verdict/scorecard.ts";
+import { groupsOf, scorecardOf, sideRulesOf } from "../analysis/verdict/scorecard.ts";
 import { counted, percent, points } from "../base/wording.ts";
 import type { Setup } from "../model/deployment.ts";
-import { loadRunEvidence } from "../run/load-evidence.ts";
-import type { Run } from "../run/run.ts";
-import { runsIn } from "../run/run.ts";
-import type { Store } from "../store/store.ts";
-import { type AxisDrift, hasDropped, hasMoved, type Movement, measureDrift, type Observation } from "./drift.ts";
+import { decidingAxes } from "../spec/spec.ts";
+import { groupBy, total } from "../stats/share.ts";
+import {
+  type AxisDrift,
+  hasDropped,
+  hasMoved,
+  type Movement,
+  measureDrift,
+  type Observation,
+  ROUNDING,
+  RUNS_TO_CONFIRM,
+} from "./drift.ts";
+import type { Measurement } from "./measure.ts";
 import type { Check, Frozen } from "./monitor.ts";
-import { watchedJudge } from "./monitor.ts";
-
-/** What one of a monitor's runs showed. */
-export interface Measurement {
-  /** Why it has no valid result; null when it has one. */
-  fault: string | null;
-  /** Null when the deployment could not be reached. */
-  setup: Setup | null;
-  promptVersion: string | null;
-  axes: Map<string, Observation[]>;
-}
 
 export type Assessment = Pick<Check, "summary" | "notes" | "axes"> & {
   status: "stable" | "alarm" | "invalid";
-  /** Some rate fell by the threshold, so one run is not enough. */
+  /** Some rate fell by the threshold or below the bar, so one run is not enough. */
   dropped: boolean;
 };
 
@@ -37,7 +34,8 @@ const fall = (what: string, { baseline, current }: Movement): string =>
 
 function movements(axis: string, drift: AxisDrift): [string, Movement][] {
   const failSide: [string, Movement][] = drift.failSide ? [[`The fail-side rate on ${axis}`, drift.failSide]] : [];
-  return [[`Agreement on ${axis}`, drift], ...failSide];
+  const slices = drift.slices.map((slice): [string, Movement] => [`Agreement on ${axis} for ${slice.name}`, slice]);
+  return [[`Agreement on ${axis}`, drift], ...failSide, ...slices];
 }
 
 /** The token cap is left out: it follows how long the probe happened to reason. */
@@ -58,25 +56,67 @@ function notesOn(axis: string, drift: AxisDrift): string[] {
   ];
 }
 
-/** Judges each axis by itself: nothing is averaged across them. */
-export function assess({ spec, threshold }: Frozen, baseline: Measurement[], current: Measurement[]): Assessment {
+/** What a check is held to. */
+export interface Terms extends Pick<Frozen, "spec" | "threshold"> {
+  /** By axis. It is empty for a judge that never passed. */
+  bars: Map<string, number>;
+}
+
+/** Names, on each unit, the sides and groups that a PASS at this bar rests on. The fail side has a test of its own. */
+function withSlices(marks: (Observation & Mark)[], design: Design, bar: number): Observation[] {
+  const sides = sideRulesOf(marks, design).filter(({ upTo }) => upTo >= bar);
+  const groups = new Map(
+    [...groupsOf(marks)].flatMap(([name, members]) => members.map((mark) => [mark, name] as const)),
+  );
+  return marks.map((mark) => {
+    const own =
+      mark.trusted === "fail" ? [] : sides.filter(({ holds }) => holds(mark)).map(({ name }) => `the ${name}`);
+    return { ...mark, slices: [...own, groups.get(mark) ?? []].flat() };
+  });
+}
+
+/** Holds the mean of the runs to the rules of a qualification. Being merely UNDERPOWERED is no fault here. */
+function belowBar(runs: (Observation & Mark)[][], design: Design, bar: number): string | null {
+  const means = Array.from(groupBy(runs.flat(), ({ unit }) => unit).values(), (times) => ({
+    ...(times[0] as Mark),
+    hit: total(times, ({ hit }) => hit ?? 0) / times.length,
+  }));
+  const card = scorecardOf(means, design);
+  const { verdict, reason } = decide(card, { bar, tries: 1 });
+  if (verdict === "FAIL") return reason;
+  return card.overall.rate < bar - ROUNDING
+    ? `Agreement is ${percent(card.overall.rate)}, below the bar of ${percent(bar)}.`
+    : null;
+}
+
+/** Judges each deciding axis by itself: nothing is averaged across them. */
+export function assess({ spec, threshold, bars }: Terms, baseline: Measurement[], current: Measurement[]): Assessment {
   const fault = current.find((run) => run.fault !== null)?.fault;
   if (fault) return invalid(`There is no valid result. ${fault}`);
 
   const axes: [string, AxisDrift][] = [];
-  for (const axis of spec.axes) {
-    const observed = (runs: Measurement[]): Observation[][] => runs.map((run) => run.axes.get(axis) ?? []);
-    const drift = measureDrift(observed(baseline), observed(current), { threshold, axes: spec.axes.length });
+  const deciding = decidingAxes(spec);
+  let isInDoubt = false;
+  for (const axis of deciding) {
+    const bar = bars.get(axis);
+    const marksOf = (run: Measurement): (Observation & Mark)[] => run.axes.get(axis) ?? [];
+    const before = baseline.map((run) => withSlices(marksOf(run), run.design, bar ?? 1));
+    const drift = measureDrift(before, current.map(marksOf), { threshold, axes: deciding.length });
     if (!drift || drift.coverage < LEAST_COVERAGE) {
       const share = percent(drift?.coverage ?? 0);
       return invalid(
         `There is no valid result. Only ${share} of the baseline's units, or of its fails, were scored on ${axis}.`,
       );
     }
-    axes.push([axis, drift]);
+    const shortfall = bar !== undefined && current[0] ? belowBar(current.map(marksOf), current[0].design, bar) : null;
+    isInDoubt ||= shortfall !== null;
+    axes.push([axis, { ...drift, belowBar: current.length >= RUNS_TO_CONFIRM ? shortfall : null }]);
   }
 
-  const falls = axes.flatMap(([axis, drift]) => movements(axis, drift)).filter(([, { moved }]) => moved);
+  const falls = axes.flatMap(([axis, drift]) => [
+    ...movements(axis, drift).flatMap(([what, movement]) => (movement.moved ? `${fall(what, movement)}.` : [])),
+    ...(drift.belowBar ? [`On ${axis} it no longer meets the bar that it passed. ${drift.belowBar}`] : []),
+  ]);
   const [before, after] = [baseline.at(-1)?.setup, current.at(-1)?.setup];
   const isReworded = baseline.at(-1)?.promptVersion !== current.at(-1)?.promptVersion;
   const rates = axes.map(
@@ -84,36 +124,13 @@ export function assess({ spec, threshold }: Frozen, baseline: Measurement[], cur
   );
   return {
     status: falls.length > 0 ? "alarm" : "stable",
-    summary:
-      falls.map(([what, movement]) => `${fall(what, movement)}.`).join(" ") || `Agreement is ${rates.join(", ")}.`,
+    summary: falls.join(" ") || `Agreement is ${rates.join(", ")}.`,
     notes: [
       ...(isReworded ? ["The prompt is not the baseline's: it was edited, or judgeproof rewords it."] : []),
       ...(before && after ? changesBetween(before, after) : []),
       ...axes.flatMap((entry) => notesOn(...entry)),
     ],
     axes: Object.fromEntries(axes),
-    dropped: axes.some(([, drift]) => hasDropped(drift)),
+    dropped: isInDoubt || axes.some(([, drift]) => hasDropped(drift)),
   };
 }
-
-/** Reads one of a monitor's runs, which has that monitor's judge alone. */
-export async function measure(store: Store, id: string): Promise<Measurement> {
-  const run = await runsIn(store).get(id);
-  const judge = await scoreWatched(store, run);
-  const { setup, halt } = judge.evidence;
-  const { withheld } = judge.main;
-  return {
-    fault: withheld && [run.failure ?? withheld.reason, ...missesOf(judge).map(({ advice }) => advice)].join(" "),
-    setup: halt?.reason === "unreachable" ? null : setup,
-    promptVersion: judge.judgments[0]?.promptVersion ?? null,
-    axes: new Map(
-      judge.axes.map(({ axis, scored }) => [
-        axis,
-        scored.map(({ unit, trusted, judged }) => ({ unit: unit.id, trusted, judged })),
-      ]),
-    ),
-  };
-}
-
-export const scoreWatched = async (store: Store, run: Run): Promise<ScoredJudge> =>
-  scoreJudge(await loadRunEvidence(store, run), await watchedJudge(store, run.spec));

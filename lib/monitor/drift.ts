@@ -3,11 +3,13 @@ import { mean, mode, sampleVariance, sum } from "simple-statistics";
 import { z } from "zod";
 import { count, groupBy } from "../stats/share.ts";
 
-/** One run's verdict on one unit and axis. */
+/** One run's decision on one unit and axis. */
 export interface Observation {
   unit: string;
   trusted: string;
   judged: string;
+  /** The groups and sides that the unit is in, but for the fail side. */
+  slices?: string[];
 }
 
 const movementSchema = z.object({
@@ -20,6 +22,10 @@ export type Movement = z.infer<typeof movementSchema>;
 
 export const axisDriftSchema = movementSchema.extend({
   failSide: movementSchema.nullable().describe("Agreement on the units whose trusted label is a fail."),
+  slices: z
+    .array(movementSchema.extend({ name: z.string() }))
+    .describe("The other sides and the groups that dropped, up to twenty."),
+  belowBar: z.string().nullable().describe("How a judge that had passed now falls short of its bar."),
   units: z.int().describe("Scored in the baseline and in the check."),
   coverage: z
     .number()
@@ -37,9 +43,10 @@ export const RUNS_TO_CONFIRM = 3;
  * the threshold is the stricter test. This one is for many axes, noisy judges, and a fail side so small that one
  * unit is over the threshold.
  */
-const NOISE_CHANCE = { agreement: 0.05, failSide: 0.004 };
+const NOISE_CHANCE = { agreement: 0.05, failSide: 0.004, slices: 0.002 };
+const MOST_SLICES = 20;
 /** So that 0.73 − 0.68 reaches 0.05. */
-const ROUNDING = 1e-9;
+export const ROUNDING = 1e-9;
 const CHURN_SHARE = 0.1;
 
 interface UnitHistory {
@@ -57,18 +64,28 @@ function noiseOf(units: UnitHistory[]): number {
   return repeats.length > 0 ? mean(repeats.map(sampleVariance)) : 0;
 }
 
-function movementOf(units: UnitHistory[], threshold: number, noise: number, chance: number): Movement {
+/** The variance of the units' summed change, if each has this noise. */
+const fromNoise = (units: UnitHistory[], noise: number): number =>
+  noise * sum(units.map(({ before, after }) => 1 / before.length + 1 / after.length));
+
+/**
+ * The same variance if each unit's results had fallen into the baseline and the check at random. It is the stricter
+ * test, for small slices: among many groups, some unsteady unit will go three times one way and then three the other.
+ */
+const fromShuffling = (units: UnitHistory[]): number =>
+  sum(units.map((unit) => fromNoise([unit], sampleVariance(hitsOf([...unit.before, ...unit.after])))));
+
+function movementOf(units: UnitHistory[], threshold: number, variance: number, chance: number): Movement {
   const baseline = mean(units.map(({ before }) => mean(hitsOf(before))));
   const current = mean(units.map(({ after }) => mean(hitsOf(after))));
-  const weight = sum(units.map(({ before, after }) => 1 / before.length + 1 / after.length));
-  const noiseBound = (normalQuantile(1 - chance, 0, 1) * Math.sqrt(noise * weight)) / units.length;
+  const noiseBound = (normalQuantile(1 - chance, 0, 1) * Math.sqrt(variance)) / units.length;
   const dropped = baseline - current >= threshold - ROUNDING;
   return { baseline, current, dropped, moved: dropped && baseline - current > noiseBound };
 }
 
-const usualVerdict = (runs: Observation[]): string => {
-  const verdicts = runs.map(({ judged }) => judged);
-  return verdicts[mode(verdicts.map((verdict) => verdicts.indexOf(verdict)))] ?? "";
+const usualDecision = (runs: Observation[]): string => {
+  const decisions = runs.map(({ judged }) => judged);
+  return decisions[mode(decisions.map((verdict) => decisions.indexOf(verdict)))] ?? "";
 };
 
 /** A judge that stops answering on the few fails loses little overall. One lost fail may be chance. */
@@ -98,17 +115,34 @@ export function measureDrift(
     .map(({ unit, trusted, before, after }) => ({
       unit,
       trusted,
-      before: usualVerdict(before),
-      after: usualVerdict(after),
+      before: usualDecision(before),
+      after: usualDecision(after),
     }))
     .filter(({ before, after }) => before !== after);
   const unsteady = units.filter(({ before }) => before.some(({ judged }) => judged !== before[0]?.judged));
+  // One run against one run shows no noise, so every rate then takes the stricter test.
+  const showsNoise = baselineRuns.length > 1 || currentRuns.length > 1;
+  const movement = (some: UnitHistory[], ownNoise: number, chance: number): Movement =>
+    showsNoise
+      ? movementOf(some, threshold, fromNoise(some, ownNoise), chance / axes)
+      : movementOf(some, threshold, fromShuffling(some), NOISE_CHANCE.slices / axes);
+  const members = groupBy(
+    units.flatMap((unit) => (unit.before[0]?.slices ?? []).map((name) => ({ name, unit }))),
+    ({ name }) => name,
+  );
+  const slices = Array.from(members, ([name, inside]) => {
+    const some = inside.map(({ unit }) => unit);
+    const variance = showsNoise && noise === 0 ? 0 : fromShuffling(some);
+    return { name, ...movementOf(some, threshold, variance, NOISE_CHANCE.slices / axes / members.size) };
+  });
   return {
-    ...movementOf(units, threshold, noise, NOISE_CHANCE.agreement / axes),
-    failSide:
-      fails.length > 0
-        ? movementOf(fails, threshold, Math.max(noise, noiseOf(fails)), NOISE_CHANCE.failSide / axes)
-        : null,
+    ...movement(units, noise, NOISE_CHANCE.agreement),
+    failSide: fails.length > 0 ? movement(fails, Math.max(noise, noiseOf(fails)), NOISE_CHANCE.failSide) : null,
+    slices: slices
+      .filter(({ dropped }) => dropped)
+      .sort((one, other) => Number(other.moved) - Number(one.moved))
+      .slice(0, MOST_SLICES),
+    belowBar: null,
     units: units.length,
     coverage: coverageOf(baselineRuns, currentRuns),
     flips,
@@ -116,5 +150,9 @@ export function measureDrift(
   };
 }
 
-export const hasDropped = (axis: AxisDrift): boolean => axis.dropped || axis.failSide?.dropped === true;
-export const hasMoved = (axis: AxisDrift): boolean => axis.moved || axis.failSide?.moved === true;
+const ratesIn = (axis: AxisDrift): Movement[] => [axis, ...(axis.failSide ? [axis.failSide] : []), ...axis.slices];
+
+export const hasDropped = (axis: AxisDrift): boolean =>
+  axis.belowBar !== null || ratesIn(axis).some(({ dropped }) => dropped);
+export const hasMoved = (axis: AxisDrift): boolean =>
+  axis.belowBar !== null || ratesIn(axis).some(({ moved }) => moved);

@@ -1,11 +1,16 @@
 import { z } from "zod";
+import type { Cost } from "../analysis/schema/judge.ts";
 import { Refusal } from "../base/refusal.ts";
+import { money, whole } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
+import type { Budget } from "../model/deployment.ts";
+import { budgetSchema } from "../model/deployment.ts";
 import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
 import { setupIn } from "../run/run.ts";
 import { promptVersionOf } from "../spec/spec.ts";
-import { validateConnections } from "../spec/validate-spec.ts";
+import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
 import { idSchema } from "../store/ids.ts";
+import { RUNS_TO_CONFIRM } from "./drift.ts";
 import { monitorsIn, QUIET } from "./monitor.ts";
 import { scheduleSchema } from "./schedule.ts";
 import { startCheck } from "./start-check.ts";
@@ -16,11 +21,23 @@ export const freezeRequestSchema = z.strictObject({
   judge: z.string(),
   threshold: z.number().gt(0).lt(1, "must be a fraction, such as 0.05 for five points").default(0.05),
   schedule: scheduleSchema.default("monthly").describe("daily, weekly, monthly, or a cron expression in UTC."),
+  budget: budgetSchema.optional().describe("For the baseline, and for each check. By default it equals the run's."),
 });
 export type FreezeRequest = z.infer<typeof freezeRequestSchema>;
 
+/** A baseline that stops at the budget is paid for and worth nothing, so that is found out first. */
+function refuseIfTooSmall(budget: Budget | null, cost: Cost | undefined): void {
+  const perRun = { tokens: (cost?.tokens?.input ?? 0) + (cost?.tokens?.output ?? 0), money: cost?.money ?? 0 };
+  for (const kind of ["tokens", "money"] as const) {
+    const needed = RUNS_TO_CONFIRM * perRun[kind];
+    if (needed <= (budget?.[kind] ?? Infinity)) continue;
+    const message = `must cover ${RUNS_TO_CONFIRM} runs, which take about ${kind === "tokens" ? whole(needed) : money(needed)}. Give more with --budget-${kind}`;
+    throw new Refusal("invalid", "The budget is too small for a baseline.", [{ field: `budget.${kind}`, message }]);
+  }
+}
+
 /** Freezes a judge, its prompt and the labelled set, and starts measuring the baseline. Gives that check's id. */
-export async function freeze(host: Host, request: FreezeRequest): Promise<string> {
+export async function freeze(host: Host, { budget: given, ...request }: FreezeRequest): Promise<string> {
   const { store, now } = host;
   const run = await endedRun(store, request.run);
   const report = await reportOf(store, run);
@@ -32,7 +49,10 @@ export async function freeze(host: Host, request: FreezeRequest): Promise<string
     throw new Refusal("invalid", `Judge ${request.judge} cannot be frozen.`, [{ field: "judge", message }]);
   }
   const spec = await specForRerun(store, run, report, [judge]);
+  const budget = given ?? spec.budget ?? null;
+  validateSpec({ ...spec, budget: budget ?? undefined }, report.dataset);
   validateConnections(spec, host.settings);
+  refuseIfTooSmall(budget, [...report.judges, report.ceiling?.reference].find((own) => own?.name === judge.name)?.cost);
 
   const at = now().toISOString();
   const promptVersion = promptVersionOf(spec, judge, report.dataset);
@@ -43,8 +63,11 @@ export async function freeze(host: Host, request: FreezeRequest): Promise<string
     active: null,
     lastSeen: await setupIn(store, run, judge.name),
     lastCheck: null,
+    budget,
+    retry: null,
     slotTakenAt: at,
     checkedAt: at,
+    measuredAt: at,
     probedAt: at,
     spotCheckedAt: at,
   });

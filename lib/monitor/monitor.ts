@@ -1,14 +1,19 @@
 import { z } from "zod";
 import { datasetsIn } from "../dataset/stored.ts";
+import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
+import { endpointOf } from "../model/connection.ts";
+import type { Budget } from "../model/deployment.ts";
 import { type Setup, setupSchema } from "../model/deployment.ts";
+import type { Sighting } from "../run/track-record.ts";
+import { track } from "../run/track-record.ts";
 import type { Spec } from "../spec/spec.ts";
 import { judgesOf, specSchema } from "../spec/spec.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 import { axisDriftSchema } from "./drift.ts";
-import { DAY_MS, slotAfter } from "./schedule.ts";
+import { DAY_MS, scheduleSchema, slotAfter } from "./schedule.ts";
 
 /** Written by `freeze`, and never again. */
 export const frozenSchema = z.object({
@@ -43,7 +48,7 @@ export type Standing = z.infer<typeof standingSchema>;
 
 const requestSchema = z.object({
   id: z.string(),
-  trigger: z.enum(["baseline", "schedule", "model-change", "request", "prompt"]),
+  trigger: z.enum(["baseline", "schedule", "model-change", "retry", "request", "prompt"]),
   reason: z.string().nullable().describe("Why a baseline was measured."),
   rubric: z.string().nullable().describe("The edited prompt that is being tried."),
   createdAt: z.string(),
@@ -76,9 +81,15 @@ export interface Monitor {
   /** What the deployment last took and served; null while it cannot be reached. */
   lastSeen: Setup | null;
   lastCheck: string | null;
+  /** It covers all the runs of one check. */
+  budget: Budget | null;
+  /** Set while checks are meeting an outage: how many have, and when the next is due. */
+  retry: { count: number; at: string } | null;
   /** When each of these was last done. */
   slotTakenAt: string;
   checkedAt: string;
+  /** The last check that had a valid result. */
+  measuredAt: string;
   probedAt: string;
   spotCheckedAt: string;
 }
@@ -99,11 +110,28 @@ export const checksOf = (store: Store, monitor: string): Collection<Check & { ex
 
 export const checkInstance = (check: string, execution: number): string => `check-${check}-${execution}`;
 
-export const nextSlot = ({ frozen, slotTakenAt }: Monitor): Date => slotAfter(frozen.schedule, slotTakenAt);
+/** Clocks differ by a little. A time that is further ahead than this was written by a wrong one, and says nothing. */
+export const isAhead = (time: string, now: Date): boolean => Date.parse(time) > now.getTime() + 10 * 60_000;
 
-/** A day has passed since a slot that no check has answered. */
+export const nextSlot = ({ frozen, slotTakenAt }: Monitor, now: Date): Date =>
+  isAhead(slotTakenAt, now) ? now : slotAfter(frozen.schedule, slotTakenAt);
+
+/** A day has passed since a slot that no check has answered, or a wrong clock has hidden whether one has. */
 export const isOverdue = ({ frozen, checkedAt }: Monitor, now: Date): boolean =>
+  Date.parse(checkedAt) > now.getTime() + DAY_MS ||
   now.getTime() > slotAfter(frozen.schedule, checkedAt).getTime() + DAY_MS;
+
+const wholeMonitor = z.looseObject({
+  frozen: frozenSchema.extend({ schedule: scheduleSchema }),
+  baselines: z.array(baselineSchema),
+  standing: standingSchema,
+  checkedAt: z.iso.datetime(),
+  slotTakenAt: z.iso.datetime(),
+});
+
+/** Every monitor that can be read, and the names of those that cannot. */
+export const readableMonitors = (store: Store): Promise<{ items: Monitor[]; damaged: string[] }> =>
+  monitorsIn(store).readable(wholeMonitor);
 
 export const monitorStatusSchema = z.enum(["no-baseline", "alarm", "invalid", "overdue", "stable"]);
 
@@ -126,4 +154,24 @@ export async function watchedJudge(store: Store, spec: Spec): Promise<CalledJudg
   const [judge] = judgesOf(spec, (await datasetsIn(store).get(spec.dataset)).summary).filter(isCalled);
   if (!judge) throw new Error(`The monitor of "${spec.name}" has no judge to call.`);
   return judge;
+}
+
+/** Enters in the deployment's track record what a monitor has found. It stays there when the monitor is deleted. */
+export async function trackFinding(
+  { store, settings }: Pick<Services, "store" | "settings">,
+  { name, spec }: Frozen,
+  key: string,
+  finding: Partial<Pick<Sighting, "objection" | "servedModels" | "isGone">>,
+): Promise<void> {
+  const { id, connection, deployment } = await watchedJudge(store, spec);
+  const nothing = { runs: [], servedModels: [], isGone: false, objection: null, result: null };
+  const endpoint = endpointOf(settings, connection);
+  await track(store, deployment, {
+    ...nothing,
+    ...finding,
+    key: `${name} ${key}`,
+    source: `monitor ${name}`,
+    endpoint,
+    judge: id,
+  });
 }

@@ -2,21 +2,24 @@ import { counted } from "../base/wording.ts";
 import type { Services } from "../host/services.ts";
 import { configuredChannels } from "../notify/channels.ts";
 import type { Message } from "../notify/message.ts";
-import { type DeliveryRef, type MessageRef, messageLink, post } from "../notify/outbox.ts";
+import { type MessageRef, messageLink, offerOwed, owe, post } from "../notify/outbox.ts";
 import { hasMoved } from "./drift.ts";
 import { type Check, type Frozen, type Monitor, QUIET, type Standing } from "./monitor.ts";
 
 export const messageAbout = (monitor: string, id: string): MessageRef => ({ owner: `monitors/${monitor}`, id });
 
-/** Posts a monitor's message to every channel that the operator configured, with a link to a page. */
+/** Posts a monitor's message, with a link to a page. News of the judge stays owed until a channel has accepted it. */
 export async function tell(
   services: Services,
   ref: MessageRef,
   message: Message,
   { label, page } = { label: "Open the monitor", page: ref.owner },
-): Promise<DeliveryRef[]> {
+): Promise<void> {
   const link = await messageLink(services, label, page);
-  return post(services, ref, configuredChannels(services.settings), { ...message, link });
+  // What is owed from before goes first, or an alarm could arrive after its all-clear.
+  await offerOwed(services);
+  await post(services, ref, configuredChannels(services.settings), { ...message, link });
+  if (message.event.type !== "monitor.spot-check") await owe(services, ref);
 }
 
 const FLIPS_SHOWN = 25;
@@ -69,6 +72,10 @@ export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolea
   });
 
   if (check.trigger === "baseline") {
+    const advice = [
+      "Qualify the judge again, and freeze it under a new name. This monitor stays in alarm while the judge is below the bar.",
+    ];
+    if (check.status === "alarm") return message("monitor.drift", "alarm", "is below its bar", advice);
     return baselines.length > 0 ? message("monitor.rebaselined", "info", `has a new baseline: ${check.reason}`) : null;
   }
   if (check.status === "invalid") {

@@ -4,7 +4,7 @@ import { isAlive } from "../host/services.ts";
 import { executionsUpTo } from "../run/remove.ts";
 import { runsIn } from "../run/run.ts";
 import type { Store } from "../store/store.ts";
-import { checkInstance, checksOf, monitorsIn } from "./monitor.ts";
+import { checkInstance, checksOf, monitorsIn, readableMonitors } from "./monitor.ts";
 
 /** With its checks, their runs, its messages and its spot checks. */
 export async function removeMonitor(host: Host, name: string): Promise<void> {
@@ -22,6 +22,6 @@ export async function removeMonitor(host: Host, name: string): Promise<void> {
 
 /** A monitor needs the run that it was frozen from, which holds its dataset. */
 export async function refuseIfWatched(store: Store, run: string): Promise<void> {
-  const user = (await monitorsIn(store).all()).find(({ frozen }) => frozen.run === run);
+  const user = (await readableMonitors(store)).items.find(({ frozen }) => frozen.run === run);
   if (user) throw new Refusal("conflict", `Monitor ${user.frozen.name} was frozen from run ${run}. Delete it first.`);
 }

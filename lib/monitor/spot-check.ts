@@ -8,7 +8,7 @@ import type { Message } from "../notify/message.ts";
 import { runsIn } from "../run/run.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
-import { scoreWatched } from "./assess.ts";
+import { scoreIn } from "./measure.ts";
 import { checksOf, type Monitor } from "./monitor.ts";
 import { messageAbout, tell } from "./news.ts";
 
@@ -74,7 +74,7 @@ export async function drawSpotCheck(services: Services, monitor: Monitor, id: st
   const { store, now } = services;
   const { name } = monitor.frozen;
   const run = await runsIn(store).get(await latestValidRun(store, monitor));
-  const items = (await scoreWatched(store, run)).main.scored
+  const items = (await scoreIn(store, run, monitor.frozen.judge)).main.scored
     .map((scored) => ({ ...scored, lot: digest([id, scored.unit.id]) }))
     .sort((left, right) => (left.lot < right.lot ? -1 : 1))
     .slice(0, ITEMS)

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
+import { datasetsIn } from "../dataset/stored.ts";
 import { type Host, isAlive } from "../host/services.ts";
+import type { Budget } from "../model/deployment.ts";
 import { budgetSchema } from "../model/deployment.ts";
 import { specSchema } from "../spec/spec.ts";
-import { validateConnections } from "../spec/validate-spec.ts";
-import { newId } from "../store/ids.ts";
+import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
+import { newIdAfter } from "../store/ids.ts";
 import { type ActiveCheck, checkInstance, checksOf, type Monitor, monitorsIn, unfinishedCheck } from "./monitor.ts";
 
 const newBudget = budgetSchema
@@ -17,7 +19,11 @@ export const checkRequestSchema = z.strictObject({
 });
 export const baselineRequestSchema = z.strictObject({ reason: z.string().trim().min(1).max(1000), budget: newBudget });
 
-type Wanted = Pick<ActiveCheck, "trigger"> & { reason?: string | undefined; rubric?: string | undefined };
+type Wanted = Pick<ActiveCheck, "trigger"> & {
+  reason?: string | undefined;
+  rubric?: string | undefined;
+  budget?: Budget | undefined;
+};
 
 /**
  * Takes the monitor's one place for a check, and starts it. Null when `mayStart` says no. It is asked within the
@@ -26,15 +32,18 @@ type Wanted = Pick<ActiveCheck, "trigger"> & { reason?: string | undefined; rubr
 export async function claimCheck(
   { store, engine, now }: Host,
   name: string,
-  { trigger, reason, rubric }: Wanted,
+  { trigger, reason, rubric, budget }: Wanted,
   mayStart: (monitor: Monitor) => boolean,
 ): Promise<string | null> {
-  const id = newId(now());
+  // The history is listed by id, so a check must sort after the last one even if that one's clock was fast.
+  const [last] = (await checksOf(store, name).page({ limit: 1 })).items;
+  const id = newIdAfter(last?.id, now());
   const instance = checkInstance(id, 1);
   const createdAt = now().toISOString();
   const claimed = await monitorsIn(store).update(name, (monitor) => {
     if (!mayStart(monitor)) return false;
     const request = { id, trigger, reason: reason ?? null, rubric: rubric ?? null, createdAt, runs: [] };
+    if (budget) monitor.budget = { ...monitor.budget, ...budget };
     monitor.active = { ...request, execution: 1, instance, startedAt: createdAt };
     return true;
   });
@@ -56,9 +65,17 @@ export async function startCheck(host: Host, name: string, wanted: Wanted): Prom
   const busy = new Refusal("conflict", `Monitor ${name} is being checked already.`);
   if (active && (await isAlive(host, active))) throw busy;
   if (baselines.length === 0 && wanted.trigger !== "baseline") {
-    throw new Refusal("conflict", `Monitor ${name} has no baseline. Measure one: judgeproof rebaseline ${name}`);
+    throw new Refusal(
+      "conflict",
+      `Monitor ${name} has no baseline. Measure one: judgeproof rebaseline ${name} --reason TEXT`,
+    );
   }
   validateConnections(frozen.spec, host.settings);
+  if (wanted.budget)
+    validateSpec(
+      { ...frozen.spec, budget: wanted.budget },
+      (await datasetsIn(host.store).get(frozen.spec.dataset)).summary,
+    );
   if (active) await setAside(host, name, active);
   const id = await claimCheck(host, name, wanted, (monitor) => monitor.active === null);
   if (!id) throw busy;

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { Services } from "../host/services.ts";
 import { type Host, isAlive } from "../host/services.ts";
-import { deliveriesOf, deliverySchema } from "../notify/outbox.ts";
+import { budgetSchema } from "../model/deployment.ts";
+import { deliveriesOf, deliverySchema, undelivered, undeliveredSchema } from "../notify/outbox.ts";
 import { count } from "../stats/share.ts";
 import {
   baselineSchema,
@@ -28,6 +30,8 @@ export const monitorSummarySchema = frozenSchema.omit({ spec: true }).extend({
   checkedAt: z.string(),
   nextCheckAt: z.string(),
   activeCheck: z.string().nullable(),
+  budget: budgetSchema.nullable().describe("It covers all the runs of one check."),
+  undelivered: z.array(undeliveredSchema).describe("Its messages that no channel has accepted."),
 });
 export type MonitorSummary = z.infer<typeof monitorSummarySchema>;
 
@@ -40,10 +44,11 @@ export const monitorDetailSchema = monitorSummarySchema.extend({
 });
 export type MonitorDetail = z.infer<typeof monitorDetailSchema>;
 
-export function summariseMonitor(monitor: Monitor, now: Date): MonitorSummary {
+export async function summariseMonitor(services: Services, monitor: Monitor): Promise<MonitorSummary> {
+  const now = services.now();
   const { spec, ...frozen } = monitor.frozen;
-  const { standing, checkedAt, active } = monitor;
-  const nextCheckAt = nextSlot(monitor).toISOString();
+  const { standing, checkedAt, active, budget, retry } = monitor;
+  const nextCheckAt = [nextSlot(monitor, now).toISOString(), retry?.at ?? []].flat().sort()[0] ?? "";
   return {
     ...frozen,
     status: monitorStatus(monitor, now),
@@ -51,10 +56,13 @@ export function summariseMonitor(monitor: Monitor, now: Date): MonitorSummary {
     checkedAt,
     nextCheckAt,
     activeCheck: active?.id ?? null,
+    budget,
+    undelivered: await undelivered(services.store, `monitors/${frozen.name}`),
   };
 }
 
-export async function monitorDetail({ store, now }: Host, name: string): Promise<MonitorDetail> {
+export async function monitorDetail(host: Host, name: string): Promise<MonitorDetail> {
+  const { store } = host;
   const monitor = await monitorsIn(store).get(name);
   const { items } = await spotChecksOf(store, name).page({ limit: 12 });
   const spotChecks = items.map(({ id, createdAt, items }) => ({
@@ -64,7 +72,12 @@ export async function monitorDetail({ store, now }: Host, name: string): Promise
     agreed: count(items, ({ reading }) => reading === "agree"),
     disagreed: count(items, ({ reading }) => reading === "disagree"),
   }));
-  return { ...summariseMonitor(monitor, now()), spec: monitor.frozen.spec, baselines: monitor.baselines, spotChecks };
+  return {
+    ...(await summariseMonitor(host, monitor)),
+    spec: monitor.frozen.spec,
+    baselines: monitor.baselines,
+    spotChecks,
+  };
 }
 
 async function findCheck(host: Host, monitor: string, id: string): Promise<Check & { execution: number }> {

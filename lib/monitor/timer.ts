@@ -3,10 +3,21 @@ import { z } from "zod";
 import { type Host, isAlive } from "../host/services.ts";
 import { probeJudge } from "../judge/judge.ts";
 import { wantedFor } from "../model/probe.ts";
-import { sendWaiting } from "../notify/outbox.ts";
+import { configuredChannels } from "../notify/channels.ts";
+import { NO_CHANNEL, sendWaiting, undelivered, undeliveredSchema } from "../notify/outbox.ts";
 import { timeId } from "../store/ids.ts";
 import { changesBetween } from "./assess.ts";
-import { checkInstance, isOverdue, type Monitor, monitorsIn, nextSlot, watchedJudge } from "./monitor.ts";
+import {
+  checkInstance,
+  isAhead,
+  isOverdue,
+  type Monitor,
+  monitorsIn,
+  nextSlot,
+  readableMonitors,
+  trackFinding,
+  watchedJudge,
+} from "./monitor.ts";
 import { messageAbout, overdueNews, tell } from "./news.ts";
 import { DAY_MS } from "./schedule.ts";
 import { drawSpotCheck } from "./spot-check.ts";
@@ -19,12 +30,14 @@ export const dueSchema = z.object({
       check: z.string().nullable().describe("The check that was started or taken up again."),
       overdue: z.boolean(),
       spotCheck: z.string().nullable(),
-      failure: z.string().nullable(),
+      failure: z.string().nullable().describe("What could not be done for this monitor."),
     }),
   ),
+  undelivered: z.array(undeliveredSchema).describe("Messages that no channel has accepted. They are tried again."),
 });
 export type Due = z.infer<typeof dueSchema>;
 
+const FIRST_BASELINE = { trigger: "baseline", reason: "The first try met an outage." } as const;
 const PROBE_PATIENCE_MS = 60_000;
 /** A daily cron job that starts a second earlier than yesterday must still find the probe due. */
 const JITTER_MS = 10 * 60_000;
@@ -32,7 +45,8 @@ const JITTER_MS = 10 * 60_000;
 /** True for the one caller that finds the day over. */
 function claimProbe({ store, now }: Host, name: string): Promise<boolean> {
   return monitorsIn(store).update(name, (monitor) => {
-    const isDue = now().getTime() - Date.parse(monitor.probedAt) >= DAY_MS - JITTER_MS;
+    const isDue =
+      isAhead(monitor.probedAt, now()) || now().getTime() - Date.parse(monitor.probedAt) >= DAY_MS - JITTER_MS;
     if (isDue) monitor.probedAt = now().toISOString();
     return isDue;
   });
@@ -55,13 +69,14 @@ async function takeUp({ store, engine, now }: Host, name: string, instance: stri
 }
 
 /** One call. Going down and coming back count as changes too. */
-async function deploymentHasChanged(
-  { store, models }: Host,
-  { frozen: { spec }, lastSeen, baselines }: Monitor,
-): Promise<boolean> {
+async function deploymentHasChanged(host: Host, { frozen, lastSeen, baselines }: Monitor): Promise<boolean> {
   const parameters = (lastSeen ?? baselines.at(-1)?.setup)?.parameters;
-  const judge = await watchedJudge(store, spec);
-  const probed = await probeJudge(models(judge), judge, { parameters, stillWanted: wantedFor(PROBE_PATIENCE_MS) });
+  const judge = await watchedJudge(host.store, frozen.spec);
+  const probed = await probeJudge(host.models(judge), judge, { parameters, stillWanted: wantedFor(PROBE_PATIENCE_MS) });
+  const isGone = probed.kind === "failure" && probed.cause === "not-found";
+  const servedModels = probed.kind === "ready" && probed.setup.servedModel ? [probed.setup.servedModel] : [];
+  const isNews = isGone ? lastSeen !== null : servedModels.some((model) => model !== lastSeen?.servedModel);
+  if (isNews) await trackFinding(host, frozen, host.now().toISOString(), { isGone, servedModels });
   if (probed.kind !== "ready") return lastSeen !== null;
   return lastSeen === null || changesBetween(lastSeen, { ...lastSeen, ...probed.setup }).length > 0;
 }
@@ -73,10 +88,20 @@ async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | nu
   const isAbandoned = active?.trigger === "prompt" || (active?.trigger === "baseline" && baselines.length > 0);
   if (active && !isAbandoned) return takeUp(host, frozen.name, active.instance);
   if (active) await setAside(host, frozen.name, active);
-  if (baselines.length === 0) return null;
+  const now = host.now();
+  const retried = await claimCheck(
+    host,
+    frozen.name,
+    baselines.length > 0 ? { trigger: "retry" } : FIRST_BASELINE,
+    (latest) => {
+      const wait = latest.retry ? Date.parse(latest.retry.at) - now.getTime() : JITTER_MS + 1;
+      return latest.active === null && (wait <= JITTER_MS || wait > DAY_MS + JITTER_MS);
+    },
+  );
+  if (retried || baselines.length === 0) return retried;
 
   const scheduled = await claimCheck(host, frozen.name, { trigger: "schedule" }, (latest) => {
-    if (latest.active || nextSlot(latest) > host.now()) return false;
+    if (latest.active || (nextSlot(latest, now) > now && !isAhead(latest.checkedAt, now))) return false;
     // The time, not the slot: however many were missed, this check stands for them all.
     latest.slotTakenAt = host.now().toISOString();
     return true;
@@ -88,7 +113,8 @@ async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | nu
 
 async function raiseIfOverdue(host: Host, monitor: Monitor): Promise<boolean> {
   const { frozen, checkedAt, standing } = monitor;
-  if (!isOverdue(monitor, host.now())) return false;
+  // After a fast clock a check is started at once, and there is no knowing that one was missed.
+  if (!isOverdue(monitor, host.now()) || isAhead(checkedAt, host.now())) return false;
   if (standing.overdue) return true;
   await tell(host, messageAbout(frozen.name, `overdue-${Date.parse(checkedAt)}`), overdueNews(monitor));
   await monitorsIn(host.store).update(frozen.name, (latest) => {
@@ -99,7 +125,9 @@ async function raiseIfOverdue(host: Host, monitor: Monitor): Promise<boolean> {
 
 /** Its id follows from the last one's time, so two timers draw the same ten and send them once. */
 async function drawIfDue(host: Host, monitor: Monitor): Promise<string | null> {
-  const dueAt = Date.parse(monitor.spotCheckedAt) + 7 * DAY_MS;
+  const dueAt = isAhead(monitor.spotCheckedAt, host.now())
+    ? host.now().setUTCMinutes(0, 0, 0)
+    : Date.parse(monitor.spotCheckedAt) + 7 * DAY_MS;
   if (host.now().getTime() < dueAt - JITTER_MS || monitor.baselines.length === 0) return null;
   const { id } = await drawSpotCheck(host, monitor, timeId(new Date(dueAt)));
   await monitorsIn(host.store).update(monitor.frozen.name, (latest) => {
@@ -108,18 +136,24 @@ async function drawIfDue(host: Host, monitor: Monitor): Promise<string | null> {
   return id;
 }
 
-async function attend(host: Host, monitor: Monitor): Promise<Due["monitors"][number]> {
-  const done: Due["monitors"][number] = {
-    monitor: monitor.frozen.name,
-    check: null,
-    overdue: false,
-    spotCheck: null,
-    failure: null,
-  };
+type Attended = Due["monitors"][number];
+
+const nothingDoneFor = (monitor: string): Attended => ({
+  monitor,
+  check: null,
+  overdue: false,
+  spotCheck: null,
+  failure: null,
+});
+
+async function attend(host: Host, monitor: Monitor): Promise<Attended> {
+  const done = nothingDoneFor(monitor.frozen.name);
   try {
     done.overdue = await raiseIfOverdue(host, monitor);
     done.check = await startWhatIsDue(host, monitor);
     done.spotCheck = await drawIfDue(host, monitor);
+    if (done.spotCheck && configuredChannels(host.settings).length === 0)
+      done.failure = `Its spot check was not sent. ${NO_CHANNEL}`;
   } catch (error) {
     // One broken monitor must not silence the rest. If it stays broken, it becomes overdue.
     done.failure = (error as Error).message;
@@ -130,10 +164,12 @@ async function attend(host: Host, monitor: Monitor): Promise<Due["monitors"][num
 
 /** All that the timer does: overdue alarms, checks, daily probes, spot checks, and messages that still wait. */
 export async function runDue(host: Host): Promise<Due> {
-  const monitors = await pMap(await monitorsIn(host.store).all(), (monitor) => attend(host, monitor), {
-    concurrency: 8,
-  });
+  const { items, damaged } = await readableMonitors(host.store);
+  const attended = await pMap(items, (monitor) => attend(host, monitor), { concurrency: 8 });
+  const failure = "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.";
+  for (const monitor of damaged) host.log("error", "monitor not attended", { monitor, failure });
+  const monitors = [...attended, ...damaged.map((monitor) => ({ ...nothingDoneFor(monitor), failure }))];
   await sendWaiting(host);
   host.log("info", "timer ran", { monitors: monitors.length });
-  return { monitors };
+  return { monitors, undelivered: await undelivered(host.store) };
 }

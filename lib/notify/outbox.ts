@@ -3,9 +3,10 @@ import { z } from "zod";
 import { digest } from "../base/digest.ts";
 import { createLink } from "../host/links.ts";
 import type { Services } from "../host/services.ts";
+import { groupBy } from "../stats/share.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
-import { type Channel, channelSchema, send } from "./channels.ts";
+import { type Channel, channelSchema, configuredChannels, send } from "./channels.ts";
 import type { Message } from "./message.ts";
 
 /** A message is kept with the run or monitor that it is about, and is deleted with it. */
@@ -24,6 +25,11 @@ export const deliverySchema = z.object({
 });
 export type DeliveryState = z.infer<typeof deliverySchema>;
 
+export const undeliveredSchema = z.object({ about: z.string(), title: z.string(), since: z.string(), why: z.string() });
+export type Undelivered = z.infer<typeof undeliveredSchema>;
+
+export const NO_CHANNEL = "No channel is set up. Set TEAMS_WEBHOOK_URL, SMTP_HOST or JUDGEPROOF_WEBHOOK_URL.";
+
 interface Stored {
   createdAt: string;
   message: Message;
@@ -31,7 +37,7 @@ interface Stored {
   deliveries: (DeliveryState & { busyUntil: number })[];
 }
 
-/** Long enough for someone to mend a channel over a weekend. */
+/** Long enough for someone to mend a channel over a weekend. A message that is owed is never given up. */
 const GIVE_UP_MS = 3 * 86_400_000;
 const SENDING_MS = 120_000;
 /** Long enough for an alarm that arrives in the holidays. */
@@ -48,6 +54,24 @@ const messagesOf = (store: Store, owner: string): Collection<Stored> =>
   new Collection(store, `${owner}/messages`, "message");
 const outboxIn = (store: Store): Collection<DeliveryRef & { postedAt: number }> =>
   new Collection(store, "outbox", "delivery");
+const owedIn = (store: Store): Collection<MessageRef & { postedAt: number }> =>
+  new Collection(store, "owed", "message");
+
+const entrySchema = z.looseObject({ owner: z.string(), id: z.string(), postedAt: z.number() });
+const oldestFirst = <Entry extends { postedAt: number }>({ items }: { items: Entry[] }): Entry[] =>
+  items.sort((one, other) => one.postedAt - other.postedAt);
+const waitingIn = (store: Store): Promise<(DeliveryRef & { postedAt: number })[]> =>
+  outboxIn(store).readable(entrySchema).then(oldestFirst);
+const owedMessages = (store: Store): Promise<(MessageRef & { postedAt: number })[]> =>
+  owedIn(store).readable(entrySchema).then(oldestFirst);
+
+const waitingOn = (channel: Channel): Stored["deliveries"][number] => ({
+  channel,
+  status: "waiting",
+  detail: null,
+  busyUntil: 0,
+});
+const owedKeyOf = ({ owner, id }: MessageRef): string => digest([owner, id]);
 const keyOf = ({ owner, id, channel }: DeliveryRef): string => digest([owner, id, channel]);
 
 /** Stores a message, once for its id, and gives the deliveries to make. */
@@ -57,13 +81,73 @@ export async function post(
   channels: Channel[],
   message: Message,
 ): Promise<DeliveryRef[]> {
-  const deliveries = channels.map((channel) => ({ channel, status: "waiting" as const, detail: null, busyUntil: 0 }));
+  const deliveries = channels.map(waitingOn);
   await messagesOf(store, ref.owner).create(ref.id, { createdAt: now().toISOString(), message, deliveries });
+  return enqueue({ store, now }, ref, channels);
+}
+
+/** A time that is later than that of every entry, so that a clock which was fast cannot change their order. */
+const timeAfter = (entries: { postedAt: number }[], now: Date): number =>
+  entries.reduce((latest, { postedAt }) => Math.max(latest, postedAt + 1), now.getTime());
+
+async function enqueue(
+  { store, now }: Pick<Services, "store" | "now">,
+  ref: MessageRef,
+  channels: Channel[],
+): Promise<DeliveryRef[]> {
   const refs = channels.map((channel) => ({ ...ref, channel }));
-  await Promise.all(
-    refs.map((delivery) => outboxIn(store).create(keyOf(delivery), { ...delivery, postedAt: now().getTime() })),
-  );
+  const postedAt = timeAfter(await waitingIn(store), now());
+  await Promise.all(refs.map((delivery) => outboxIn(store).create(keyOf(delivery), { ...delivery, postedAt })));
   return refs;
+}
+
+/** From now on the message is offered to every channel, even one that is set up later, until one has accepted it. */
+export async function owe({ store, now }: Pick<Services, "store" | "now">, ref: MessageRef): Promise<void> {
+  await owedIn(store).create(owedKeyOf(ref), { ...ref, postedAt: timeAfter(await owedMessages(store), now()) });
+}
+
+const isHeard = ({ deliveries }: Stored): boolean => deliveries.some(({ status }) => status === "accepted");
+
+/** Queues each message that is owed on the channels that have not been offered it, oldest first. */
+export async function offerOwed(services: Services): Promise<void> {
+  const { store, settings } = services;
+  for (const { postedAt, ...ref } of await owedMessages(store)) {
+    const stored = await messagesOf(store, ref.owner).find(ref.id);
+    if (!stored || isHeard(stored)) {
+      await owedIn(store).remove(owedKeyOf(ref));
+      continue;
+    }
+    const channels = configuredChannels(settings);
+    await messagesOf(store, ref.owner).update(ref.id, (draft) => {
+      const isOpen = (channel: Channel): boolean =>
+        draft.deliveries.some((own) => own.channel === channel && own.status !== "failed");
+      const added = channels.filter((channel) => !isOpen(channel));
+      draft.deliveries = [
+        ...draft.deliveries.filter(({ channel }) => !added.includes(channel)),
+        ...added.map(waitingOn),
+      ];
+    });
+    await enqueue(services, ref, channels);
+  }
+}
+
+/** Messages that no channel has accepted yet, oldest first. With `owner`, only those about it. */
+export async function undelivered(store: Store, owner?: string): Promise<Undelivered[]> {
+  const all = [...(await owedMessages(store)), ...(await waitingIn(store))].filter(
+    (ref) => !owner || ref.owner === owner,
+  );
+  const found = await pMap(groupBy(all, owedKeyOf).values(), async ([ref]) => {
+    const stored = ref && (await messagesOf(store, ref.owner).find(ref.id));
+    if (!stored || isHeard(stored)) return [];
+    const refusals = stored.deliveries.map(({ channel, detail }) => `${channel}: ${detail ?? "not tried yet."}`);
+    return {
+      about: ref.owner,
+      title: stored.message.title,
+      since: stored.createdAt,
+      why: refusals.join(" ") || NO_CHANNEL,
+    };
+  });
+  return found.flat();
 }
 
 export async function deliveriesOf(store: Store, { owner, id }: MessageRef): Promise<DeliveryState[]> {
@@ -83,15 +167,17 @@ async function sendOnce(services: Services, ref: DeliveryRef): Promise<{ tryAgai
     return { tryAgain: false };
   }
 
+  const isBusy = (until: number): boolean => until > now().getTime() && until <= now().getTime() + 2 * SENDING_MS;
   const claimed = await messages.update(ref.id, (draft) => {
-    const free = ours(draft).find(({ status, busyUntil }) => status === "waiting" && busyUntil <= now().getTime());
+    const free = ours(draft).find(({ status, busyUntil }) => status === "waiting" && !isBusy(busyUntil));
     if (free) free.busyUntil = now().getTime() + SENDING_MS;
     return free !== undefined;
   });
   if (!claimed) return { tryAgain: true };
 
   const sent = await send(ref.channel, stored.message, keyOf(ref) + Date.parse(stored.createdAt), settings);
-  const isTooOld = now().getTime() - Date.parse(stored.createdAt) > GIVE_UP_MS;
+  const isOwed = !isHeard(stored) && (await owedIn(store).find(owedKeyOf(ref))) !== undefined;
+  const isTooOld = !isOwed && now().getTime() - Date.parse(stored.createdAt) > GIVE_UP_MS;
   const status = sent.status === "accepted" || isTooOld ? sent.status : "waiting";
   const detail = sent.status === "failed" ? sent.detail : null;
   await messages.update(ref.id, (draft) => {
@@ -106,8 +192,8 @@ const queueOf = ({ owner, channel }: DeliveryRef): string => `${channel} ${owner
 
 /** Sends what waits on a channel about one owner, oldest first: an alarm must not arrive after its all-clear. */
 export async function sendMessage(services: Services, ref: DeliveryRef): Promise<{ tryAgain: boolean }> {
-  const queue = (await outboxIn(services.store).all()).filter((waiting) => queueOf(waiting) === queueOf(ref));
-  for (const waiting of queue.sort((left, right) => left.postedAt - right.postedAt)) {
+  const queue = (await waitingIn(services.store)).filter((waiting) => queueOf(waiting) === queueOf(ref));
+  for (const waiting of queue) {
     if ((await sendOnce(services, waiting)).tryAgain) return { tryAgain: true };
   }
   return { tryAgain: false };
@@ -115,6 +201,7 @@ export async function sendMessage(services: Services, ref: DeliveryRef): Promise
 
 /** One try at everything in the outbox. */
 export async function sendWaiting(services: Services): Promise<void> {
-  const queues = new Map((await outboxIn(services.store).all()).map((waiting) => [queueOf(waiting), waiting]));
+  await offerOwed(services);
+  const queues = new Map((await waitingIn(services.store)).map((waiting) => [queueOf(waiting), waiting]));
   await pMap(queues.values(), (waiting) => sendMessage(services, waiting), { concurrency: 8, stopOnError: false });
 }

@@ -1,16 +1,44 @@
 import pMap from "p-map";
-import type { Attempt } from "../analysis/evidence.ts";
+import type { Attempt, RunEvidence } from "../analysis/evidence.ts";
+import type { Report } from "../analysis/schema/report.ts";
 import { byCodeUnit, digest } from "../base/digest.ts";
+import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
+import type { LabelledSet } from "../labels/labelled-sets.ts";
 import { changesSince, rememberSet, setsLike } from "../labels/labelled-sets.ts";
 import type { Registered } from "../run/load-evidence.ts";
 import type { Run } from "../run/run.ts";
-import { runsIn } from "../run/run.ts";
+import { runJudgesOf, runsIn } from "../run/run.ts";
+import type { Spec } from "../spec/spec.ts";
+import { isReference, judgesOf } from "../spec/spec.ts";
+import { count } from "../stats/share.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 
-type StoredAttempt = Omit<Attempt, "resultsKnown">;
+export interface StoredAttempt extends Omit<Attempt, "resultsKnown"> {
+  /** The identity of each of `judges`, and whether it passed. One that has no result yet has not. */
+  candidates: { id: string; passed: boolean }[];
+}
+
+/** One judge under two names gets two chances, so it is two candidates. */
+export function candidatesOf(spec: Spec, dataset: DatasetSummary): { name: string; id: string }[] {
+  const judges = judgesOf(spec, dataset).filter((judge) => !isReference(judge, spec));
+  const called = runJudgesOf(judges, {});
+  return judges.map(({ name, id }) => ({ name, id: called.find((judge) => judge.name === name)?.key ?? id }));
+}
+
+export function triesAfter(
+  attempts: StoredAttempt[],
+  candidates: { name: string; id: string }[],
+): NonNullable<RunEvidence["tries"]> {
+  const earlier = attempts.flatMap((attempt) => attempt.candidates);
+  const tried = new Set([...earlier, ...candidates].map(({ id }) => id)).size;
+  return candidates.map(({ name, id }) => ({
+    judge: name,
+    count: tried + count(earlier, (other) => other.id === id && !other.passed),
+  }));
+}
 
 /** A run keeps this many, or storage would grow with the square of the runs on one dataset. */
 const MOST_LISTED = 20;
@@ -19,7 +47,7 @@ const MOST_LISTED = 20;
 export const attemptsOn = (store: Store, datasetHash: string): Collection<StoredAttempt> =>
   new Collection(store, `attempts/${datasetHash}`, "attempt");
 
-async function withResultsKnown(store: Store, attempt: StoredAttempt): Promise<Attempt> {
+async function withResultsKnown(store: Store, { candidates, ...attempt }: StoredAttempt): Promise<Attempt> {
   const run = await runsIn(store).find(attempt.run);
   return { ...attempt, resultsKnown: !run || run.result !== null || run.execution > 1 };
 }
@@ -30,6 +58,19 @@ function worthListing(attempts: StoredAttempt[]): StoredAttempt[] {
   return attempts.filter((attempt, place) => attempt === highest || place >= attempts.length - MOST_LISTED);
 }
 
+/** Oldest first. */
+export async function attemptsIn(store: Store, sets: LabelledSet[]): Promise<StoredAttempt[]> {
+  const attempts = await pMap(sets, ({ hash }) => attemptsOn(store, hash).all(), { concurrency: 8 });
+  return attempts.flat().sort((one, other) => byCodeUnit(one.run, other.run));
+}
+
+export async function recordPasses(store: Store, { id, registration, judges }: Report): Promise<void> {
+  if (!registration) return;
+  await attemptsOn(store, registration.datasetHash).update(id, ({ candidates }) => {
+    for (const [place, candidate] of candidates.entries()) candidate.passed = judges[place]?.verdict === "PASS";
+  });
+}
+
 /** What earlier qualifications on these units have to do with this one. */
 export async function historyOf(
   store: Store,
@@ -38,12 +79,13 @@ export async function historyOf(
 ): Promise<Omit<Registered, "registration">> {
   const set = await rememberSet(store, dataset);
   const alike = await setsLike(store, set);
-  const attempts = (await pMap(alike, ({ hash }) => attemptsOn(store, hash).all(), { concurrency: 8 }))
-    .flat()
-    .filter(({ run }) => run !== id)
-    .sort((one, other) => byCodeUnit(one.run, other.run));
+  const attempts = (await attemptsIn(store, alike)).filter(({ run }) => run !== id);
   const earlierAttempts = await pMap(worthListing(attempts), (attempt) => withResultsKnown(store, attempt));
-  const history = { earlierAttempts, attemptCount: attempts.length };
+  const history = {
+    earlierAttempts,
+    attemptCount: attempts.length,
+    tries: triesAfter(attempts, candidatesOf(spec, dataset.summary)),
+  };
 
   // The labels to compare with are those against which the reused judgments were first seen.
   const last = attempts.find(({ run }) => run === reuse) ?? attempts.at(-1);

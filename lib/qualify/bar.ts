@@ -1,18 +1,21 @@
 import { ceilingRate } from "../analysis/scoring/ceiling.ts";
+import type { Decision } from "../analysis/scoring/decisions.ts";
 import { judgedDecision, trustedDecision } from "../analysis/scoring/decisions.ts";
-import { allowedLosses } from "../analysis/verdict/odds.ts";
+import { lossesBeforeStopping } from "../analysis/verdict/odds.ts";
+import type { Mark } from "../analysis/verdict/scorecard.ts";
 import { digest } from "../base/digest.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
 import { isCalled } from "../judge/judge.ts";
 import type { Assignment, RunRef, StopRule } from "../judging/assignment.ts";
+import { rememberSet } from "../labels/labelled-sets.ts";
 import { labelsAt, readLabels } from "../labels/labels.ts";
 import { loadRunEvidence, registrationIn } from "../run/load-evidence.ts";
 import type { Run } from "../run/run.ts";
 import { isCurrent, runsIn } from "../run/run.ts";
 import { barFrom, isReference, judgesOf } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
-import { attemptsOn, historyOf } from "./attempts.ts";
+import { attemptsOn, candidatesOf, historyOf } from "./attempts.ts";
 
 /** The record is only ever created, so no resume can move the bar. Without a bar, no candidate is called. */
 export async function registerBar({ store, now }: Services, ref: RunRef): Promise<{ registered: boolean }> {
@@ -28,8 +31,15 @@ export async function registerBar({ store, now }: Services, ref: RunRef): Promis
   const prompts = new Set(candidates.map((judge) => (isCalled(judge) ? judge.template.version : judge.id)));
   const promptHash = prompts.size === 1 ? [...prompts].join() : digest([...prompts]);
   const registration = { bar, at: now().toISOString(), datasetHash: dataset.summary.hash, promptHash };
-  const judges = candidates.map(({ name }) => name);
-  await attemptsOn(store, registration.datasetHash).create(run.id, { ...registration, run: run.id, judges });
+  const tried = candidatesOf(spec, dataset.summary);
+  const attempt = {
+    run: run.id,
+    judges: tried.map(({ name }) => name),
+    candidates: tried.map(({ id }) => ({ id, passed: false })),
+  };
+  // The set and the attempt are stored before the others are counted, so that of two runs at once, one counts the other.
+  await rememberSet(store, dataset);
+  await attemptsOn(store, registration.datasetHash).create(run.id, { ...registration, ...attempt });
   const history = await historyOf(store, run, dataset);
   await registrationIn(store, run.id).create("registration", { registration, ...history });
   return { registered: true };
@@ -42,11 +52,21 @@ export async function stopRuleOf(
   { judge, dataset, axis }: Assignment,
 ): Promise<StopRule | null> {
   if (!run.stopEarly || isReference(judge, run.spec)) return null;
-  const { registration } = await registrationIn(store, run.id).get("registration");
+  const { spec } = run;
+  const { registration, tries } = await registrationIn(store, run.id).get("registration");
+  const standard = { bar: registration.bar, tries: tries?.find((own) => own.judge === judge.name)?.count ?? 1 };
   const labels = await readLabels(store, dataset);
+  const trustedAt = (index: number): Decision | undefined => trustedDecision(labelsAt(labels, index), axis, spec);
+  const design = { kind: dataset.summary.kind, orders: judge.orders.length, ownOutput: 0, isRater: false };
   return {
-    allowedLosses: ({ length }) => allowedLosses(length, registration.bar),
-    isLoss: (index, answers) =>
-      judgedDecision(answers, run.spec) !== trustedDecision(labelsAt(labels, index), axis, run.spec),
+    allowedLosses(indexes) {
+      // The texts are not read for this, so the sides that depend on their length are taken to be no obstacle.
+      const marks = indexes.flatMap((index): Mark[] => {
+        const trusted = trustedAt(index);
+        return trusted ? [{ group: undefined, trusted, longer: "tie", hit: 1 }] : [];
+      });
+      return lossesBeforeStopping(marks, design, standard);
+    },
+    isLoss: (index, answers) => ![undefined, judgedDecision(answers, spec)].includes(trustedAt(index)),
   };
 }

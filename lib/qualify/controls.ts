@@ -5,14 +5,21 @@ import { Refusal } from "../base/refusal.ts";
 import { allUnits, datasetsIn } from "../dataset/stored.ts";
 import type { Host } from "../host/services.ts";
 import { resolveConnection } from "../model/connection.ts";
+import { budgetSchema } from "../model/deployment.ts";
 import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
 import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
 import { newRun, type Run, runJudgesOf, runsIn, setupIn } from "../run/run.ts";
 import type { Spec } from "../spec/spec.ts";
 import { isReference, judgesOf } from "../spec/spec.ts";
-import { validateConnections } from "../spec/validate-spec.ts";
+import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
+import { idSchema } from "../store/ids.ts";
 
-export const controlRequestSchema = z.strictObject({ control: controlSchema, notify: notifySchema });
+export const controlRequestSchema = z.strictObject({
+  control: controlSchema,
+  notify: notifySchema,
+  budget: budgetSchema.optional().describe("By default it equals the run's."),
+  sharesBudgetWith: idSchema.optional().describe("An earlier control of the same run, whose budget then covers both."),
+});
 export type ControlRequest = z.infer<typeof controlRequestSchema>;
 
 async function validateControl({ store, settings }: Host, control: Control, spec: Spec): Promise<void> {
@@ -50,7 +57,13 @@ export async function startControl(
     throw new Refusal("conflict", `Run ${of} has no judge with a valid result that can be asked again.`);
   }
 
-  const original = await specForRerun(store, parent, report, judges);
+  const rerun = await specForRerun(store, parent, report, judges);
+  const original = { ...rerun, budget: request.budget ?? rerun.budget };
+  validateSpec(original, report.dataset);
+  const { sharesBudgetWith: sharer } = request;
+  if (sharer && !parent.controls.includes(sharer))
+    throw new Refusal("invalid", `Run ${sharer} is not a control of run ${of}.`);
+  const shared = sharer && { ledger: (await runsIn(store).get(sharer)).ledger };
   await validateControl(host, control, original);
   validateConnections(original, host.settings);
   const spec = control.kind === "no-reference" ? { ...original, showReference: false } : original;
@@ -64,6 +77,6 @@ export async function startControl(
   await runsIn(store).update(of, ({ controls }) => controls.includes(id) || controls.push(id));
   return launch(
     host,
-    newRun({ id, spec, notify, judges: held, purpose: { kind: "control", of, control } }, host.now()),
+    newRun({ id, ...shared, spec, notify, judges: held, purpose: { kind: "control", of, control } }, host.now()),
   );
 }

@@ -3,8 +3,14 @@ import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
 import type { RunEvidence } from "../analysis/evidence.ts";
 import { ceilingRate } from "../analysis/scoring/ceiling.ts";
-import { passOdds, passOddsSchema } from "../analysis/verdict/odds.ts";
-import { entry } from "../base/json.ts";
+import { isLabelledFor, trustedDecision } from "../analysis/scoring/decisions.ts";
+import { scoreJudges, unitsOf } from "../analysis/scoring/score-judge.ts";
+import { triesOf } from "../analysis/scoring/study.ts";
+import { decide } from "../analysis/verdict/decide.ts";
+import type { PassOdds } from "../analysis/verdict/odds.ts";
+import { oddsOn, passOddsSchema } from "../analysis/verdict/odds.ts";
+import { designOf, markOf, scorecardOf } from "../analysis/verdict/scorecard.ts";
+import { listed } from "../base/wording.ts";
 import { datasetSummarySchema } from "../dataset/dataset.ts";
 import type { Unit } from "../dataset/unit.ts";
 import type { Host } from "../host/services.ts";
@@ -16,11 +22,12 @@ import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { moneyFor } from "../model/deployment.ts";
 import { estimateTokens } from "../model/exchange.ts";
 import type { RunJudge } from "../run/run.ts";
-import { barFrom, judgesOf, mainAxis } from "../spec/spec.ts";
-import { count } from "../stats/share.ts";
+import { barFrom, decidingAxes, isReference, judgesOf } from "../spec/spec.ts";
+import { count, groupBy } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
+import { historyOf } from "./attempts.ts";
 import type { RunRequest } from "./start.ts";
-import { datasetFor, judgesToRun } from "./start.ts";
+import { datasetFor, judgesToRun, refuseGiveaways } from "./start.ts";
 
 const needsSchema = z.object({
   calls: z.int(),
@@ -36,6 +43,8 @@ export const planSchema = passOddsSchema.extend({
   barIsUpperBound: z.boolean().describe("The bar awaits the ceiling; the odds are for the highest it could be."),
   judges: z.array(needsSchema.extend({ name: z.string() })),
   total: needsSchema,
+  tries: z.int().describe("The most that any candidate is counted as having. The odds allow for them."),
+  obstacles: z.array(z.string()).describe("Why even a judge that agrees on every unit would not pass."),
   warnings: z.array(z.string()).describe("What the odds leave out, and what could waste the run."),
 });
 export type Plan = z.infer<typeof planSchema>;
@@ -90,10 +99,45 @@ function warningsFor(unrun: RunEvidence, bar: number, total: Needs): string[] {
   return [
     ...warnings.filter(({ judge }) => judge === null).map(({ message }) => message),
     ...(isOverBudget ? ["The estimate is over the budget, so the run would pause with no result."] : []),
-    ...(dataset.kind === "pairwise"
-      ? []
-      : ["The passes and the fails must each reach the bar too, which lowers the odds."]),
   ];
+}
+
+/** The odds and the obstacles, from the same rules as the verdict, for judges that agree on every unit. */
+function prospectsOf(unrun: RunEvidence, bar: number): Pick<Plan, keyof PassOdds | "tries" | "obstacles"> {
+  const { spec } = unrun;
+  const candidates = scoreJudges(unrun).filter((judge) => !isReference(judge, spec));
+  const prospects = candidates.flatMap((judge) => {
+    const leftOut = leftOutFor(judge, null);
+    const units = unitsOf(unrun).filter((unit) => !leftOut(unit));
+    return decidingAxes(spec).map((axis) => {
+      const marks = units.flatMap((unit) => {
+        const trusted = trustedDecision(unit, axis, spec);
+        return trusted ? markOf(unit, trusted, 1) : [];
+      });
+      const [design, standard] = [designOf(judge), { bar, tries: triesOf(judge) }];
+      return {
+        judge: judge.name,
+        axis,
+        marks,
+        design,
+        standard,
+        conclusion: decide(scorecardOf(marks, design), standard),
+      };
+    });
+  });
+  const barred = prospects.filter(({ conclusion }) => conclusion.verdict !== "PASS");
+  const obstacles = Array.from(
+    groupBy(barred, ({ conclusion }) => conclusion.reason),
+    ([reason, alike]) => {
+      const where = spec.axes.length > 1 ? ` on ${listed([...new Set(alike.map(({ axis }) => axis))])}` : "";
+      return `Even if ${listed([...new Set(alike.map(({ judge }) => judge))])} agreed on every unit${where}, this would be the result: ${reason}`;
+    },
+  );
+  const [hardest] = prospects.toSorted(
+    (one, other) => other.standard.tries - one.standard.tries || one.marks.length - other.marks.length,
+  );
+  if (!hardest) throw new Error("A spec has at least one candidate.");
+  return { ...oddsOn(hardest.marks, hardest.design, hardest.standard), tries: hardest.standard.tries, obstacles };
 }
 
 /** What a run would take and what it could show. No judge is called, and no connection is needed. */
@@ -101,6 +145,7 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
   const { store } = host;
   const { spec } = request;
   const dataset = await datasetFor(store, spec);
+  await refuseGiveaways(store, spec, dataset);
   const { summary } = dataset;
   const units = await labelledUnits(store, dataset);
   const unrun = {
@@ -109,13 +154,13 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
     spec,
     dataset: summary,
     registration: null,
-    earlierAttempts: [],
+    ...(await historyOf(store, { id: "", spec, reuse: request.reuse ?? null }, dataset)),
     units,
     judges: [],
   };
   const knownBar = barFrom(spec, spec.reference ? null : ceilingRate(unrun));
   const bar = knownBar ?? barFrom(spec, 1) ?? 1;
-  const labelled = units.filter(({ labels }) => entry(labels, mainAxis(spec)) !== undefined);
+  const labelled = units.filter((unit) => isLabelledFor(spec, unit));
   const held = await judgesToRun(host, request, dataset);
   const needs = async (judge: Judge): Promise<Plan["judges"][number]> => {
     const own = held.find(({ name }) => name === judge.name);
@@ -124,7 +169,7 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
   const judges = await pMap(judgesOf(spec, summary), needs, { concurrency: 1 });
   const total = judges.reduce(add, NO_NEEDS);
   return {
-    ...passOdds({ units: labelled.length, bar, clusters: summary.clusters }),
+    ...prospectsOf(unrun, bar),
     dataset: summary,
     barIsUpperBound: knownBar === null,
     judges,

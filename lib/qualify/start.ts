@@ -1,15 +1,19 @@
 import pMap from "p-map";
 import { z } from "zod";
+import { giveawayIn } from "../analysis/scoring/giveaway.ts";
 import { Refusal } from "../base/refusal.ts";
 import { type Dataset, datasetsIn } from "../dataset/stored.ts";
 import type { Host } from "../host/services.ts";
 import type { Judge } from "../judge/judge.ts";
+import { isCalled } from "../judge/judge.ts";
 import { progressIn } from "../judging/progress.ts";
+import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
 import type { RunJudge } from "../run/run.ts";
 import { newRun, type Run, runJudgesOf, runsIn } from "../run/run.ts";
 import { isUnderWay, summariseRun } from "../run/status.ts";
-import { judgesOf, type Spec, specSchema } from "../spec/spec.ts";
+import { trackLength } from "../run/track-record.ts";
+import { judgeSpecsOf, judgesOf, type Spec, specSchema } from "../spec/spec.ts";
 import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
 import { idSchema } from "../store/ids.ts";
 import type { Store } from "../store/store.ts";
@@ -31,6 +35,17 @@ export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
   }
   validateSpec(spec, dataset.summary);
   return dataset;
+}
+
+/** The units are stored shuffled, so this many of them are a fair sample. */
+const SAMPLED_UNITS = 1000;
+
+export async function refuseGiveaways(store: Store, spec: Spec, dataset: Dataset): Promise<void> {
+  const units = await labelledUnits(store, { ...dataset, size: Math.min(dataset.size, SAMPLED_UNITS) });
+  const [giveaway] = judgesOf(spec, dataset.summary)
+    .filter(isCalled)
+    .flatMap((judge) => giveawayIn(judge, units, spec) ?? []);
+  if (giveaway) throw new Refusal("invalid", giveaway);
 }
 
 async function runToReuse(host: Host, id: string): Promise<Run> {
@@ -78,7 +93,11 @@ export async function startRun(host: Host, request: RunRequest, idempotencyKey?:
   const dataset = await datasetFor(host.store, spec);
   validateConnections(spec, host.settings);
   const notify = validChannels(host, request.notify);
-  const judges = await judgesToRun(host, request, dataset);
+  await refuseGiveaways(host.store, spec, dataset);
+  const judges = await pMap(await judgesToRun(host, request, dataset), async (judge) => {
+    const { deployment = "" } = judgeSpecsOf(spec).find(({ name }) => name === judge.name) ?? {};
+    return { ...judge, position: await trackLength(host.store, deployment) };
+  });
   const id = await runIdFor(host, request, idempotencyKey);
   const purpose = { kind: "qualification" } as const;
   return launch(host, newRun({ id, spec, purpose, judges, stopEarly, reuse, notify }, host.now()));

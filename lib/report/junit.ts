@@ -26,8 +26,9 @@ function testCase(judge: string, { axis, verdict, reason }: AxisReport): string 
   return `    <testcase classname="${xml(judge)}" name="${xml(axis)}">${body}</testcase>`;
 }
 
-/** A test case per candidate and axis. */
-export function renderJunit({ name, createdAt, headline, warnings, judges }: Report): string {
+/** A test case per candidate and deciding axis. */
+export function renderJunit({ name, createdAt, headline, warnings, judges: all, decides }: Report): string {
+  const judges = all.map((judge) => ({ ...judge, axes: judge.axes.filter(({ axis }) => decides.includes(axis)) }));
   const results = judges.flatMap(({ axes }) => axes.map(({ verdict }) => ELEMENTS[verdict]));
   const tally = (element: string): number => results.filter((result) => result === element).length;
   const counts = `tests="${results.length}" failures="${tally("failure")}" errors="${tally("error")}"`;

@@ -18,7 +18,7 @@ export interface Stages {
 /** Recorded judges appear in no stage: there is nothing to ask them. */
 export async function openRun({ store, log }: Services, ref: RunRef): Promise<Stages> {
   const run = await runsIn(store).get(ref.run);
-  if (run.spec.budget) await openLedger(store, run.id, run.spec.budget);
+  if (run.spec.budget) await openLedger(store, run.ledger, run.spec.budget);
   log("info", "run started", { ...ref });
   const stage = (ofReference: boolean): JudgeRef[] =>
     run.judges
@@ -59,7 +59,9 @@ export async function closeRun(
   if (before.execution !== ref.execution) return [];
   const report = await reportOf(store, before);
   await onReport(services, before, report);
-  const paused = (await findLedger(store, ref.run))?.reached;
+  // The ledger may be shared with runs that needed more than this one.
+  const isUnfinished = [...report.judges, report.ceiling?.reference].some((judge) => judge?.verdict === "INCOMPLETE");
+  const paused = isUnfinished && (await findLedger(store, before.ledger))?.reached;
   const run = await runsIn(store).update(ref.run, (run) => {
     if (run.execution !== ref.execution) return run;
     if (run.status === "running") run.status = paused ? "paused" : "completed";

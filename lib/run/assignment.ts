@@ -24,7 +24,7 @@ export const noticeStop = (store: Store): void => currentRuns.clear(store);
 
 /** Undefined for a run with no budget, which then pays for no bookkeeping. */
 export const meterOf = (services: Services, run: Run, price: Price | undefined): Meter | undefined =>
-  run.spec.budget && meterFor(services, run.id, price);
+  run.spec.budget && meterFor(services, run.ledger, price);
 
 /** Has one of a run's judges asked about every unit that is labelled on a deciding axis. */
 export async function assignmentIn(services: Services, run: Run, ref: JudgeRef): Promise<Assignment> {

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Settings } from "../base/settings.ts";
 import type { Host } from "../host/services.ts";
 import { findLedger, type Ledger, reopenLedger } from "../judging/budget.ts";
+import { endpointOf } from "../model/connection.ts";
 import { type Budget, budgetSchema } from "../model/deployment.ts";
 import type { Channel } from "../notify/channels.ts";
 import { channelSchema, configuredChannels } from "../notify/channels.ts";
@@ -74,6 +76,18 @@ function validateRaise({ spec }: Run, ledger: Ledger | undefined, budget: Budget
   }
 }
 
+/** A deployment of the same name on another endpoint is another judge, and one result must not mix the two. */
+function refuseIfMoved({ id, spec, judges }: Run, settings: Settings): void {
+  for (const { name, connection } of judgeSpecsOf(spec)) {
+    const endpoint = judges.find((judge) => judge.name === name)?.endpoint;
+    if (!endpoint || endpoint === endpointOf(settings, connection)) continue;
+    throw new Refusal(
+      "conflict",
+      `Run ${id} called ${name} at another endpoint. Set that one again, or start a new run.`,
+    );
+  }
+}
+
 /** A new execution, which asks only for what is missing or was lost in transport. */
 export async function resumeRun(host: Host, id: string, budget?: Budget): Promise<Run> {
   const { store, now } = host;
@@ -86,15 +100,16 @@ export async function resumeRun(host: Host, id: string, budget?: Budget): Promis
     );
   }
   if (isUnderWay(await summariseRun(host, before))) throw busy;
-  if (budget) validateRaise(before, await findLedger(store, id), budget);
+  if (budget) validateRaise(before, await findLedger(store, before.ledger), budget);
   validateConnections(before.spec, host.settings);
+  refuseIfMoved(before, host.settings);
 
   const run = await runsIn(store).update(id, (run) => {
     if (run.execution !== before.execution) throw busy;
     beginNextExecution(run, now());
     return run;
   });
-  if (await findLedger(store, id)) await reopenLedger(store, id, budget);
+  if (await findLedger(store, before.ledger)) await reopenLedger(store, before.ledger, budget);
   await execute(host, run);
   return run;
 }

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Evidence, JudgeEvidence, Registration, RunEvidence } from "../analysis/evidence.ts";
+import { VERSION } from "../base/version.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import { readJudgments } from "../judging/judgments.ts";
@@ -13,7 +14,7 @@ import { type Run, runsIn } from "./run.ts";
 /** What a qualification wrote down before it called any candidate. */
 export type Registered = { registration: Registration } & Pick<
   RunEvidence,
-  "earlierAttempts" | "attemptCount" | "relabelling"
+  "earlierAttempts" | "attemptCount" | "tries" | "relabelling"
 >;
 
 export const registrationIn = (store: Store, run: string): Collection<Registered> =>
@@ -35,6 +36,8 @@ export async function loadRunEvidence(store: Store, run: Run, units?: LabelledUn
     spec: run.spec,
     dataset: dataset.summary,
     ...(registered || { registration: null, earlierAttempts: [] }),
+    ...(run.result &&
+      run.result.release !== VERSION && { formerly: { release: run.result.release, verdicts: run.result.verdicts } }),
     units: units ?? (await labelledUnits(store, dataset)),
     judges: await pMap(run.judges, loadJudge, { concurrency: 2 }),
   };

@@ -55,6 +55,6 @@ export function validJudges({ spec }: Run, { judges, ceiling }: Report): JudgeSp
 
 /** The spec for running some of a run's judges again: no ceiling, the bar as registered, the budget as last raised. */
 export async function specForRerun(store: Store, run: Run, report: Report, judges: JudgeSpec[]): Promise<Spec> {
-  const budget = (await findLedger(store, run.id))?.budget;
+  const budget = (await findLedger(store, run.ledger))?.budget;
   return { ...run.spec, reference: undefined, bar: report.bar ?? 1, budget, judges };
 }

@@ -33,6 +33,8 @@ export interface RunJudge {
   /** What an earlier run's probe found, for this one to start from. */
   inherited: Setup | null;
   reuse: ReuseSource | null;
+  /** For a qualification: how long its deployment's track record was when the run started. */
+  position?: number;
 }
 
 export interface Run {
@@ -45,6 +47,8 @@ export interface Run {
   /** The run whose judgments this one was told to reuse. */
   reuse: string | null;
   notify: Channel[];
+  /** The run whose ledger it spends from: itself, or the first of the runs that one command started. */
+  ledger: string;
   /** The dataset that is judged: the spec's, or its translation, which is null until it is made. */
   dataset: string | null;
   controls: string[];
@@ -83,7 +87,7 @@ export async function setupIn(store: Store, run: Run, name: string): Promise<Set
 }
 
 type Given = Pick<Run, "id" | "spec" | "purpose" | "judges"> &
-  Partial<Pick<Run, "stopEarly" | "reuse" | "notify" | "instance">>;
+  Partial<Pick<Run, "stopEarly" | "reuse" | "notify" | "instance" | "ledger">>;
 
 export function newRun(given: Given, now: Date): Run {
   const translated = given.purpose.kind === "control" && given.purpose.control.kind === "translation";
@@ -91,6 +95,7 @@ export function newRun(given: Given, now: Date): Run {
     stopEarly: false,
     reuse: null,
     notify: [],
+    ledger: given.id,
     instance: instanceOf({ run: given.id, execution: 1 }),
     ...given,
     createdAt: now.toISOString(),

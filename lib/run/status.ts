@@ -72,7 +72,7 @@ export async function statusOf(host: Host, run: Run): Promise<RunStatus> {
     };
   };
   const summary = await summariseRun(host, run);
-  const ledger = run.spec.budget && (await findLedger(host.store, run.id));
+  const ledger = run.spec.budget && (await findLedger(host.store, run.ledger));
   return {
     ...summary,
     controls: run.controls,

@@ -1,9 +1,11 @@
 import normalCdf from "@stdlib/stats-base-dists-normal-cdf";
+import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
-import { firstWhere } from "./search.ts";
 
 export type Interval = [number, number];
 
+/** Each tail of a 95% interval. */
+export const TAIL = 0.025;
 export const Z95 = 1.959963984540054;
 
 /** Wilson (1927), with no continuity correction. `n` may be an effective size, so it need not be whole. */
@@ -15,15 +17,10 @@ export function wilson(rate: number, n: number, critical = Z95): Interval {
   return [rate === 0 ? 0 : centre - reach, rate === 1 ? 1 : centre + reach];
 }
 
-/** The fewest hits in `n` whose lower bound reaches the target; `n + 1` when no count does. */
-export function hitsToReach(target: number, n: number, critical = Z95): number {
-  return firstWhere(0, n, (hits) => wilson(hits / n, n, critical)[0] >= target);
-}
-
-/** For a 95% interval: z without clusters, else t at G - 1 degrees of freedom. One cluster bounds nothing. */
-export function criticalValue(clusters: number | null): number {
-  if (clusters === null) return Z95;
-  return clusters < 2 ? Infinity : tQuantile(0.975, clusters - 1);
+/** z without clusters, else t at G - 1 degrees of freedom, for this chance in one tail. One cluster bounds nothing. */
+export function criticalValue(clusters: number | null, tail = TAIL): number {
+  if (clusters === null) return tail === TAIL ? Z95 : normalQuantile(1 - tail, 0, 1);
+  return clusters < 2 ? Infinity : tQuantile(1 - tail, clusters - 1);
 }
 
 /** The two-sided p-value that goes with `criticalValue`. */

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
 import { decode, encode } from "./format.ts";
 import type { PageRequest, Store } from "./store.ts";
@@ -80,6 +81,19 @@ export class Collection<T extends object> {
   /** Highest id first. */
   async all(): Promise<T[]> {
     return (await this.page({ limit: Number.POSITIVE_INFINITY })).items;
+  }
+
+  /** Like `all`, for work that one damaged record must not stop. It gives the ids of those that cannot be read. */
+  async readable(schema: z.ZodType): Promise<{ items: T[]; damaged: string[] }> {
+    const found: { items: T[]; damaged: string[] } = { items: [], damaged: [] };
+    for (const { id, text } of await this.#store.records.list(this.#folder, { limit: Number.POSITIVE_INFINITY })) {
+      try {
+        found.items.push(schema.parse(decode<T>(text)) as T);
+      } catch {
+        found.damaged.push(id);
+      }
+    }
+    return found;
   }
 
   /** Removes the record, and all that is stored in the folder of the same name. */

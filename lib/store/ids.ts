@@ -14,3 +14,11 @@ export function timeId(time: Date): string {
 
 /** Sorts by time, to the millisecond. */
 export const newId = (now: Date): string => timeId(now) + randomBytes(3).toString("hex");
+
+/** A new id that sorts after an earlier one, whatever the clock says. */
+export function newIdAfter(earlier: string | undefined, now: Date): string {
+  const then = Date.parse(
+    earlier?.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3}).*/, "$1-$2-$3T$4:$5:$6.$7Z") ?? "",
+  );
+  return newId(then >= now.getTime() ? new Date(then + 1) : now);
+}

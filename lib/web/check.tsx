@@ -23,6 +23,7 @@ function ratesOf({ axes }: Check): Part {
   const rows = Object.entries(axes).flatMap(([axis, drift]) => [
     { ...drift, name: `Agreement on ${axis}` },
     ...(drift.failSide ? [{ ...drift.failSide, name: `Fail-side rate on ${axis}`, units: null }] : []),
+    ...drift.slices.map((slice) => ({ ...slice, name: `On ${axis}, ${slice.name}`, units: null })),
   ]);
   return table("Against the baseline", rows, {
     Rate: ({ name }) => name,

@@ -5,10 +5,10 @@ import type { Check } from "../monitor/monitor.ts";
 import { Levels } from "../report/html/charts/levels.tsx";
 import { type Axis, axisOf } from "../report/html/charts/scale.ts";
 import { present } from "../report/view/blocks.ts";
-import { type Mark, type Point, type Series, seriesOf, type Version, versionsOf } from "./history.ts";
+import { type Marker, type Point, type Series, seriesOf, type Version, versionsOf } from "./history.ts";
 
 /** Each has a shape of its own, so that none is known by colour alone. */
-const MARKS: Record<Mark, { name: string; shape: string }> = {
+const MARKS: Record<Marker, { name: string; shape: string }> = {
   measured: { name: "Baseline measured", shape: "M-4.5-4.5h9v9h-9z" },
   check: { name: "Check", shape: "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0" },
   alarm: { name: "Drift", shape: "M-6.5-4.5h13L0 7z" },

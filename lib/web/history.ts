@@ -2,12 +2,12 @@ import { entry } from "../base/json.ts";
 import type { Movement } from "../monitor/drift.ts";
 import type { Check } from "../monitor/monitor.ts";
 
-export type Mark = "measured" | "check" | "alarm" | "trial" | "invalid";
+export type Marker = "measured" | "check" | "alarm" | "trial" | "invalid";
 
 /** One check, as one rate saw it. */
 export interface Point {
   at: string;
-  mark: Mark;
+  mark: Marker;
   /** Null when the check had no valid result. */
   rate: number | null;
   /** The baseline in force; null while none is known. */
@@ -26,11 +26,11 @@ export interface Version {
   at: string;
 }
 
-function markOf({ trigger }: Check, movement: Movement | null | undefined): Mark {
+function markerOf({ trigger }: Check, movement: Movement | null | undefined): Marker {
   if (!movement) return "invalid";
   if (trigger === "prompt") return "trial";
   if (trigger === "baseline") return "measured";
-  return movement.moved ? "alarm" : "check";
+  return movement.moved || ("belowBar" in movement && movement.belowBar) ? "alarm" : "check";
 }
 
 function pointsOf(checks: Check[], read: (check: Check) => Movement | null | undefined): Point[] {
@@ -39,7 +39,7 @@ function pointsOf(checks: Check[], read: (check: Check) => Movement | null | und
     const movement = read(check);
     // An invalid check leaves the baseline as it was.
     baseline = movement?.baseline ?? baseline;
-    return { at: check.createdAt, mark: markOf(check, movement), rate: movement?.current ?? null, baseline };
+    return { at: check.createdAt, mark: markerOf(check, movement), rate: movement?.current ?? null, baseline };
   });
 }
 

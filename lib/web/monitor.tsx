@@ -3,6 +3,7 @@ import { counted, moment, points } from "../base/wording.ts";
 import { type Check, checksOf } from "../monitor/monitor.ts";
 import { checkStatus, type MonitorDetail, monitorDetail } from "../monitor/status.ts";
 import { facts, type Part } from "../report/view/blocks.ts";
+import { decidingAxes } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { flipsOf } from "./flips.tsx";
 import { HistoryChart } from "./history-chart.tsx";
@@ -39,6 +40,11 @@ export async function Standing({ visit, monitor }: { visit: Visit; monitor: Moni
   return (
     <div class={`callout ${statusBadge(status).tone}`}>
       <p class="lead">{findingsOf(monitor).join(" ")}</p>
+      {monitor.undelivered.map(({ title, since, why }) => (
+        <p>
+          <b>Undelivered since {moment(since)}:</b> {title}. {why}
+        </p>
+      ))}
       {latest && (
         <p>
           Latest valid check, {moment(latest.createdAt)}: {latest.summary}
@@ -99,7 +105,7 @@ const frozenFacts = ({ spec, ...frozen }: MonitorDetail): Part =>
     Frozen: `${moment(frozen.createdAt)}, from run ${frozen.run}`,
     Judge: frozen.judge,
     Deployment: spec.judges[0]?.deployment,
-    Axes: spec.axes.join(", "),
+    Axes: decidingAxes(spec).join(", "),
     Threshold: `A drop of ${points(frozen.threshold)}`,
     Schedule: frozen.schedule,
     "Prompt version": frozen.promptVersion,
@@ -133,7 +139,7 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
             The checks below, evenly spaced, oldest first. A fall counts as drift when it reaches the threshold, further
             runs confirm it, and noise does not explain it.
           </p>
-          {spec.axes.map((axis) => (
+          {decidingAxes(spec).map((axis) => (
             <HistoryChart checks={checks.toReversed()} axis={axis} threshold={threshold} />
           ))}
         </>

@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { moment } from "../base/wording.ts";
-import { monitorStatusSchema, monitorsIn } from "../monitor/monitor.ts";
+import pMap from "p-map";
+import { counted, moment } from "../base/wording.ts";
+import { monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
 import { type MonitorSummary, summariseMonitor } from "../monitor/status.ts";
 import { Entries, type Entry, Layout } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
@@ -9,19 +10,22 @@ import { statusBadge } from "./wording.ts";
 /** The statuses are listed with `stable` last, so the monitors that need someone come first. */
 const rank = ({ status }: MonitorSummary): number => monitorStatusSchema.options.indexOf(status);
 
-const entryFor = ({ name, status, judge, standing, checkedAt, nextCheckAt }: MonitorSummary): Entry => ({
+const entryFor = ({ name, status, judge, standing, checkedAt, nextCheckAt, undelivered }: MonitorSummary): Entry => ({
   path: name,
   label: name,
   status: statusBadge(status),
   text: `Judge ${judge}${standing.drift.length > 0 ? ` has drifted on ${standing.drift.join(", ")}` : ""}`,
-  details: [status === "no-baseline" ? null : `Checked ${moment(checkedAt)}`, `next due ${moment(nextCheckAt)}`],
+  details: [
+    status === "no-baseline" ? null : `Checked ${moment(checkedAt)}`,
+    `next due ${moment(nextCheckAt)}`,
+    undelivered.length > 0 ? `${counted(undelivered.length, "message")} undelivered` : null,
+  ],
 });
 
 export async function MonitorsPage({ visit }: { visit: Visit }): Promise<JSX.Element> {
-  const { store, now } = visit.host;
-  const monitors = (await monitorsIn(store).all())
-    .map((monitor) => summariseMonitor(monitor, now()))
-    .sort((one, other) => rank(one) - rank(other) || one.name.localeCompare(other.name));
+  const { items } = await readableMonitors(visit.host.store);
+  const monitors = await pMap(items, (monitor) => summariseMonitor(visit.host, monitor), { concurrency: 8 });
+  monitors.sort((one, other) => rank(one) - rank(other) || one.name.localeCompare(other.name));
   return (
     <Layout visit={visit} kicker="judgeproof" title="Monitors">
       {monitors.length > 0 ? (

@@ -25,6 +25,7 @@ export const TRIGGERS: Record<Check["trigger"], string> = {
   baseline: "Baseline",
   schedule: "Scheduled",
   "model-change": "The deployment changed",
+  retry: "Tried again after an outage",
   request: "On request",
   prompt: "Trial of an edited prompt",
 };

@@ -1,4 +1,4 @@
-import { recordResults } from "../gate/results.ts";
+import { recordRun } from "../gate/record-run.ts";
 import type { Services } from "../host/services.ts";
 import type { Assignment, JudgeRef, RunRef } from "../judging/assignment.ts";
 import { checkpoint } from "../judging/checkpoint.ts";
@@ -40,7 +40,7 @@ export const activities = {
   openJudge: assigned(openJudge),
   checkpoint: assigned(checkpoint),
   judgeUnit: assigned(judgeUnit),
-  closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, recordResults),
+  closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, recordRun),
   failRun,
   advanceCheck,
   releaseCheck,

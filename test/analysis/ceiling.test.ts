@@ -65,9 +65,9 @@ describe("the ceiling", () => {
 
 describe("earlier attempts", () => {
   it.each([
-    [0.9, true, ["bar-lowered", "earlier-attempts"]],
-    [0.9, false, ["earlier-attempts"]],
-    [0.8, true, ["earlier-attempts"]],
+    [0.9, true, ["bar-lowered"]],
+    [0.9, false, []],
+    [0.8, true, []],
   ])("with a bar of %f and results known: %s", (bar, resultsKnown, codes) => {
     const earlierAttempts = [{ ...registration(bar), run: "run-0", judges: ["judge"], resultsKnown }];
     expect(codesOf(reportOf({ units: pairs(50), judges: { judge: right }, earlierAttempts }))).toEqual(codes);

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
 import type { JudgeReport } from "../../lib/analysis/schema/judge.ts";
 import { judgedDecision } from "../../lib/analysis/scoring/decisions.ts";
-import { allowedLosses, passOdds, passOddsSchema } from "../../lib/analysis/verdict/odds.ts";
+import { lossesBeforeStopping, passOdds, passOddsSchema } from "../../lib/analysis/verdict/odds.ts";
 import type { Label } from "../../lib/dataset/label.ts";
 import { ordersOf, type Unit } from "../../lib/dataset/unit.ts";
 import type { Answer } from "../../lib/judge/judgment.ts";
@@ -99,6 +99,20 @@ describe("the analysis", () => {
 });
 
 describe("stopping early", () => {
+  function allowed(units, bar: number) {
+    const design = {
+      kind: units[0].responses.length > 1 ? "pairwise" : "passfail",
+      orders: units[0].responses.length,
+      ownOutput: 0,
+      isRater: false,
+    };
+    return lossesBeforeStopping(
+      units.map((unit) => ({ trusted: unit.labels.overall, longer: "tie", hit: 1 })),
+      design,
+      { bar, tries: 1 },
+    );
+  }
+
   it("never stops a judge that would have passed", () => {
     const seen = { passed: 0, stopped: 0 };
     const property = fc.property(anyRuns, ({ units, says, spec }) => {
@@ -110,7 +124,7 @@ describe("stopping early", () => {
           judgedDecision(answers as Answer[], evidence.spec) !== unit.labels.overall
         );
       });
-      const stopped = losses.length > allowedLosses(units.length, spec.bar);
+      const stopped = losses.length > allowed(units, spec.bar);
       const passed = buildReport(evidence).outcome === "pass";
       seen.passed += Number(passed);
       seen.stopped += Number(stopped);
@@ -126,13 +140,13 @@ describe("stopping early", () => {
       fc.integer({ min: 50, max: 90 }),
       (size, percent) => {
         const [units, spec] = [pairs(size), { bar: percent / 100 }];
-        const allowed = allowedLosses(units.length, spec.bar);
+        const most = allowed(units, spec.bar);
         const passes = (losses: number) => judgeOf(units, wrongOn(firstRows(losses)), { spec }).verdict === "PASS";
-        expect([passes(allowed), passes(allowed + 1)]).toEqual([true, false]);
+        expect([passes(most), passes(most + 1)]).toEqual([true, false]);
       },
     );
     fc.assert(property, { seed: 9, numRuns: 30 });
-    expect([15, 16, 150].map((size) => allowedLosses(size, 0.8))).toEqual([-1, 0, 20]);
+    expect([15, 16, 150].map((size) => allowed(pairs(size), 0.8))).toEqual([-1, 0, 20]);
   });
 });
 
@@ -142,8 +156,8 @@ describe("passOdds", () => {
 
   it("counts the agreements that a pass takes", () => {
     expect(passOdds({ units: 150, bar: 0.8 }).agreementsNeeded).toBe(130);
-    // 96 · (0.8 + 2.201 · √(0.16 / 96)) = 85.4
-    expect(passOdds({ units: 96, bar: 0.8, clusters: 12 }).agreementsNeeded).toBe(86);
+    // Twelve clusters of eight count as 36.7 units, and 96 · (0.8 + 2.201 · √(0.16 / 36.7)) = 90.8.
+    expect(passOdds({ units: 96, bar: 0.8, clusters: 12 }).agreementsNeeded).toBe(91);
   });
 
   it("gives the chance of a pass, and the saving from stopping early", () => {

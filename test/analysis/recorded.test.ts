@@ -59,12 +59,6 @@ describe("a recorded judge", () => {
     expect(judgeOf(units, verdicts("said")).verdict).toBe("UNDERPOWERED");
   });
 
-  it("is pointed out when it is also one of the raters", () => {
-    const units = pairs(10, (_, label) => ({ kept: { ann: `${label}` } }));
-    const { warnings } = reportOf({ units, judges: { judge: verdicts("ann") }, dataset: { raters: ["ann", "bo"] } });
-    expect(warnings[0]).toMatchObject({ code: "matches-labels", message: expect.stringContaining("raters include") });
-  });
-
   it("is INVALID when its column is the labels' own", () => {
     const units = pairs(100, (_, label) => ({ kept: { Winner: `${label}` } }));
     expect(judgeOf(units, verdicts("Winner"))).toMatchObject({ verdict: "INVALID", agreement: null });

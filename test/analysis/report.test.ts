@@ -83,7 +83,7 @@ describe("groups and axes", () => {
     const units = pairs(60, (_, label) => ({ labels: { overall: label, warmth: label, humour: label } }));
     const cold = wrongOn(({ row }, axis) => axis === "warmth" && row < 30);
     const humourless: Behaviour = (unit, order, axis) => (axis === "humour" ? undefined : cold(unit, order, axis));
-    const report = reportOf({ units, judges: { humourless, cold }, spec: { axes } });
+    const report = reportOf({ units, judges: { humourless, cold }, spec: { axes, decides: ["overall"] } });
 
     expect(report.judges[0]?.axes.map(({ verdict, guard }) => [verdict, guard])).toEqual([
       ["PASS", null],
@@ -183,7 +183,7 @@ describe("the calls", () => {
     expect(report.judges[3]?.cost).toMatchObject({ money: null, tokens: { input: 40_000 } });
   });
 
-  it("shows a served model that changed, and has no cost when a reply gave no tokens", () => {
+  it("shows the models that served, and has no cost when a reply gave no tokens", () => {
     const evidence = evidenceOf({ units: pairs(50), judges: { judge: { says: right, price: price(1) } } });
     const late = { servedModel: "judge-2", tokens: null, at: "2026-08-15T11:00:00.000Z" };
     Object.assign(evidence.judges[0]?.judgments[0] as Judgment, late);
@@ -195,6 +195,6 @@ describe("the calls", () => {
       ],
       cost: { money: null },
     });
-    expect(codesOf(report)).toEqual(["model-changed"]);
+    expect(codesOf(report)).toEqual(["router"]);
   });
 });

@@ -21,8 +21,9 @@ describe("the verdict", () => {
 
   it("says how many more labels would settle it", () => {
     const { moreLabels, reason } = judgeOf(pairs(96), wrongOn(firstRows(22)));
-    expect(moreLabels).toBe(702);
-    expect(reason).toContain("About 702 more labels");
+    // By the normal approximation, 0.029 n ≥ 1.96 √(0.16 n) + 0.84 √(0.177 (n − 96)) from n = 1,490.
+    expect(Math.abs((moreLabels ?? 0) - 1394)).toBeLessThan(50);
+    expect(reason).toMatch(/About 1,\d+ more labels .* as a FAIL/);
   });
 
   it("follows the clustered interval, not the plain one", () => {
@@ -72,7 +73,7 @@ describe("roads to a wrong PASS", () => {
   it.each([{ pass: 100 }, { fail: 100 }, { tie: 100 }])("labels of one class: %o", (counts) => {
     const report = reportOf({ units: unitsOf(labelled(counts)), judges: { judge: right } });
     expect(report.judges[0]).toMatchObject({ verdict: "UNDERPOWERED", agreement: { rate: 1 } });
-    expect(codesOf(report)).toContain("one-class");
+    expect(report.judges[0]?.obstacle).toBe("side");
   });
 
   it("a side with very few units", () => {
@@ -92,9 +93,9 @@ describe("roads to a wrong PASS", () => {
     const units = pairs(100, (_, label) => ({
       responses: ["a", "b"].map((side) => ({ text: side === label ? "long" : "" })),
     }));
-    const { warnings } = reportOf({ units, judges: { judge: right } });
-    expect(warnings).toMatchObject([
-      { code: "bar-below-baseline", message: expect.stringContaining("longer response") },
-    ]);
+    expect(judgeOf(units, right)).toMatchObject({
+      verdict: "UNDERPOWERED",
+      reason: expect.stringContaining("longer response"),
+    });
   });
 });

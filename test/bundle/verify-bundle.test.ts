@@ -24,11 +24,6 @@ const FORGERIES: [string, Edits, unknown][] = [
     change("report.json", "judges.0.agreement.hits", 19, 16),
   ],
   [
-    "a judge's verdict",
-    { "report.json": swap('"verdict": "UNDERPOWERED"', '"verdict": "PASS"') },
-    change("report.json", "judges.0.verdict", "PASS", "UNDERPOWERED"),
-  ],
-  [
     "a label",
     { "units.jsonl": swap('"overall":"a"', '"overall":"b"') },
     change("report.json", "judges.0.agreement.hits", 16, 17),
@@ -39,7 +34,7 @@ const FORGERIES: [string, Edits, unknown][] = [
     { "spec.json": swap("0.8", "0.5"), "run.json": swap("0.8", "0.5") },
     change("report.json", "bar", 0.8, 0.5),
   ],
-  ["a dropped judgment", { [JUDGMENTS]: dropFirstLine }, change("report.json", "judges.0.calls.called", 40, 39)],
+  ["a dropped judgment", { [JUDGMENTS]: dropFirstLine }, change(JUDGMENTS, "lines", 40, 39)],
   [
     "a control's dropped judgment",
     { [`controls/1/${JUDGMENTS}`]: dropFirstLine },
@@ -80,6 +75,31 @@ const FORGED_TEXTS: [string, Edits, unknown][] = [
 ];
 
 describe("verify", () => {
+  it("catches a changed verdict, or lists it as the method's doing in another release's bundle", () => {
+    const edits = { "report.json": swap('"verdict": "UNDERPOWERED"', '"verdict": "PASS"') };
+    const expected = change("report.json", "judges.0.verdict", "PASS", "UNDERPOWERED");
+    expect(verifyBundle(edited(zip, edits))).toMatchObject({ verified: false, moved: [expected] });
+    expect(verifyBundle(edited(zip, edits, OLDER))).toMatchObject({ verified: true, byMethod: [expected] });
+  });
+
+  it("still checks the counts of an older bundle's judge that today's method would withhold", () => {
+    // The second half of the answers came from another model, which gave a figure then and is INVALID now.
+    const changed = (text: string) =>
+      text
+        .split("\n")
+        .map((line, at) => (at < 20 ? line : line.replace("terra-1", "terra-2")))
+        .join("\n");
+    const older = verifyBundle(edited(zip, { [JUDGMENTS]: changed }, OLDER));
+    expect([older.verified, older.byMethod[0]]).toEqual([
+      true,
+      change("report.json", "judges.0.verdict", "UNDERPOWERED", "INVALID"),
+    ]);
+    const forged = verifyBundle(
+      edited(zip, { [JUDGMENTS]: changed, "report.json": swap('"hits": 16', '"hits": 19') }, OLDER),
+    );
+    expect(forged.moved).toEqual([change("report.json", "judges.0.agreement.hits", 19, 16)]);
+  });
+
   it.each(FORGED_TEXTS)(
     "catches %s, or says that it is another release's and was not checked",
     (_, edits, expected) => {

@@ -184,3 +184,27 @@ describe.each(["a folder", "Azure Storage"])("a history of format 1 in %s", (pla
 test("a bundle of format 1 with controls verifies", () => {
   expect(verifyBundle(history["bundle.zip"])).toMatchObject({ verified: true, release: "0.1.0", judgments: 360 });
 });
+
+test("a run that passed under the old rules is shown under today's, says so, and no longer opens the gate", async () => {
+  await using harness = await startHarness({});
+  // The same folder, had the deployment of "good" been switched to another model for the last answers of its run.
+  const log = `runs/${then.ids.full}/judgments/1.jsonl`;
+  const switched = (text: string) =>
+    text
+      .split("\n")
+      .map((line, at) => (at < 400 ? line : line.replace("good-1", "good-2")))
+      .join("\n");
+  writeFolder(
+    harness.home,
+    files.map(([name, bytes]) => [name, name === log ? Buffer.from(switched(textOf(bytes))) : bytes]),
+  );
+  harness.clock.aheadMs = Date.parse(then.paused.endedAt) + 1000 - Date.now();
+  const said = expect.stringContaining("since release 0.1.0 made this run, which moves good from PASS to INVALID");
+  expect((await harness.client.report(then.ids.full)).headline).toEqual(said);
+  expect((await harness.client.run(then.ids.full)).result?.headline).toEqual(said);
+  expect((await harness.client.gate({ spec: then.specs.full, judge: "good" })).open).toBe(false);
+  // The monitor's alarm was raised with no channel set, and is still owed.
+  expect((await harness.client.monitor("watch")).undelivered).toMatchObject([
+    { title: expect.stringContaining("has drifted") },
+  ]);
+});

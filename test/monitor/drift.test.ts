@@ -1,7 +1,11 @@
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { expect, test } from "vitest";
+import { assess } from "../../lib/monitor/assess.ts";
 import { hasDropped, hasMoved, measureDrift } from "../../lib/monitor/drift.ts";
+import type { Measurement } from "../../lib/monitor/measure.ts";
+import { specSchema } from "../../lib/spec/spec.ts";
+import { seeded } from "../support/evidence.ts";
 
 const CHECKS = 4000;
 /** Two runs that each stray on a unit this often differ on 10% of units: 2p(1 − p) = 0.1. */
@@ -13,16 +17,18 @@ interface World {
   axes?: number;
   /** Units that the judge used to get right, and now gets wrong. */
   lost?: number[];
+  groups?: number;
 }
 
 /** The share of checks that alarm: one run first, and two more if it shows a drop. */
-function alarmRate({ fails = 0, axes = 1, lost = [] }: World) {
+function alarmRate({ fails = 0, axes = 1, lost = [], groups = 0 }: World) {
   const generator = xoroshiro128plus(2027);
   const run = (wrong: number[]) =>
     Array.from({ length: 50 }, (_, unit) => {
       const [trusted, other] = fails === 0 ? ["a", "b"] : unit < fails ? ["fail", "pass"] : ["pass", "fail"];
       const errs = (unit % 10 === 9 || wrong.includes(unit)) !== uniformFloat64(generator) < STRAY;
-      return { unit: `${unit}`, trusted, judged: errs ? other : trusted };
+      const slices = [...(trusted === "pass" ? ["passes"] : []), ...(groups > 0 ? [`group ${unit % groups}`] : [])];
+      return { unit: `${unit}`, trusted, judged: errs ? other : trusted, slices };
     });
   let alarms = 0;
   for (let check = 0; check < CHECKS / axes; check++) {
@@ -46,6 +52,7 @@ const tenPointDrop = (world: World, units: number[]) =>
 test.each([
   ["pairwise", {}],
   ["pass/fail with ten fails", { fails: 10 }],
+  ["pass/fail in ten groups", { fails: 10, groups: 10 }],
 ])("a %s monitor alarms falsely on at most 3 checks in 100, and catches 85 in 100 ten-point drops", (name, world) => {
   const [falseAlarms, caught] = [alarmRate(world), tenPointDrop(world, [0, 11, 22, 33, 44, 45])];
   console.info(name, { falseAlarms, caught });
@@ -77,4 +84,42 @@ test("units that go unscored are left out on both sides, so losing the disputed 
     units: 16,
     coverage: 0.8,
   });
+});
+
+test("a judge five points clear of its bar is not called below it in more than 3 checks of 100", () => {
+  const random = seeded(85);
+  const design = { kind: "pairwise", orders: 2, ownOutput: 0, isRater: false } as const;
+  const terms = {
+    spec: specSchema.parse({ name: "n", dataset: "d", bar: 0.8, judges: [{ name: "j" }] }),
+    threshold: 0.05,
+    bars: new Map([["overall", 0.8]]),
+  };
+  // 89 of 100 units are usually right, and straying makes that 85%.
+  const run = (): Measurement => {
+    const marks = Array.from({ length: 100 }, (_, unit) => {
+      const hit = unit % 9 < 8 !== random() < STRAY;
+      return {
+        unit: `${unit}`,
+        group: `${unit % 5}`,
+        trusted: "a" as const,
+        longer: "tie" as const,
+        judged: hit ? "a" : "b",
+        hit: Number(hit),
+      };
+    });
+    return {
+      fault: null,
+      isOutage: false,
+      setup: null,
+      promptVersion: "p",
+      design,
+      axes: new Map([["overall", marks]]),
+    };
+  };
+  const alarms = Array.from({ length: 1000 }, () => {
+    const [baseline, current] = [0, 1].map(() => [run(), run(), run()]);
+    return assess(terms, baseline, current.slice(0, 1)).dropped && assess(terms, baseline, current).status === "alarm";
+  });
+  console.info({ falseAlarms: alarms.filter(Boolean).length / 1000 });
+  expect(alarms.filter(Boolean).length).toBeLessThanOrEqual(30);
 });

@@ -1,9 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import pMap from "p-map";
 import { describe, expect, test } from "vitest";
 import type { SimulatedDeployment } from "../../lib/demo/simulator.ts";
 import { monitorsIn } from "../../lib/monitor/monitor.ts";
 import { DAY_MS } from "../../lib/monitor/schedule.ts";
+import { total } from "../../lib/stats/share.ts";
 import { errorResponse, judge, pairs, singles, specFor, startHarness, unitIn, verdictOn } from "../support/harness.ts";
 import { startMailInbox, startTeamsInbox } from "../support/inboxes.ts";
 
@@ -207,7 +209,7 @@ describe("the timer", () => {
   test("notices an outage and its end without waiting for the schedule", async () => {
     await using w = await watched();
     w.simulator.deployments.d = down;
-    expect([await w.tick(1), await w.tick(1)]).toMatchObject([[{ status: "invalid" }], []]);
+    expect([await w.tick(1), await w.tick(0)]).toMatchObject([[{ status: "invalid" }], []]);
     w.simulator.deployments.d = steady;
     await w.tick(1);
     expect(w.titles()).toEqual(["could not be checked", "is stable again"]);
@@ -276,62 +278,141 @@ test("a monitor cannot be frozen over, and a new baseline needs a reason and kee
   expect(w.titles()).toEqual(["has drifted", "has a new baseline: Accepted v2."]);
 });
 
-test("the gate opens for the prompt that passed, while its monitor is quiet", async () => {
-  await using w = await watched();
-  const [{ id: dataset }] = await w.client.datasets();
-  const ask = async (changes = {}) =>
-    (await w.client.gate({ spec: specFor(dataset, ["d"], changes), judge: "d" })).open;
-  const before = w.simulator.traffic("d").requests;
-  const changed = [
-    { rubric: "Is it really good?" },
-    { bar: 0.9 },
-    { name: "another task" },
-    { judges: [{ name: "d", deployment: "d", parameters: { temperature: 1 } }] },
-  ];
-  expect([await ask(), await ask({ bar: 0.7 }), ...(await Promise.all(changed.map(ask)))]).toEqual([
-    true,
-    true,
-    false,
-    false,
-    false,
-    false,
-  ]);
-  expect(w.simulator.traffic("d").requests).toBe(before);
+describe("a monitor of a judge that passed alarms when", () => {
+  const fewPasses = singles(1500).filter(({ label }, unit) => label === "fail" || unit < 36);
+  test.each([
+    [
+      "the small pass side collapses",
+      fewPasses,
+      judge(),
+      { answer: () => '{"overall":"fail"}' },
+      "the units labelled pass fell 100 points",
+    ],
+    [
+      "one small group collapses",
+      pairs(200).map((row, i) => ({ ...row, group: i < 9 ? "safety" : "chat" })),
+      judge(),
+      judge((unit) => unit < 9),
+      'group "safety" fell 100 points',
+    ],
+    [
+      "agreement slides below the bar by less than the threshold",
+      pairs(1000),
+      judge((unit) => unit < 170),
+      judge((unit) => unit < 215),
+      "78.5%, below the bar of 80%",
+    ],
+  ])("%s", async (_, rows, first, later, said) => {
+    await using w = await watched({ rows, first });
+    expect(await w.check(later)).toMatchObject({ status: "alarm", summary: expect.stringContaining(said) });
+    expect(w.titles()).toEqual(["has drifted"]);
+  });
 
-  await w.check(drifted);
-  expect(await ask()).toBe(false);
-  await w.client.waitForCheck(await w.client.rebaseline("watch", "Accepted."));
-  expect(await ask()).toBe(false);
-
-  w.simulator.deployments.d = steady;
-  await w.run(pairs(50));
-  expect(await ask()).toBe(true);
-  w.simulator.deployments.d = drifted;
-  const failed = await w.run(pairs(50));
-  expect(await ask()).toBe(false);
-
-  // Neither an easier dataset, nor resuming the old pass, nor deleting the failure brings the pass back.
-  expect((await w.run(pairs(50).slice(10))).outcome).toBe("pass");
-  await w.reportOn(await w.client.resume(w.runId));
-  await w.client.delete("run", failed.id);
-  expect(await ask()).toBe(false);
+  test("its first baseline is already below the bar, but not if the judge had never passed", async () => {
+    await using w = await watched();
+    w.simulator.deployments.d = judge((unit) => unit < 18, { servedModel: "v2" });
+    const late = await w.client.waitForCheck(await w.client.freeze({ name: "late", run: w.runId, judge: "d" }));
+    expect([late.status, late.notes, (await w.client.monitor("late")).status]).toEqual([
+      "alarm",
+      ["The served model changed from v1 to v2."],
+      "alarm",
+    ]);
+    expect(w.titles()).toEqual(["Judge d (monitor late) is below its bar"]);
+    const failed = await w.run(pairs(50));
+    expect(
+      (await w.client.waitForCheck(await w.client.freeze({ name: "poor", run: failed.id, judge: "d" }))).status,
+    ).toBe("stable");
+  });
 });
 
-test("a judge that changed before it was frozen does not open the gate with a quiet monitor", async () => {
-  await using harness = await startHarness({ d: steady });
-  const { client, simulator } = harness;
-  const { id: run } = await harness.run(pairs(50));
-  simulator.deployments.d = judge((unit) => unit < 25, { servedModel: "v2" });
-  const baseline = await client.waitForCheck(await client.freeze({ name: "late", run, judge: "d" }));
-  expect(baseline.notes).toEqual([
-    "The served model changed from v1 to v2.",
-    "No channel is set up, so alarms reach nobody.",
-  ]);
-  const spec = specFor((await client.run(run)).dataset, ["d"]);
-  expect(await client.gate({ spec, judge: "d" })).toMatchObject({
-    open: false,
-    reason: expect.stringContaining("50%"),
+describe("an alarm is not lost", () => {
+  test("when it is raised with no channel set, and it arrives before its all-clear", async () => {
+    await using w = await watched();
+    const channels = { ...w.settings };
+    for (const name of Object.keys({ ...w.teams.settings, ...w.mail.settings })) w.settings[name] = "";
+    await w.check(drifted);
+    expect((await w.client.runDue()).undelivered).toMatchObject([
+      { about: "monitors/watch", why: expect.stringContaining("No channel") },
+    ]);
+    Object.assign(w.settings, channels);
+    await w.check(steady);
+    expect([w.titles(), (await w.client.runDue()).undelivered]).toEqual([["has drifted", "is stable again"], []]);
   });
+
+  test("when every channel is down for longer than three days", async () => {
+    await using w = await watched();
+    for (const name of Object.keys(w.mail.settings)) w.settings[name] = "";
+    w.teams.fail(503);
+    await w.check(drifted);
+    await w.tick(4);
+    await w.tick(1);
+    expect((await w.client.monitor("watch")).undelivered).toMatchObject([
+      { title: expect.stringContaining("has drifted"), why: expect.stringContaining("503") },
+    ]);
+    expect(await (await fetch((await w.client.link("monitors/watch")).url)).text()).toContain("Undelivered since");
+    w.teams.fail(null);
+    await w.tick(0);
+    expect([w.titles(), (await w.client.monitor("watch")).undelivered]).toEqual([["has drifted"], []]);
+  });
+});
+
+describe("the timer goes on", () => {
+  test("past stray files and damaged records, and names the monitor that it cannot check", async () => {
+    await using w = await watched({ schedule: "daily" });
+    const files = {
+      "._watch.json": "\0\u0005",
+      "broken.json": '{"formatVersion": 1, "fro',
+      "empty.json": '{"formatVersion": 2}',
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(w.home, "monitors", name), text);
+    w.clock.aheadMs = DAY_MS;
+    const { monitors } = await w.client.runDue();
+    expect(monitors.map(({ monitor, check, failure }) => [monitor, check !== null, failure !== null])).toEqual([
+      ["watch", true, false],
+      ["empty", false, true],
+      ["broken", false, true],
+    ]);
+    await w.client.waitForCheck({ monitor: "watch", id: monitors[0].check ?? "" });
+    expect(await w.client.monitors()).toHaveLength(1);
+  });
+
+  test("after a clock that was a year fast", async () => {
+    await using w = await watched({ schedule: "weekly" });
+    await w.tick(365);
+    w.clock.aheadMs = 0;
+    expect((await w.client.monitor("watch")).status).toBe("overdue");
+    w.simulator.deployments.d = drifted;
+    const [check] = await w.tick(0);
+    expect([check.status, (await w.client.checks("watch"))[0].id, await w.tick(0)]).toEqual(["alarm", check.id, []]);
+  });
+
+  test("within the hour after a check has met an outage", async () => {
+    await using w = await watched();
+    expect((await w.check({ answer: () => errorResponse(403) })).status).toBe("invalid");
+    w.simulator.deployments.d = steady;
+    expect([await w.tick(0), await w.tick(0.02), await w.tick(0.02)]).toMatchObject([
+      [],
+      [{ trigger: "retry", status: "stable" }],
+      [],
+    ]);
+  });
+});
+
+test("one budget covers all the runs of a baseline or a check, and can be raised", async () => {
+  await using w = await watched({ spec: { budget: { tokens: 60_000 } } });
+  const run = { run: w.runId, judge: "d" };
+  await expect(w.client.freeze({ ...run, name: "tight", budget: { tokens: 25_000 } })).rejects.toMatchObject({
+    problems: [{ field: "budget.tokens" }],
+  });
+  w.simulator.deployments.d = drifted;
+  const starved = await w.client.waitForCheck(await w.client.startCheck("watch", undefined, { tokens: 25_000 }));
+  expect(starved).toMatchObject({ status: "invalid", summary: expect.stringContaining("--budget-tokens") });
+  const costs = await pMap(starved.runs, async (id) => (await w.client.report(id)).judges[0].cost.tokens);
+  expect(total(costs, (tokens) => (tokens?.input ?? 0) + (tokens?.output ?? 0))).toBeLessThanOrEqual(25_000);
+  expect((await w.client.waitForCheck(await w.client.startCheck("watch", undefined, { tokens: 60_000 }))).status).toBe(
+    "alarm",
+  );
+  expect((await w.client.monitor("watch")).budget).toEqual({ tokens: 60_000 });
 });
 
 test("a pass against a weaker reference's ceiling does not open the gate", async () => {
@@ -363,12 +444,11 @@ test("nothing is deleted from under what uses it, and deleting it all leaves no 
   await w.client.delete("run", w.runId);
   await w.client.delete("dataset", dataset);
   const left = readdirSync(w.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  expect(left.map(({ parentPath }) => relative(w.home, parentPath).split(sep)[0]).sort()).toEqual([
+  expect([...new Set(left.map(({ parentPath }) => relative(w.home, parentPath).split(sep)[0]))].sort()).toEqual([
     "attempts",
     "labelled-sets",
-    "rulings",
     "secrets",
-    "upgrade",
+    "track-records",
   ]);
   expect(left.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8")).join()).not.toMatch(
     /Question|GOOD/i,

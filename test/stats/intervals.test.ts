@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { hitsToReach, type Interval, wilson } from "../../lib/stats/intervals.ts";
-import { fullRateOf, itemsToSettle, rateOf } from "../../lib/stats/rate.ts";
+import { type Interval, wilson } from "../../lib/stats/intervals.ts";
+import { clusteredShareOf, fullRateOf, itemsToSettle, rateOf } from "../../lib/stats/rate.ts";
 import { shareOf } from "../../lib/stats/share.ts";
 import { seeded } from "../support/evidence.ts";
 
@@ -21,19 +21,18 @@ describe("wilson", () => {
   ])("bounds %i of %i", (hits, n, low, high) => {
     expect(wilson(hits / n, n)).toEqual(near([low, high]));
   });
-
-  it("needs 130 of 150 to reach 80%, and more than all of 15", () => {
-    expect(hitsToReach(0.8, 150)).toBe(130);
-    // n / (n + z²) is 0.796 for 15 and 0.806 for 16.
-    expect([hitsToReach(0.8, 15), hitsToReach(0.8, 16)]).toEqual([16, 16]);
-  });
 });
 
 describe("the gate interval", () => {
   it("is Wilson at n / deff with Student's t", () => {
-    // p = 0.75; v = 4/3 · (2.5² + 2.5² + 2.5² + 2.5²) / 40² = 0.020833; deff = v / (0.1875 / 40) = 4.444; so n = 9.
-    // t(3) = 3.1824 and k = t²/9 = 1.1253: (0.75 + k/2 ± √(0.1875k + k²/4)) / (1 + k).
-    expect(rateOf(clustered([10, 10, 5, 5], 10), isHit).interval).toEqual(near([0.2759, 0.9594]));
+    // p = 0.75; v = 4/3 · (5² + 5² + 0² + 10²) / 80² = 0.03125; deff = v / (0.1875 / 80) = 13.33; so n = 6.
+    // t(3) = 3.1824 and k = t²/6 = 1.688: (0.75 + k/2 ± √(0.1875k + k²/4)) / (1 + k).
+    expect(rateOf(clustered([20, 20, 15, 5], 20), isHit).interval).toEqual(near([0.2157, 0.9704], 3));
+  });
+
+  it("assumes some correlation where few clusters show none", () => {
+    // deff = 1 + 9 × 0.8 / √4 = 4.6, so n = 8.696, and the lower bound of a perfect rate is n / (n + t²).
+    expect(rateOf(clustered([10, 10, 10, 10], 10), isHit).interval[0]).toBeCloseTo(0.462, 3);
   });
 
   it("bounds nothing from one cluster", () => {
@@ -111,12 +110,20 @@ describe("the bootstrap", () => {
 });
 
 describe("itemsToSettle", () => {
-  it("gives the study's total of 798 for 74 of 96 against 80%", () => {
-    expect(itemsToSettle(plain(74, 96), isHit, 0.8)).toBe(798 - 96);
-  });
-
   it("asks for more even of a perfect rate, and gives up on one that equals the target", () => {
-    expect(itemsToSettle(plain(10, 10), isHit, 0.8)).toBe(6);
-    expect(itemsToSettle(plain(80, 100), isHit, 0.8)).toBeNull();
+    expect(
+      itemsToSettle(
+        clusteredShareOf(plain(10, 10), (item) => Number(isHit(item))),
+        0.8,
+        0.025,
+      ),
+    ).toBe(6);
+    expect(
+      itemsToSettle(
+        clusteredShareOf(plain(80, 100), (item) => Number(isHit(item))),
+        0.8,
+        0.025,
+      ),
+    ).toBeNull();
   });
 });

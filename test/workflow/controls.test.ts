@@ -121,3 +121,16 @@ test("a repeat's report, and that of a monitor's run, never read as a qualificat
   }
   expect(repeat.result).toMatchObject({ outcome: "measured", verdicts: [{ verdict: "MEASURED" }] });
 });
+
+test("repeats that share a budget stay within it together, and go on when it is raised", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { client } = harness;
+  const { id } = await harness.run(pairs(50), { budget: { tokens: 20_000 } });
+  const first = await client.waitForRun((await client.startControl(id, { control: { kind: "repeat" } })).id);
+  const second = await client.waitForRun(
+    (await client.startControl(id, { control: { kind: "repeat" }, sharesBudgetWith: first.id })).id,
+  );
+  expect([first.status, second.status]).toEqual(["completed", "paused"]);
+  expect(second.judges[0].called).toBeLessThan(100 * (20_000 / (first.budget?.spent.tokens ?? 0) - 1));
+  expect((await client.waitForRun((await client.resume(second.id, { tokens: 40_000 })).id)).status).toBe("completed");
+});

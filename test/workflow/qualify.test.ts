@@ -121,7 +121,7 @@ test("a bar lowered after a result is said to be, even once that run is deleted"
   expect(second.warnings.map(({ code }) => code)).toContain("bar-lowered");
 });
 
-test("a judge is not asked about its own output, and a change of model in mid-run is shown", async () => {
+test("a judge is not asked about its own output, and a change of model in mid-run leaves no result", async () => {
   const deployment = judge(undefined, { servedModel: "v1" });
   const answer = (request) => {
     if (request.count === 30) harness.simulator.deployments.d = judge(undefined, { servedModel: "v2" });
@@ -131,7 +131,7 @@ test("a judge is not asked about its own output, and a change of model in mid-ru
   const report = await harness.run(pairs(60).map((row, i) => ({ ...row, model_a: i < 10 ? "d" : "x", model_b: "y" })));
   expect(harness.simulator.traffic("d").requests).toBe(101);
   expect(report.judges[0].servedModels.map(({ model }) => model).sort()).toEqual(["v1", "v2"]);
-  expect(report.warnings.map(({ code }) => code)).toEqual(expect.arrayContaining(["own-output", "model-changed"]));
+  expect([report.judges[0].verdict, report.warnings.map(({ code }) => code)]).toEqual(["INVALID", ["own-output"]]);
 });
 
 test("recorded judges are scored with no connection", async () => {
@@ -159,13 +159,16 @@ test("five units copied thirty times earn no pass", async () => {
 
 test("stopping early never changes who passes", async () => {
   await using harness = await startHarness({ d: judge() });
+  let serial = 0;
   await fc.assert(
     fc.asyncProperty(fc.uniqueArray(fc.nat(59), { maxLength: 12 }), fc.nat(59), async (wrong, unread) => {
       harness.simulator.deployments.d = {
         answer: ({ prompt }) => (unitIn(prompt) === unread ? "?" : verdictOn(prompt, wrong.includes(unitIn(prompt)))),
       };
+      // Each run has units of its own, so that none counts as a further try on another's.
+      const fresh = () => pairs(60).map((row) => ({ ...row, prompt: `${row.prompt} (${++serial})` }));
       const [full, early] = await Promise.all(
-        [false, true].map((stopEarly) => harness.run(pairs(60), {}, { stopEarly })),
+        [false, true].map((stopEarly) => harness.run(fresh(), {}, { stopEarly })),
       );
       expect(early.outcome).toBe(full.outcome);
     }),

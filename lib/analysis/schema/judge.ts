@@ -3,6 +3,7 @@ import { guardSchema } from "../../judge/guards.ts";
 import { parseCauseSchema } from "../../judge/judgment.ts";
 import { callParametersSchema, tokensSchema } from "../../model/deployment.ts";
 import { transportCauseSchema } from "../../model/exchange.ts";
+import { scorecardSchema } from "../verdict/scorecard.ts";
 import { batterySchema, favouritismSchema } from "./bias.ts";
 import { agreementSchema, rateSchema, shareSchema, verdictSchema } from "./figures.ts";
 
@@ -95,35 +96,48 @@ export type Direction = z.infer<typeof directionSchema>;
 const conclusionSchema = z.object({
   verdict: verdictSchema,
   guard: guardSchema.nullable(),
+  obstacle: z
+    .enum(["bar", "tries", "clusters", "coin", "side", "group", "unscored", "own-output", "rater"])
+    .nullable()
+    .describe("The rule that stood in the way of a PASS."),
   reason: z.string(),
-  moreLabels: z.int().nullable().describe("The further labels that would likely settle an UNDERPOWERED verdict."),
+  moreLabels: z
+    .int()
+    .nullable()
+    .describe("The further labels that have an 80% chance of settling an UNDERPOWERED verdict."),
 });
 export type Conclusion = z.infer<typeof conclusionSchema>;
 
 const axisReportSchema = z.object({
   axis: z.string(),
   ...conclusionSchema.shape,
+  bar: figure.describe("It differs between axes only where it is a fraction of their ceilings."),
+  scorecard: scorecardSchema.nullable(),
   calls: callsSchema,
   ...figuresSchema.shape,
   score: scoreFiguresSchema.nullable(),
 });
 export type AxisReport = z.infer<typeof axisReportSchema>;
 
-/** The verdict and figures at the top are those of the main axis. */
+/** The verdict at the top is the worst of the deciding axes. The figures there are those of the first deciding axis. */
 export const judgeReportSchema = z.object({
   name: z.string(),
-  ...axisReportSchema.omit({ axis: true }).shape,
+  ...axisReportSchema.omit({ axis: true, bar: true, scorecard: true }).shape,
+  tries: z.int().describe("The judges tried on these units, plus its own earlier qualifications that did not pass."),
   deployment: z.string().nullable().describe("Null for a recorded judge."),
   counterbalanced: z.boolean().nullable().describe("Null unless the units are pairs."),
   units: z.object({
     eligible: z.int(),
     scored: z.int().describe("Answered in every order."),
     ownOutput: z.int().describe("Left out because the judge's own model wrote a response."),
+    inInstructions: z.int().describe("Left out because the judge's instructions or examples quote them."),
   }),
   pVersusCoinAdjusted: figure.describe("Holm, over the run's judges."),
   againstCeiling: z.object({ difference: z.number(), fraction: figure }).nullable(),
   misses: z.array(missSchema),
-  servedModels: z.array(servedModelSchema).describe("More than one means that the model changed in mid-run."),
+  servedModels: z
+    .array(servedModelSchema)
+    .describe("More than one means a router, or a change of model that makes the judge INVALID."),
   parameters: callParametersSchema.nullable(),
   quirks: z.array(z.string()),
   cost: costSchema,

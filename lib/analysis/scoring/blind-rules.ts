@@ -30,7 +30,7 @@ export function blindRatesOf({ units, spec, dataset }: RunEvidence, axis: string
 }
 
 /** Over two orders a coin names a given response one time in four, and ties one in two. Over one it never ties. */
-function pairwiseCoin(tieRate: number, orders: number): number {
+export function pairwiseCoin(tieRate: number, orders: number): number {
   return orders === 2 ? (1 - tieRate) / 4 + tieRate / 2 : (1 - tieRate) / 2;
 }
 

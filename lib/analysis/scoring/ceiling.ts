@@ -1,6 +1,6 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
 import { isLabel } from "../../labels/labels.ts";
-import { isReference, judgesOf } from "../../spec/spec.ts";
+import { isReference, judgesOf, mainAxis } from "../../spec/spec.ts";
 import { fullRateOf } from "../../stats/rate.ts";
 import { kappa, krippendorffAlpha } from "../../stats/reliability.ts";
 import { count, fractionOf } from "../../stats/share.ts";
@@ -8,14 +8,14 @@ import type { RunEvidence } from "../evidence.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Ceiling } from "../schema/report.ts";
 import { type Decision, decisionOf } from "./decisions.ts";
-import { agrees, byId, scoreJudge } from "./score-judge.ts";
+import { agrees, byId, scoreJudge, unitsOf } from "./score-judge.ts";
 
 export interface RatedTwice {
   cluster: string | undefined;
   verdicts: [Decision, Decision];
 }
 
-export const ratersAgree = ({ verdicts: [first, second] }: RatedTwice): boolean => first === second;
+const ratersAgree = ({ verdicts: [first, second] }: RatedTwice): boolean => first === second;
 
 /** The reference's agreement or, with no reference, the raters'. Null when there is neither, or it is not valid. */
 export function ceilingRate(run: RunEvidence): number | null {
@@ -25,7 +25,11 @@ export function ceilingRate(run: RunEvidence): number | null {
 }
 
 /** The two raters who share the most units (the earliest two, among equals), and what they said of those units. */
-export function raterPair({ dataset, units, spec }: RunEvidence): { names: string[]; units: RatedTwice[] } | null {
+function raterPair(run: RunEvidence): { names: string[]; units: RatedTwice[] } | null {
+  const { dataset, spec } = run;
+  // The raters labelled the first axis of the file, and their agreement says nothing about any other.
+  if (dataset.raters.length < 2 || mainAxis(spec) !== dataset.axes[0]) return null;
+  const units = unitsOf(run);
   let best: { first: number; second: number; shared: number } | null = null;
   for (let first = 0; first < dataset.raters.length; first++) {
     const rated = units.filter((unit) => isLabel(unit.raters?.[first]));

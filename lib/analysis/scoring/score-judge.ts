@@ -1,18 +1,20 @@
 import { byCodeUnit } from "../../base/digest.ts";
 import { entry } from "../../base/json.ts";
+import { withClusters } from "../../dataset/clusters.ts";
 import type { Label, LabelledUnit } from "../../dataset/label.ts";
 import type { Unit } from "../../dataset/unit.ts";
 import type { Judge } from "../../judge/judge.ts";
 import { isCalled } from "../../judge/judge.ts";
 import type { Answer, Judgment } from "../../judge/judgment.ts";
+import type { ReasonLeftOut } from "../../judge/left-out.ts";
 import { leftOutFor } from "../../judge/left-out.ts";
 import { recordedJudgments } from "../../judge/recorded.ts";
-import { judgesOf, mainAxis } from "../../spec/spec.ts";
+import { decidingAxes, judgesOf, mainAxis } from "../../spec/spec.ts";
 import { count, groupBy } from "../../stats/share.ts";
 import type { JudgeEvidence, RunEvidence } from "../evidence.ts";
 import type { Calls, Conclusion } from "../schema/judge.ts";
-import { type Decision, judgedDecision, pickOf, trustedDecision } from "./decisions.ts";
-import { whyWithheld } from "./validity.ts";
+import { type Decision, isLabelledFor, judgedDecision, pickOf, trustedDecision } from "./decisions.ts";
+import { whyInvalid, whyWithheld } from "./validity.ts";
 
 export interface AskedUnit {
   unit: LabelledUnit;
@@ -46,7 +48,13 @@ export interface AxisResult {
 }
 
 /** A judge with what it said in one run. */
-export type JudgeInRun = Judge & { run: RunEvidence; evidence: JudgeEvidence; judgments: Judgment[] };
+export type JudgeInRun = Judge & {
+  run: RunEvidence;
+  evidence: JudgeEvidence;
+  judgments: Judgment[];
+  /** The labelled units that it was not asked about. */
+  leftOut: Record<ReasonLeftOut, number>;
+};
 
 export type ScoredJudge = JudgeInRun & {
   main: AxisResult;
@@ -68,22 +76,51 @@ export function resultOn({ axes }: ScoredJudge, axis: string): AxisResult | unde
 export const scoreJudges = (run: RunEvidence): ScoredJudge[] =>
   judgesOf(run.spec, run.dataset).map((judge) => scoreJudge(run, judge));
 
+const clustered = new WeakMap<LabelledUnit[], LabelledUnit[]>();
+
+/** The units with their clusters. Evidence that was put together by hand, or by an earlier release, may lack them. */
+export function unitsOf({ units, dataset }: Pick<RunEvidence, "units" | "dataset">): LabelledUnit[] {
+  if (dataset.clustersFound) return units;
+  const found = clustered.get(units) ?? withClusters(units, dataset.columns.cluster);
+  clustered.set(units, found);
+  return found;
+}
+
 export function scoreJudge(run: RunEvidence, given: Judge): ScoredJudge {
   const { name } = given;
   const evidence = run.judges.find((held) => held.name === name) ?? { name, setup: null, halt: null, judgments: [] };
   const orders = given.orders.length;
-  const leftOut = leftOutFor(given, evidence.setup?.servedModel ?? null);
+  const reasonToLeaveOut = leftOutFor(given, evidence.setup?.servedModel ?? null);
   const axis = mainAxis(run.spec);
-  const units = run.units.filter((unit) => entry(unit.labels, axis) !== undefined && !leftOut(unit)).sort(byId);
+  const labelled = unitsOf(run).filter((unit) => isLabelledFor(run.spec, unit));
+  const byReason = groupBy(labelled, (unit) => reasonToLeaveOut(unit) ?? "none");
+  const units = (byReason.get("none") ?? []).sort(byId);
+  const leftOut = {
+    "own-output": byReason.get("own-output")?.length ?? 0,
+    "in-instructions": byReason.get("in-instructions")?.length ?? 0,
+  };
 
   const all = isCalled(given) ? evidence.judgments : recordedJudgments(given, run.dataset, axis, units);
   const byUnit = groupBy(all, ({ unit }) => unit);
   const asked = units.map((unit) => ({ unit, judgments: oncePerOrder(byUnit.get(unit.id) ?? [], orders) }));
-  const judge = { ...given, run, evidence, judgments: asked.flatMap(({ judgments }) => judgments) };
+  const judge = { ...given, run, evidence, leftOut, judgments: asked.flatMap(({ judgments }) => judgments) };
 
-  const main = scoreAxis(judge, asked, axis, null);
-  const others = run.spec.axes.slice(1).map((axis) => scoreAxis(judge, asked, axis, main.withheld));
-  return { ...judge, main, axes: [main, ...others] };
+  const names = [axis, ...run.spec.axes.filter((other) => other !== axis)];
+  const results = names.map((name) => scoreAxis(judge, asked, name));
+  // A judge with no valid result on one deciding axis has none at all.
+  const withheld =
+    whyInvalid(judge, units) ??
+    results.find((result) => result.withheld && decidingAxes(run.spec).includes(result.axis))?.withheld;
+  return withAxes(judge, results, withheld ?? null);
+}
+
+/** With `withheld`, every figure goes, so that none can be derived. */
+export function withAxes(judge: JudgeInRun, results: AxisResult[], withheld: Conclusion | null): ScoredJudge {
+  const axes = results.map((result) => {
+    const why = withheld ?? result.withheld;
+    return why ? { ...result, withheld: why, labelled: [], scored: [] } : result;
+  });
+  return { ...judge, axes, main: axes[0] as AxisResult };
 }
 
 function oncePerOrder(judgments: Judgment[], orders: number): Judgment[] {
@@ -97,7 +134,6 @@ function scoreAxis(
   judge: JudgeInRun,
   asked: { unit: LabelledUnit; judgments: Judgment[] }[],
   axis: string,
-  alreadyWithheld: Conclusion | null,
 ): AxisResult {
   const calls = { planned: 0, called: 0, reused: 0, transportMisses: 0, parseMisses: 0, conflicted: 0 };
   const labelled: AskedUnit[] = [];
@@ -133,6 +169,5 @@ function scoreAxis(
   }
   const scored = labelled.filter(isScored);
   const counts = { axis, calls, answered: scored.length };
-  const withheld = alreadyWithheld ?? whyWithheld(judge, counts);
-  return withheld ? { ...counts, withheld, labelled: [], scored: [] } : { ...counts, withheld, labelled, scored };
+  return { ...counts, withheld: whyWithheld(judge, counts), labelled, scored };
 }

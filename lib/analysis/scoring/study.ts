@@ -1,9 +1,10 @@
-import { barFrom, isReference } from "../../spec/spec.ts";
+import { barFrom, decidingAxes, isReference, mainAxis } from "../../spec/spec.ts";
+import { fractionOf } from "../../stats/share.ts";
 import type { Side } from "../comparison/paired.ts";
 import type { Control, Evidence, RunEvidence } from "../evidence.ts";
 import { purposeOf } from "../evidence.ts";
-import { isValid, type ScoredJudge, scoreJudges } from "./score-judge.ts";
-import { withhold } from "./validity.ts";
+import { agrees, isValid, resultOn, type ScoredJudge, scoreJudges, withAxes } from "./score-judge.ts";
+import { withoutDeciding } from "./validity.ts";
 
 export interface ScoredControl {
   control: Control;
@@ -15,6 +16,8 @@ export interface ScoredControl {
 export interface Study {
   /** Null while it waits on a ceiling, and in a run that is no qualification. */
   bar: number | null;
+  /** A bar that is a fraction of the ceiling follows each axis's own ceiling. */
+  barOn(axis: string): number | null;
   judges: ScoredJudge[];
   controls: ScoredControl[];
 }
@@ -22,21 +25,36 @@ export interface Study {
 export function studyOf(evidence: Evidence): Study {
   const { registration, spec } = evidence;
   const qualifies = purposeOf(evidence).kind === "qualification";
-  const bar = qualifies ? (registration?.bar ?? barFrom(spec, null)) : null;
-  return {
-    bar,
-    judges: scoreJudges(evidence).map((judge) =>
-      qualifies && bar === null && !isReference(judge, spec) ? awaitingBar(judge) : judge,
-    ),
-    controls: evidence.controls.map(({ control, run }) => ({ control, run, judges: scoreJudges(run) })),
-  };
+  const registered = hasOwnCeiling(evidence) ? registration?.bar : undefined;
+  const bar = qualifies ? (registered ?? barFrom(spec, null)) : null;
+  // A recorded judge's verdicts exist before any bar does. Showing its figures would let the bar be chosen to fit.
+  const awaitingBar = withoutDeciding("INCOMPLETE", "It was not scored, because the bar needs a valid ceiling first.");
+  const judges = scoreJudges(evidence).map((judge) =>
+    qualifies && bar === null && !isReference(judge, spec) ? withAxes(judge, judge.axes, awaitingBar) : judge,
+  );
+  const reference = judges.find((judge) => isReference(judge, spec));
+  function barOn(axis: string): number | null {
+    if (bar === null || !reference || axis === mainAxis(spec)) return bar;
+    return barFrom(spec, fractionOf(resultOn(reference, axis)?.scored ?? [], agrees)) ?? bar;
+  }
+  const controls = evidence.controls.map(({ control, run }) => ({ control, run, judges: scoreJudges(run) }));
+  return { bar, barOn, judges, controls };
 }
 
-/** A recorded judge's verdicts exist before any bar does. Showing its figures would let the bar be chosen to fit. */
-function awaitingBar(judge: ScoredJudge): ScoredJudge {
-  const withheld = withhold("INCOMPLETE", "It was not scored, because the bar needs a valid ceiling first.");
-  const axes = judge.axes.map((result) => ({ ...result, withheld, labelled: [], scored: [] }));
-  return { ...judge, axes, main: axes[0] ?? judge.main };
+/** False when the bar is a fraction of the raters' agreement, and they did not label every deciding axis. */
+const hasOwnCeiling = ({ spec, dataset }: RunEvidence): boolean =>
+  typeof spec.bar === "number" ||
+  spec.reference !== undefined ||
+  decidingAxes(spec).every((axis) => axis === dataset.axes[0]);
+
+/** Where the count was not recorded, each earlier attempt's judges are told apart by their names and prompts. */
+export function triesOf({ name, run }: ScoredJudge): number {
+  const recorded = run.tries?.find(({ judge }) => judge === name)?.count;
+  const own = { judges: run.spec.judges.map((judge) => judge.name), promptHash: run.registration?.promptHash };
+  const tried = [...run.earlierAttempts, own].flatMap(({ judges, promptHash }) =>
+    judges.map((judge) => `${promptHash} ${judge}`),
+  );
+  return recorded ?? new Set(tried).size;
 }
 
 /** The same judge in a control, if it has a valid result there. */

@@ -1,4 +1,5 @@
-import { counted, percent, whole } from "../../base/wording.ts";
+import { counted, listed, percent, whole } from "../../base/wording.ts";
+import type { LabelledUnit } from "../../dataset/label.ts";
 import type { Guard } from "../../judge/guards.ts";
 import { trippedGuard } from "../../judge/guards.ts";
 import type { RecordedJudge } from "../../judge/judge.ts";
@@ -6,50 +7,70 @@ import { mainAxis } from "../../spec/spec.ts";
 import type { RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { Calls, Conclusion } from "../schema/judge.ts";
+import { giveawayIn } from "./giveaway.ts";
 import type { AxisResult, JudgeInRun } from "./score-judge.ts";
+import { modelsThatGaveWay } from "./served-models.ts";
 
 type AxisCounts = Pick<AxisResult, "axis" | "calls" | "answered">;
 
-export function withhold(verdict: Verdict, reason: string, guard: Guard | null = null): Conclusion {
-  return { verdict, guard, reason, moreLabels: null };
+export function withoutDeciding(verdict: Verdict, reason: string, guard: Guard | null = null): Conclusion {
+  return { verdict, guard, obstacle: null, reason, moreLabels: null };
+}
+
+/** Why none of a judge's answers can be scored, on any axis; null when they can. */
+export function whyInvalid(judge: JudgeInRun, units: LabelledUnit[]): Conclusion | null {
+  const { run, evidence } = judge;
+  if (judge.kind === "recorded") {
+    const reason = "Its column is the trusted labels' own. Name the column that holds the judge's verdicts.";
+    return readsTheLabels(judge, run) ? withoutDeciding("INVALID", reason) : null;
+  }
+  const giveaway = giveawayIn(judge, units, run.spec);
+  if (giveaway) return withoutDeciding("INVALID", giveaway);
+  const { halt } = evidence;
+  const models = halt?.reason === "model-changed" ? [halt.before, halt.now] : modelsThatGaveWay(judge.judgments);
+  if (!models) return null;
+  const remedy = "Pin the deployment to one model version, and start a new run without reusing this one.";
+  return withoutDeciding(
+    "INVALID",
+    `Its served model changed between ${listed(models)}, so its answers are not one judge's. ${remedy}`,
+  );
 }
 
 /** Why a judge may have no agreement figure on an axis; null when its judgments can be scored. */
 export function whyWithheld(judge: JudgeInRun, { axis, calls, answered }: AxisCounts): Conclusion | null {
   const { run, evidence } = judge;
-  if (judge.kind === "recorded" && readsTheLabels(judge, run)) {
-    return withhold(
-      "INVALID",
-      "Its column is the trusted labels' own. Name the column that holds the judge's verdicts.",
-    );
-  }
   if (axis !== mainAxis(run.spec)) {
-    if (calls.planned === 0) return withhold("INCOMPLETE", "No unit has a trusted label on this axis.");
+    if (calls.planned === 0) return withoutDeciding("INCOMPLETE", "No unit has a trusted label on this axis.");
     if ((judge.kind === "recorded" && judge.holds === "verdicts") || judge.patterns) {
-      return withhold("INCOMPLETE", "Patterns and recorded verdicts give the main axis only.");
+      return withoutDeciding("INCOMPLETE", "Patterns and recorded verdicts give the main axis only.");
     }
   }
   if (calls.planned === 0) {
-    return withhold("INVALID", "It has no unit to judge: each is unlabelled, or holds the judge's own output.");
+    return withoutDeciding(
+      "INVALID",
+      "It has no unit to judge: each is unlabelled, holds the judge's own output, or is quoted in its instructions.",
+    );
   }
 
   const halt = calls.called < calls.planned ? evidence.halt : null;
   if (halt?.reason === "unreachable") {
-    return withhold("INVALID", `Its deployment could not be reached (${halt.cause}).`, "transport");
+    return withoutDeciding("INVALID", `Its deployment could not be reached (${halt.cause}).`, "transport");
   }
   const guard = trippedGuard(calls, calls.planned, run.spec.guards) ?? (halt?.reason === "guard" ? halt.guard : null);
-  if (guard) return withhold("INVALID", guardReason(guard, calls, run), guard);
+  if (guard) return withoutDeciding("INVALID", guardReason(guard, calls, run), guard);
 
   const progress = `${whole(calls.called)} of ${counted(calls.planned, "call")}`;
   if (halt?.reason === "cannot-pass") {
-    return withhold("CANNOT_PASS", `Stopped after ${progress}: even agreeing on all the rest could not pass.`);
+    return withoutDeciding("CANNOT_PASS", `Stopped after ${progress}: even agreeing on all the rest could not pass.`);
   }
-  if (halt?.reason === "budget") return withhold("INCOMPLETE", `Paused at the budget after ${progress}.`);
-  if (calls.called === 0) return withhold("INCOMPLETE", "It was never started.");
-  if (calls.called < calls.planned) return withhold("INCOMPLETE", `Only ${progress} were made.`);
+  if (halt?.reason === "budget") return withoutDeciding("INCOMPLETE", `Paused at the budget after ${progress}.`);
+  if (calls.called === 0) return withoutDeciding("INCOMPLETE", "It was never started.");
+  // Units that were never asked about on a further axis count as unscored there.
+  if (calls.called < calls.planned && axis === mainAxis(run.spec))
+    return withoutDeciding("INCOMPLETE", `Only ${progress} were made.`);
   if (answered > 0) return null;
   const cause = calls.transportMisses > calls.parseMisses ? "transport" : "parse";
-  return withhold("INVALID", "Every unit has a miss, so none could be scored.", cause);
+  return withoutDeciding("INVALID", "Every unit has a miss, so none could be scored.", cause);
 }
 
 function guardReason(guard: Guard, calls: Calls, run: RunEvidence): string {

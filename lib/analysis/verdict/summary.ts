@@ -1,5 +1,5 @@
 import { counted, listed, percent } from "../../base/wording.ts";
-import type { Purpose } from "../evidence.ts";
+import type { Purpose, RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report } from "../schema/report.ts";
@@ -16,12 +16,26 @@ export function bestOf(judges: JudgeReport[]): JudgeReport | undefined {
 const namesWith = (judges: JudgeReport[], verdict: Verdict): string[] =>
   judges.filter((judge) => judge.verdict === verdict).map(({ name }) => name);
 
-export function summaryOf(facts: Facts): Summary {
+function changedVerdicts({ judges }: Facts, formerly: RunEvidence["formerly"]): string {
+  const changes = (formerly?.verdicts ?? []).flatMap(({ judge, verdict }) => {
+    const now = judges.find(({ name }) => name === judge)?.verdict;
+    return now === verdict ? [] : `${judge} from ${verdict} to ${now}`;
+  });
+  return changes.length > 0
+    ? ` The rules have changed since release ${formerly?.release} made this run, which moves ${listed(changes)}.`
+    : "";
+}
+
+export function summaryOf(facts: Facts, formerly: RunEvidence["formerly"]): Summary {
   if (facts.purpose.kind !== "qualification") return measurementSummary(facts);
   const verdicts = facts.judges.map(({ verdict }) => verdict);
   const decided = verdicts.some((verdict) => verdict !== "INVALID" && verdict !== "INCOMPLETE");
   const outcome = verdicts.includes("PASS") ? "pass" : decided ? "no-pass" : "no-result";
-  return { outcome, headline: headline(facts, outcome), nextSteps: nextSteps(facts) };
+  return {
+    outcome,
+    headline: headline(facts, outcome) + changedVerdicts(facts, formerly),
+    nextSteps: nextSteps(facts),
+  };
 }
 
 function headline({ bar, judges, cheapestPassing, labelChanges }: Facts, outcome: Report["outcome"]): string {
@@ -70,7 +84,7 @@ function nextSteps({ judges, ceiling, cheapestPassing, warnings }: Facts): strin
       ({ name, moreLabels }) =>
         passing.length === 0 &&
         moreLabels !== null &&
-        `Label about ${counted(moreLabels, "more unit")} to settle ${name}.`,
+        `Label about ${counted(moreLabels, "more unit")} to settle ${name}, and run again with --reuse.`,
     ),
     passing.length === 0 &&
       best &&
@@ -80,8 +94,7 @@ function nextSteps({ judges, ceiling, cheapestPassing, warnings }: Facts): strin
       namesWith(judges, "CANNOT_PASS").length > 0 &&
       "Run without stopping early to see why they fail.",
     warned("bar-above-ceiling") && "Make the labels more consistent, or register the next bar as `{ ofCeiling: 0.9 }`.",
-    warned("bar-below-baseline") && "Balance the dataset, so that no rule of thumb reaches the bar.",
-    (warned("one-class") || warned("small-side")) && "Add units with the rarer label.",
+    warned("small-side") && "Add units with the rarer label.",
     warned("few-clusters") && "Add units in new clusters.",
     !ceiling && "Measure the ceiling, with a `reference` judge or a second rater.",
   ];

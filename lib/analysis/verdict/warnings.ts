@@ -1,9 +1,11 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
+import type { Unit } from "../../dataset/unit.ts";
 import { wilson } from "../../stats/intervals.ts";
 import { groupBy } from "../../stats/share.ts";
 import type { RunEvidence } from "../evidence.ts";
 import type { JudgeReport } from "../schema/judge.ts";
-import type { BlindRates, Report, Warning } from "../schema/report.ts";
+import type { Report, Warning } from "../schema/report.ts";
+import { unitsOf } from "../scoring/score-judge.ts";
 
 /** Below this many clusters, or with most units in one, a cluster-robust variance is itself unreliable. */
 const FEW_CLUSTERS = 10;
@@ -11,36 +13,25 @@ const SMALL_SIDE = 20;
 /** Fewer units than this are too easily matched in full by a good judge for that to be suspicious. */
 const SUSPICIOUS_MATCH = 30;
 
-const BLIND_JUDGES: Record<keyof BlindRates, string> = {
-  coin: "tossing a coin",
-  slotA: "always picking slot A",
-  majority: "always giving the commonest label",
-  longer: "always picking the longer response",
-  shorter: "always picking the shorter response",
-};
-
-type Facts = Pick<Report, "bar" | "baselines" | "ceiling" | "judges" | "attemptCount">;
+type Facts = Pick<Report, "bar" | "baselines" | "ceiling" | "judges">;
 type Raised = [code: Warning["code"], message: string | false];
 
+/** None of these excuses a PASS: whatever would is a rule in `decide`. They say what a reader should know beside it. */
 export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
   const raised = (judge: string | null, checks: Raised[]): Warning[] =>
     checks.flatMap(([code, message]) => (message ? [{ code, judge, message }] : []));
   const judges = [facts.ceiling?.reference ?? [], facts.judges].flat();
   return [
-    ...raised(null, [...aboutTheBar(run, facts), ...aboutTheLabels(run, facts.baselines), aboutTies(run, facts)]),
+    ...raised(null, [...aboutTheBar(run, facts), aboutClusters(unitsOf(run)), aboutTies(run, facts)]),
     ...judges.flatMap((judge) => raised(judge.name, aboutAJudge(judge))),
   ];
 }
 
-function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, baselines, ceiling, attemptCount }: Facts): Raised[] {
+function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, ceiling }: Facts): Raised[] {
   if (bar === null) return [];
   const higher = earlierAttempts.filter((attempt) => attempt.resultsKnown && attempt.bar > bar);
   const highest = higher.reduce((most, attempt) => Math.max(most, attempt.bar), 0);
   const ceilingRate = ceiling?.agreement?.rate ?? Infinity;
-  const reaching = (Object.keys(BLIND_JUDGES) as (keyof BlindRates)[]).flatMap((name) => {
-    const rate = baselines[name];
-    return rate !== null && rate >= bar ? [`${BLIND_JUDGES[name]} (${percent(rate)})`] : [];
-  });
   return [
     [
       "bar-lowered",
@@ -52,43 +43,19 @@ function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, baselines, ceiling
       bar > ceilingRate &&
         `The bar of ${percent(bar)} is above the ceiling of ${percent(ceilingRate)}: the labels' own source misses it.`,
     ],
-    [
-      "bar-below-baseline",
-      reaching.length > 0 && `The bar of ${percent(bar)} is reached without judging at all, by ${listed(reaching)}.`,
-    ],
-    [
-      "earlier-attempts",
-      attemptCount > 0 &&
-        `These units were used in ${counted(attemptCount, "earlier run")}. ` +
-          "The more attempts, the likelier a pass by luck.",
-    ],
   ];
 }
 
-function aboutTheLabels({ units, dataset, spec }: RunEvidence, { slotA, majority }: BlindRates): Raised[] {
-  const raters = spec.judges.filter(({ recorded }) => recorded && dataset.raters.includes(recorded.column));
+function aboutClusters(units: Unit[]): Raised {
   const clusters = [...groupBy(units, (unit) => unit.cluster).values()];
   const largest = clusters.reduce((most, { length }) => Math.max(most, length), 0);
   const total = clusters.reduce((alone, { length }) => alone - length + 1, units.length);
   return [
-    [
-      "one-class",
-      (dataset.kind === "pairwise" ? slotA : majority) === 1 &&
-        "Every trusted label is the same, so these labels cannot qualify a judge.",
-    ],
-    [
-      "matches-labels",
-      raters.length > 0 &&
-        `The raters include ${listed(raters.map(({ name }) => name))}. ` +
-          "Labels that were drawn from a judge's own verdicts overstate its agreement.",
-    ],
-    [
-      "few-clusters",
-      clusters.length > 0 &&
-        (total < FEW_CLUSTERS || largest > units.length / 2) &&
-        `The units fall into ${counted(total, "cluster")}, the largest holding ${percent(largest / units.length)}. ` +
-          "That says little about other kinds of unit, and the intervals may be too narrow.",
-    ],
+    "few-clusters",
+    clusters.length > 0 &&
+      (total < FEW_CLUSTERS || largest > units.length / 2) &&
+      `The units fall into ${counted(total, "cluster")}, the largest holding ${percent(largest / units.length)}. ` +
+        "That says little about other kinds of unit, and the intervals may be too narrow.",
   ];
 }
 
@@ -109,8 +76,10 @@ function aboutAJudge(judge: JudgeReport): Raised[] {
   const [label, side] = (failSide?.n ?? 0) <= (passSide?.n ?? 0) ? ["fail", failSide] : ["pass", passSide];
   return [
     [
-      "model-changed",
-      servedModels.length > 1 && `${name}'s served model changed in mid-run, so its figures mix ${listed(served)}.`,
+      "router",
+      agreement !== null &&
+        servedModels.length > 1 &&
+        `${name} is a router: its figures are those of its mix of ${listed(served)}.`,
     ],
     [
       "matches-labels",
@@ -134,6 +103,11 @@ function aboutAJudge(judge: JudgeReport): Raised[] {
     [
       "own-output",
       units.ownOutput > 0 && `${name} was not scored on ${counted(units.ownOutput, "unit")} that its own model wrote.`,
+    ],
+    [
+      "in-instructions",
+      units.inInstructions > 0 &&
+        `${name} was not scored on ${counted(units.inInstructions, "unit")} that its own instructions quote.`,
     ],
     [
       "conflicted-replies",

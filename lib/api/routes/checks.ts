@@ -28,8 +28,8 @@ export const checkRoutes = router()
       responses: { ...accepted(check), ...refusals },
     }),
     async (c) => {
-      const [{ name }, { rubric }] = [c.req.valid("param"), c.req.valid("json")];
-      const id = await startCheck(c.env.host, name, { trigger: rubric ? "prompt" : "request", rubric });
+      const [{ name }, { rubric, budget }] = [c.req.valid("param"), c.req.valid("json")];
+      const id = await startCheck(c.env.host, name, { trigger: rubric ? "prompt" : "request", rubric, budget });
       return c.json(await checkStatus(c.env.host, name, id), 202, followAt(`/monitors/${name}/checks/${id}`));
     },
   )

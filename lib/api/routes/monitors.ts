@@ -1,7 +1,8 @@
 import { createRoute } from "@hono/zod-openapi";
+import pMap from "p-map";
 import { z } from "zod";
 import { freeze, freezeRequestSchema } from "../../monitor/freeze.ts";
-import { monitorsIn } from "../../monitor/monitor.ts";
+import { readableMonitors } from "../../monitor/monitor.ts";
 import { removeMonitor } from "../../monitor/remove.ts";
 import {
   checkStatus,
@@ -48,9 +49,11 @@ export const monitorRoutes = router()
       responses: { 200: json("A page.", pageOf(monitorSummarySchema)), ...refusals },
     }),
     async (c) => {
-      const { store, now } = c.env.host;
-      const { items, next } = await monitorsIn(store).page(c.req.valid("query"));
-      return c.json({ items: items.map((monitor) => summariseMonitor(monitor, now())), next }, 200);
+      const { host } = c.env;
+      const { after, limit } = c.req.valid("query");
+      const rest = (await readableMonitors(host.store)).items.filter(({ frozen }) => !after || frozen.name < after);
+      const items = await pMap(rest.slice(0, limit), (monitor) => summariseMonitor(host, monitor), { concurrency: 8 });
+      return c.json({ items, next: rest.length > limit ? (items.at(-1)?.name ?? null) : null }, 200);
     },
   )
   .openapi(

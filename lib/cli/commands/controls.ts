@@ -1,14 +1,18 @@
 import type { Control } from "../../analysis/evidence.ts";
+import type { BudgetOptions } from "../budget-options.ts";
+import { budgetIn } from "../budget-options.ts";
 import { connect } from "../connect.ts";
 import type { Output } from "../output.ts";
 import { EXIT, type ExitCode, say } from "../output.ts";
 import { printReport, watchRun } from "../watch-run.ts";
 
 /** Runs controls one after another, then prints the report of the run that they test, which now includes them. */
-async function control(run: string, controls: Control[], output: Output): Promise<ExitCode> {
+async function control(run: string, controls: Control[], output: Output & BudgetOptions): Promise<ExitCode> {
   const client = await connect();
+  let first: string | undefined;
   for (const control of controls) {
-    const { id } = await client.startControl(run, { control });
+    const { id } = await client.startControl(run, { control, budget: budgetIn(output), sharesBudgetWith: first });
+    first ??= id;
     say(`Run ${id} (${control.kind})`);
     const { status, result } = await watchRun(client, id);
     if (status !== "completed" || result?.outcome === "no-result") {
@@ -19,7 +23,7 @@ async function control(run: string, controls: Control[], output: Output): Promis
   return printReport(client, run, output);
 }
 
-export const repeat = (run: string, options: Output & { times: number }): Promise<ExitCode> =>
+export const repeat = (run: string, options: Output & BudgetOptions & { times: number }): Promise<ExitCode> =>
   control(
     run,
     Array.from({ length: Math.ceil(options.times) }, () => ({ kind: "repeat" })),

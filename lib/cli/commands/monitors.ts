@@ -3,6 +3,8 @@ import { Refusal } from "../../base/refusal.ts";
 import type { Client } from "../../client/client.ts";
 import { decode } from "../../dataset/formats/decode.ts";
 import type { CheckStatus } from "../../monitor/status.ts";
+import type { BudgetOptions } from "../budget-options.ts";
+import { budgetIn } from "../budget-options.ts";
 import { connect } from "../connect.ts";
 import { readUserFile } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
@@ -25,20 +27,22 @@ async function runCheck(output: Output, start: (client: Client) => Promise<Check
 export function freeze(
   run: string,
   judge: string,
-  options: Output & { name: string; threshold?: number; schedule?: string },
+  options: Output & BudgetOptions & { name: string; threshold?: number; schedule?: string },
 ): Promise<ExitCode> {
   const { name, threshold, schedule } = options;
-  return runCheck(options, (client) => client.freeze({ run, judge, name, threshold, schedule }));
+  return runCheck(options, (client) =>
+    client.freeze({ run, judge, name, threshold, schedule, budget: budgetIn(options) }),
+  );
 }
 
-export async function drift(name: string, options: Output & { rubric?: string }): Promise<ExitCode> {
+export async function drift(name: string, options: Output & BudgetOptions & { rubric?: string }): Promise<ExitCode> {
   const file = options.rubric;
   const rubric = file && [...decode({ name: file, bytes: await readUserFile(file, LIMITS.specBytes) })].join("");
-  return runCheck(options, (client) => client.startCheck(name, rubric));
+  return runCheck(options, (client) => client.startCheck(name, rubric, budgetIn(options)));
 }
 
-export const rebaseline = (name: string, options: Output & { reason: string }): Promise<ExitCode> =>
-  runCheck(options, (client) => client.rebaseline(name, options.reason));
+export const rebaseline = (name: string, options: Output & BudgetOptions & { reason: string }): Promise<ExitCode> =>
+  runCheck(options, (client) => client.rebaseline(name, options.reason, budgetIn(options)));
 
 export async function show(name: string | undefined, output: Output): Promise<ExitCode> {
   const client = await connect();
@@ -71,7 +75,12 @@ export async function due(output: Output): Promise<ExitCode> {
   const done = await client.runDue();
   const started = done.monitors.flatMap(({ monitor, check }) => (check ? { monitor, id: check } : []));
   const checks = await Promise.all(started.map((check) => client.waitForCheck(check)));
-  print(output, { ...done, checks }, renderDue);
-  const failed = done.monitors.some(({ failure }) => failure) ? EXIT.noResult : EXIT.good;
+  // The checks have posted their news since the timer looked.
+  const later = checks.length > 0 ? (await client.monitors()).flatMap((monitor) => monitor.undelivered) : null;
+  const undelivered = later
+    ? [...done.undelivered.filter(({ about }) => !about.startsWith("monitors/")), ...later]
+    : done.undelivered;
+  print(output, { ...done, undelivered, checks }, renderDue);
+  const failed = undelivered.length > 0 || done.monitors.some(({ failure }) => failure) ? EXIT.noResult : EXIT.good;
   return Math.max(failed, ...checks.map(exitFor)) as ExitCode;
 }

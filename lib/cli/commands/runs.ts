@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Client } from "../../client/client.ts";
 import type { Channel } from "../../notify/channels.ts";
+import type { BudgetOptions } from "../budget-options.ts";
+import { budgetIn } from "../budget-options.ts";
 import { connect, isRemote } from "../connect.ts";
 import { uploadSpec } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
@@ -35,13 +37,9 @@ export async function run(
   return finish(client, id, options);
 }
 
-export async function resume(
-  id: string,
-  options: Output & { budgetTokens?: number; budgetMoney?: number },
-): Promise<ExitCode> {
-  const { budgetTokens: tokens, budgetMoney: money } = options;
+export async function resume(id: string, options: Output & BudgetOptions): Promise<ExitCode> {
   const client = await connect();
-  await client.resume(id, tokens || money ? { tokens, money } : undefined);
+  await client.resume(id, budgetIn(options));
   return finish(client, id, options);
 }
 

@@ -9,20 +9,26 @@ import { EXIT, type ExitCode, type Output, print } from "../output.ts";
 const SHOWN = 20;
 
 function render(verification: Verification, terminal: TerminalOptions): string {
-  const { verified, run, judgments, movedCount, moved, reworded, release, sha256 } = verification;
+  const { verified, run, judgments, movedCount, moved, byMethod, reworded, release, sha256 } = verification;
   const item = (change: Verification["moved"][number]): Item => ({
     lead: `${change.file} ${change.path}`,
     text: `says ${JSON.stringify(change.old)}, and is ${JSON.stringify(change.new)}`,
   });
   const verdict = verified
-    ? `VERIFIED: every number of run ${run} follows from its ${counted(judgments, "judgment")}.`
+    ? `VERIFIED: every ${byMethod.length > 0 ? "count" : "number"} of run ${run} follows from its ${counted(judgments, "judgment")}.`
     : `NOT VERIFIED: ${counted(movedCount, "value")} moved in run ${run}.`;
   const parts = [
     text(verdict),
     list(moved.slice(0, SHOWN).map(item)),
     text(
+      byMethod.length > 0
+        ? `The method has changed since release ${release}, and ${counted(byMethod.length, "value")} with it. Go by the new ones.`
+        : null,
+    ),
+    list(byMethod.slice(0, SHOWN).map(item)),
+    text(
       reworded.length > 0
-        ? `Release ${release} wrote it, so only the figures and verdicts in report.json were checked. Its sentences and Markdown files were not. To see what differs, add --json.`
+        ? `Release ${release} wrote it, so only its evidence and the counts in report.json were checked. Its sentences and Markdown files were not. To see what differs, add --json.`
         : null,
     ),
     text(`SHA-256 ${sha256}`),

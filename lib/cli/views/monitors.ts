@@ -1,13 +1,14 @@
-import { moment, percent, points } from "../../base/wording.ts";
+import { counted, moment, percent, points } from "../../base/wording.ts";
 import { plainText } from "../../dataset/unit.ts";
 import type { Check } from "../../monitor/monitor.ts";
 import type { SpotCheck } from "../../monitor/spot-check.ts";
 import type { CheckStatus, MonitorDetail, MonitorSummary } from "../../monitor/status.ts";
 import type { Due } from "../../monitor/timer.ts";
-import type { DeliveryState } from "../../notify/outbox.ts";
+import type { DeliveryState, Undelivered } from "../../notify/outbox.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
 import type { Tone } from "../../report/view/blocks.ts";
 import { type Cell, facts, type Item, list, table, text } from "../../report/view/blocks.ts";
+import { decidingAxes } from "../../spec/spec.ts";
 
 const FLIPS_SHOWN = 20;
 
@@ -47,14 +48,21 @@ export const renderMonitors = listing<MonitorSummary>("There are no monitors yet
   Status: ({ status }) => statusCell(status),
   "Last checked": ({ checkedAt }) => moment(checkedAt),
   "Next check": ({ nextCheckAt }) => moment(nextCheckAt),
+  Undelivered: ({ undelivered }) => (undelivered.length > 0 ? counted(undelivered.length, "message") : null),
+});
+
+const undeliveredItem = ({ title, since, why }: Undelivered): Item => ({
+  badge: { text: "UNDELIVERED", tone: "bad" },
+  text: `${title}. It has waited since ${moment(since)}. ${why}`,
 });
 
 export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, terminal: TerminalOptions): string {
-  const rates = monitor.spec.axes.map((axis) => [axis, (check: Check) => percent(check.axes[axis]?.current)]);
+  const rates = decidingAxes(monitor.spec).map((axis) => [axis, (check: Check) => percent(check.axes[axis]?.current)]);
   const parts = [
     list([
       { badge: statusCell(monitor.status), lead: monitor.name, text: `watches ${monitor.judge}, ${monitor.schedule}` },
     ]),
+    list(monitor.undelivered.map(undeliveredItem)),
     facts({
       "Alarms on a drop of": points(monitor.threshold),
       "Next check": moment(monitor.nextCheckAt),
@@ -91,12 +99,19 @@ export function renderSpotCheck({ items }: SpotCheck, terminal: TerminalOptions)
   return renderBlocks([list(shown, true)], terminal);
 }
 
-export function renderDue({ monitors, checks }: Due & { checks: CheckStatus[] }, terminal: TerminalOptions): string {
+export function renderDue(
+  { monitors, checks, undelivered }: Due & { checks: CheckStatus[] },
+  terminal: TerminalOptions,
+): string {
   const items = monitors.flatMap(({ monitor: lead, overdue, spotCheck, failure }) =>
-    [overdue && "was overdue", spotCheck && "a spot check was sent", failure].flatMap((what) =>
+    [overdue && "was overdue", spotCheck && "a spot check was drawn", failure].flatMap((what) =>
       what ? { lead, text: what } : [],
     ),
   );
-  const parts = [renderBlocks([list(items)], terminal), ...checks.map((check) => renderCheck(check, terminal))];
+  const parts = [
+    renderBlocks([list(items)], terminal),
+    ...checks.map((check) => renderCheck(check, terminal)),
+    renderBlocks([list(undelivered.map(undeliveredItem))], terminal),
+  ];
   return parts.filter(Boolean).join("\n\n") || "Nothing was due.";
 }

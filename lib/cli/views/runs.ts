@@ -40,17 +40,23 @@ export const renderRuns = listing<RunSummary>("There are no runs yet.", {
 });
 
 export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
-  const { units, bar, barIsUpperBound, agreementsNeeded, judges, total, odds, warnings } = plan;
+  const { units, bar, barIsUpperBound, agreementsNeeded, judges, total, odds, tries, obstacles, warnings } = plan;
   const against = barIsUpperBound
     ? `The bar awaits the ceiling. At its highest, ${percent(bar)},`
     : `At a bar of ${percent(bar)},`;
   const needed =
     agreementsNeeded === null
-      ? `even a perfect judge cannot pass on ${whole(units)} units. Label more before you spend.`
+      ? `even a perfect judge cannot pass on ${whole(units)} units.`
       : `a pass takes at least ${whole(agreementsNeeded)} agreements of ${whole(units)}.`;
   const parts = [
     text(`${against} ${needed}`),
-    list(warnings.map((warning) => ({ lead: "Warning", text: warning }))),
+    text(
+      tries > 2 ? `That allows for ${tries} tries on these units, since the best of many judges may be lucky.` : null,
+    ),
+    list([
+      ...obstacles.map((obstacle) => ({ text: obstacle })),
+      ...warnings.map((warning) => ({ lead: "Warning", text: warning })),
+    ]),
     table("", [...judges, { name: "All", ...total }], {
       Judge: ({ name }) => name,
       Calls: ({ calls }) => whole(calls),

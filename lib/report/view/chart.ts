@@ -1,7 +1,7 @@
 import { estimate } from "../../base/wording.ts";
 import type { Tone } from "./blocks.ts";
 
-export type Mark = "bar" | "ceiling" | "coin" | "zero";
+export type Guide = "bar" | "ceiling" | "coin" | "zero";
 
 export interface IntervalRow {
   label: string;
@@ -9,7 +9,7 @@ export interface IntervalRow {
   figure: string;
   estimate: { value: number; interval: [number, number] } | null;
   tone: Tone;
-  marks: Partial<Record<Mark, number | null>>;
+  marks: Partial<Record<Guide, number | null>>;
 }
 
 export interface IntervalChart {

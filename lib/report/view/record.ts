@@ -31,6 +31,7 @@ const intervalParts = (judges: Member[]): Part[] => [
     Gate: (judge) => bounds(judge.agreement?.interval),
     Wilson: (judge) => bounds(judge.agreement?.wilson),
     Bootstrap: (judge) => bounds(judge.agreement?.bootstrap),
+    "Tries on these units": (judge) => whole(judge.tries),
     Clusters: (judge) => whole(judge.agreement?.clusters),
     "Against the ceiling (points)": (judge) => signed(judge.againstCeiling?.difference),
     "More labels needed": (judge) => whole(judge.moreLabels),

@@ -1,6 +1,6 @@
 import type { Figures, JudgeReport } from "../../analysis/schema/judge.ts";
 import type { PooledAxis, Report } from "../../analysis/schema/report.ts";
-import { decimal, estimate, outOf, percent, signed } from "../../base/wording.ts";
+import { decimal, estimate, listed, outOf, percent, signed } from "../../base/wording.ts";
 import {
   type Columns,
   charts,
@@ -12,6 +12,7 @@ import {
   type Section,
   section,
   table,
+  text,
   verdictCell,
 } from "./blocks.ts";
 import { rateRow } from "./chart.ts";
@@ -31,7 +32,7 @@ function passedBy({ axis }: PooledAxis, judges: JudgeReport[]): string {
   return passing.map(({ name }) => name).join(", ") || "none";
 }
 
-export function axesSection({ axes, judges, bar }: Report): Section | null {
+export function axesSection({ axes, decides, judges, bar }: Report): Section | null {
   if (axes.length < 2) return null;
   const pooled = axes.map(({ axis, pooled, ceiling, baselines }) =>
     rateRow(axis, pooled, "void", { bar, ceiling, coin: baselines.coin }),
@@ -42,7 +43,8 @@ export function axesSection({ axes, judges, bar }: Report): Section | null {
     ).flat(),
   );
   return section("Axes", [
-    note("The first axis decides the verdict. Pooled figures take together the candidates with a valid result."),
+    text(bar === null ? null : `A judge must pass on ${listed(decides)}.`),
+    note("Pooled figures take together the candidates with a valid result."),
     charts([
       { type: "intervals", title: "Pooled agreement on each axis, with 95% intervals", scale: "rate", rows: pooled },
     ]),

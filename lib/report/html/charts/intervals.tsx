@@ -1,11 +1,11 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { hundredths, percent } from "../../../base/wording.ts";
 import { present } from "../../view/blocks.ts";
-import type { IntervalChart, IntervalRow, Mark } from "../../view/chart.ts";
+import type { Guide, IntervalChart, IntervalRow } from "../../view/chart.ts";
 import { type Axis, axisOf } from "./scale.ts";
 
 const MARK_NAMES = { bar: "Bar", ceiling: "Ceiling", coin: "Coin", zero: "No difference" } as const;
-const MARKS = Object.keys(MARK_NAMES) as Mark[];
+const MARKS = Object.keys(MARK_NAMES) as Guide[];
 
 /** Differences get at least five points either way, so that a trifle does not fill the chart. */
 function axisFor({ scale, rows }: IntervalChart): Axis {
@@ -15,7 +15,7 @@ function axisFor({ scale, rows }: IntervalChart): Axis {
 }
 
 /** A mark's name has its value when that is the same in every row. */
-function legendOf(rows: IntervalRow[]): { mark: Mark; text: string }[] {
+function legendOf(rows: IntervalRow[]): { mark: Guide; text: string }[] {
   return MARKS.flatMap((mark) => {
     const values = new Set(present(rows.map(({ marks }) => marks[mark])));
     const value = values.size === 1 && mark !== "zero" ? ` ${percent([...values][0])}` : "";

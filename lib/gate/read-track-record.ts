@@ -1,0 +1,106 @@
+import type { Conclusion } from "../analysis/schema/judge.ts";
+import { withoutDeciding } from "../analysis/scoring/validity.ts";
+import { decide, worstOf } from "../analysis/verdict/decide.ts";
+import { bestCase } from "../analysis/verdict/scorecard.ts";
+import { judgeFrom } from "../judge/judge.ts";
+import type { TrackEntry, TrackedResult } from "../run/track-record.ts";
+import type { Spec } from "../spec/spec.ts";
+import { barFrom, briefOf } from "../spec/spec.ts";
+
+/** What the gate is asked. */
+export interface GateQuery {
+  spec: Omit<Spec, "dataset">;
+  deployment: string;
+  /** Null when the connection is not set up, and then any endpoint counts. */
+  endpoint: string | null;
+  /** Whether the judge with this identity is the one that is asked about. An identity depends on the kind of dataset. */
+  isOurs(id: string, dataset: TrackedResult["dataset"]): boolean;
+  isOnTask(result: TrackedResult): boolean;
+}
+
+type Resulted = TrackEntry & { result: TrackedResult };
+
+/** A result, read against the bar of the spec that asks. */
+export interface ReadResult {
+  entry: Resulted;
+  conclusion: Conclusion;
+}
+
+const isHere = ({ endpoint }: TrackEntry, query: GateQuery): boolean =>
+  endpoint === null || query.endpoint === null || endpoint === query.endpoint;
+
+/** Null when the result has no ceiling of the kind that the spec's bar is a fraction of. */
+function barFor({ spec }: GateQuery, { ceilingOf, dataset }: TrackedResult, ceiling: number | null): number | null {
+  const source = spec.reference ? judgeFrom(spec.reference, briefOf(spec, dataset)).id : "raters";
+  return barFrom(spec, source === ceilingOf ? ceiling : null);
+}
+
+/** Null when the run could not have qualified any judge at that bar, and so is no evidence. */
+function read(result: TrackedResult, query: GateQuery): Conclusion | null {
+  const axes: (Conclusion & { axis: string })[] = [];
+  for (const { axis, scorecard, ceiling, bar: own } of result.axes) {
+    const bar = barFor(query, result, ceiling);
+    if (bar === null)
+      return withoutDeciding("INCOMPLETE", "It was not measured against the ceiling that the spec's bar names.");
+    // That a judge could not reach one bar says nothing about a lower one.
+    if (!scorecard) return bar >= (own ?? 1) ? withoutDeciding("CANNOT_PASS", "It was stopped early.") : null;
+    const standard = { bar, tries: result.tries };
+    if (decide(bestCase(scorecard), standard).verdict !== "PASS") return null;
+    axes.push({ axis, ...decide(scorecard, standard) });
+  }
+  return worstOf(axes);
+}
+
+/** The judge's latest qualification on each task that fits the query. The one with the newest judgments is first. */
+export function latestOnEachTask(entries: TrackEntry[], query: GateQuery): ReadResult[] {
+  const qualifications = entries
+    .filter((entry): entry is Resulted => entry.result?.qualifies === true && isHere(entry, query))
+    .filter(({ judge, result }) => query.isOnTask(result) && query.isOurs(judge, result.dataset))
+    .sort((one, other) => other.result.from - one.result.from || other.position - one.position);
+  const latest = new Map<string, ReadResult>();
+  for (const entry of qualifications) {
+    const conclusion = !latest.has(entry.result.task) && read(entry.result, query);
+    if (conclusion) latest.set(entry.result.task, { entry, conclusion });
+  }
+  return [...latest.values()];
+}
+
+/** A router may show any of its models to one call, so it has changed only when a whole run meets none of them. */
+function otherModel({ servedModels: known }: Resulted, { servedModels: seen, runs }: TrackEntry): string | undefined {
+  const [other] = seen.filter((model) => !known.includes(model));
+  if (known.length < 2) return known.length === 1 ? other : undefined;
+  return runs.length > 0 && !seen.some((model) => known.includes(model)) ? other : undefined;
+}
+
+function whatItShows(later: TrackEntry, pass: Resulted, query: GateQuery): string | undefined {
+  const { result } = later;
+  if (later.isGone) return "found that its deployment is gone.";
+  const model = result?.isFresh === false ? undefined : otherModel(pass, later);
+  if (model) return `was served by another model, ${model}.`;
+  if (later.judge !== pass.judge) return undefined;
+  if (later.objection) return later.objection;
+  if (!result?.isFresh || result.task !== pass.result.task) return undefined;
+  // A repeat or a check has no ceiling of its own. One that is merely UNDERPOWERED is what a pass near the bar gives.
+  const axes = result.axes.map((own) => ({
+    ...own,
+    ceiling: pass.result.axes.find(({ axis }) => axis === own.axis)?.ceiling ?? null,
+  }));
+  const conclusion = read({ ...result, axes, ceilingOf: pass.result.ceilingOf }, query);
+  const speaks = conclusion && (result.qualifies ? conclusion.verdict !== "PASS" : conclusion.verdict === "FAIL");
+  return speaks ? `gave ${conclusion.verdict}. ${conclusion.reason}` : undefined;
+}
+
+/** The first thing stored since the pass's oldest judgment that speaks against it, as the end of a sentence. */
+export function objectionTo(pass: Resulted, entries: TrackEntry[], query: GateQuery): string | undefined {
+  // What the run showed before it was resumed or reused is part of the pass itself.
+  const isOwnPast = ({ position, runs }: TrackEntry): boolean =>
+    position <= pass.position && pass.runs.includes(runs[0] ?? "");
+  const later = entries.filter(
+    (entry) => entry.position > pass.result.from && isHere(entry, query) && !isOwnPast(entry),
+  );
+  for (const entry of later.toSorted((one, other) => one.position - other.position)) {
+    const shown = whatItShows(entry, pass, query);
+    if (shown) return `${entry.source} then ${shown} Qualify the judge again, without reusing judgments.`;
+  }
+  return undefined;
+}

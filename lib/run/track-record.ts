@@ -1,0 +1,69 @@
+import type { Scorecard } from "../analysis/verdict/scorecard.ts";
+import { digest } from "../base/digest.ts";
+import type { DatasetSummary } from "../dataset/dataset.ts";
+import { Collection } from "../store/collection.ts";
+import type { Store } from "../store/store.ts";
+
+/** One run's result for one judge, in a form that can be read against any bar. */
+export interface TrackedResult {
+  /** Only a candidate in a qualification can open the gate. */
+  qualifies: boolean;
+  /** A digest of the units as they were shown, with their labels, clusters and groups. */
+  task: string;
+  dataset: Pick<DatasetSummary, "hash" | "kind" | "scale">;
+  passMark: number | undefined;
+  /** How many entries there were before its oldest judgment was asked for. All later ones can speak against it. */
+  from: number;
+  oldestAt: string;
+  /** False when all its judgments were taken from an earlier run. */
+  isFresh: boolean;
+  tries: number;
+  /** Whose agreement the ceilings are: a reference judge's identity, or the raters. */
+  ceilingOf: string | null;
+  /** The deciding axes. A judge that was stopped early has no scorecard. */
+  axes: { axis: string; bar: number | null; ceiling: number | null; scorecard: Scorecard | null }[];
+}
+
+/** Something that was seen of a deployment. */
+export interface Sighting {
+  /** The same sighting always has the same key, so that it is entered once. */
+  key: string;
+  /** Such as "run X", for a sentence. */
+  source: string;
+  /** The run, and the run whose judgments it reused. */
+  runs: string[];
+  endpoint: string | null;
+  /** The identity of the judge that was asked. */
+  judge: string;
+  servedModels: string[];
+  isGone: boolean;
+  /** What it shows against that judge, whatever the bar, as the end of a sentence. */
+  objection: string | null;
+  result: TrackedResult | null;
+}
+
+export interface TrackEntry extends Sighting {
+  /** From 1, in the order in which the entries were stored. No clock has a part in it. */
+  position: number;
+}
+
+/** A repeated delivery comes soon after the first, so only this many entries are searched for it. */
+const RECENT = 50;
+
+/** All that was ever seen of the deployments with this name. It holds no text of any unit, and is never deleted. */
+export const trackRecordOf = (store: Store, deployment: string): Collection<TrackEntry> =>
+  new Collection(store, `track-records/${digest(deployment)}`, "entry");
+
+export async function trackLength(store: Store, deployment: string): Promise<number> {
+  return (await trackRecordOf(store, deployment).page({ limit: 1 })).items[0]?.position ?? 0;
+}
+
+export async function track(store: Store, deployment: string, sighting: Sighting): Promise<void> {
+  const entries = trackRecordOf(store, deployment);
+  for (;;) {
+    const { items } = await entries.page({ limit: RECENT });
+    if (items.some(({ key }) => key === sighting.key)) return;
+    const position = (items[0]?.position ?? 0) + 1;
+    if (await entries.create(String(position).padStart(9, "0"), { ...sighting, position })) return;
+  }
+}
