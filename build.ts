@@ -13,8 +13,12 @@ const EXTERNAL = ["@azure/functions", "durable-functions", "@azure/identity"];
 if (process.argv.includes("--azure")) {
   const { dependencies, devDependencies, ...manifest } = JSON.parse(await readFile("package.json", "utf8"));
   const all = Object.entries({ ...dependencies, ...devDependencies });
-  const part = (isExternal: boolean): object => Object.fromEntries(all.filter(([name]) => EXTERNAL.includes(name) === isExternal));
-  await writeFile("package.json", JSON.stringify({ ...manifest, dependencies: part(true), devDependencies: part(false) }));
+  const part = (isExternal: boolean): object =>
+    Object.fromEntries(all.filter(([name]) => EXTERNAL.includes(name) === isExternal));
+  await writeFile(
+    "package.json",
+    JSON.stringify({ ...manifest, dependencies: part(true), devDependencies: part(false) }),
+  );
   process.exit();
 }
 

@@ -195,6 +195,6 @@ describe("the calls", () => {
       ],
       cost: { money: null },
     });
-    expect(codesOf(report)).toEqual(["router"]);
+    expect(report.judges[0]?.verdict).toBe("INVALID");
   });
 });

@@ -150,3 +150,29 @@ test("a check that was killed is taken up by `due`, which alarms", async () => {
   expect(teams.received).toHaveLength(2);
   expect((await w.run("monitors", "watch")).stdout).toContain("ALARM");
 });
+
+test("`due` says what reached nobody and exits with 3, until a channel that is set up later has the alarm", async () => {
+  await using w = await workspace({ d: judge() });
+  await w.run("freeze", (await w.run("run", "spec.json", "--json")).json().id, "d", "--name", "watch");
+  w.simulator.deployments.d = judge((unit) => unit < 10);
+  expect((await w.run("drift", "watch")).code).toBe(1);
+  expect(await w.run("due")).toMatchObject({ code: 3, stdout: expect.stringMatching(/UNDELIVERED .* has drifted/) });
+  expect((await w.run("monitors", "watch")).stdout).toContain("UNDELIVERED");
+
+  const teams = await startTeamsInbox();
+  using cron = commandLine({ ...teams.settings, JUDGEPROOF_HOME: join(w.folder, ".judgeproof") });
+  expect([(await cron.run("due")).code, (await cron.run("due")).code]).toEqual([0, 0]);
+  expect(teams.received.map(({ text }) => text.split("\n")[0])).toEqual(["Judge d (monitor watch) has drifted"]);
+  await teams.close();
+});
+
+test("`--reuse` plans and pays for new rows only, and `compare` names the corrected label", async () => {
+  await using w = await workspace({ d: judge() });
+  const { id } = (await w.run("run", "spec.json", "--json")).json();
+  w.write("units.jsonl", jsonLines(pairs(45).with(3, { ...pairs(4)[3], winner: "a" })));
+  expect((await w.run("plan", "spec.json", "--reuse", id)).stdout).toMatch(/All +10 +80 /);
+  const again = await w.run("run", "spec.json", "--reuse", id);
+  expect(again.stdout).toMatch(/1 label changed since run .*u3 +overall +b +a/s);
+  expect(w.simulator.traffic("d").answered).toBe(81 + 11);
+  expect((await w.run("compare", id, /Run (\S+)/.exec(again.stderr)?.[1] ?? "")).stdout).toMatch(/u3 +overall +b +a/);
+});

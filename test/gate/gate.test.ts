@@ -9,7 +9,7 @@ const half = (unit: number) => unit % 2 === 0;
 const repeat = { control: { kind: "repeat" } } as const;
 
 /** Judge "d" has had one run on these rows. */
-async function after(first = v1(), rows: object[] = pairs(100), spec: object = {}) {
+async function afterOneRun(first = v1(), rows: object[] = pairs(100), spec: object = {}) {
   const harness = await startHarness({ d: first });
   const { client, simulator } = harness;
   const report = await harness.run(rows, spec);
@@ -31,7 +31,7 @@ async function after(first = v1(), rows: object[] = pairs(100), spec: object = {
 }
 
 test("it opens for this exact judge on this exact task, whatever they are called and however the rows are sorted", async () => {
-  await using g = await after();
+  await using g = await afterOneRun();
   const { requests } = g.simulator.traffic("d");
   expect(await g.ask({ name: "renamed" }, pairs(100).reverse())).toMatchObject({ open: true, run: g.id });
   const others = [
@@ -85,7 +85,7 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
     ["unreadable replies", { servedModel: "v1", answer: () => "Hard to say." }, 1, /could not be read/],
     ["a deployment that is gone", { answer: () => errorResponse(404) }, 1, /is gone/],
   ])("%s", async (_, deployment, times, why) => {
-    await using g = await after();
+    await using g = await afterOneRun();
     g.becomes(deployment);
     for (let time = 0; time < times; time++) await g.repeated();
     await g.client.delete("run", g.id);
@@ -96,14 +96,14 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
   });
 
   test("a run of another prompt that met another model", async () => {
-    await using g = await after();
+    await using g = await afterOneRun();
     g.becomes(judge(undefined, { servedModel: "v2" }));
     await g.run(singles(30), { rubric: "Another question?" });
     expect(await g.isOpen()).toBe(false);
   });
 
   test("a monitor's alarm", async () => {
-    await using g = await after();
+    await using g = await afterOneRun();
     await g.client.waitForCheck(await g.client.freeze({ run: g.id, judge: "d", name: "watch" }));
     expect(await g.isOpen()).toBe(true);
     g.becomes(v1((unit) => unit < 8));
@@ -113,7 +113,7 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
   });
 
   test("a first baseline that is well below the pass, though above the bar", async () => {
-    await using g = await after();
+    await using g = await afterOneRun();
     g.becomes(v1((unit) => unit < 10));
     await g.client.waitForCheck(await g.client.freeze({ run: g.id, judge: "d", name: "watch" }));
     expect(await g.isOpen()).toBe(false);
@@ -122,7 +122,7 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
 
 describe("it stays open after", () => {
   test("an outage, in a repeat, a new run or a check", async () => {
-    await using g = await after();
+    await using g = await afterOneRun();
     await g.client.waitForCheck(await g.client.freeze({ run: g.id, judge: "d", name: "watch" }));
     g.becomes({ answer: () => errorResponse(403) });
     await g.repeated();
@@ -132,7 +132,7 @@ describe("it stays open after", () => {
   });
 
   test("a repeat that is merely underpowered", async () => {
-    await using g = await after(
+    await using g = await afterOneRun(
       v1((unit) => unit < 20),
       pairs(150),
     );
@@ -143,7 +143,7 @@ describe("it stays open after", () => {
   });
 
   test("a resume of an older failure that makes no call, or a reuse of it", async () => {
-    await using g = await after(v1(half));
+    await using g = await afterOneRun(v1(half));
     g.becomes(v1());
     await g.run(pairs(100));
     await g.reportOn(await g.client.resume(g.id));
@@ -152,13 +152,13 @@ describe("it stays open after", () => {
   });
 
   test.each([false, true])("a try at a bar that nobody could reach, stopping early: %s", async (stopEarly) => {
-    await using g = await after();
+    await using g = await afterOneRun();
     await g.run(pairs(100), { bar: 0.99 }, { stopEarly });
     expect(await g.isOpen()).toBe(true);
   });
 
   test("a run on labels of one class", async () => {
-    await using g = await after(v1(), singles(90));
+    await using g = await afterOneRun(v1(), singles(90));
     await g.run(
       singles(300)
         .slice(150)
@@ -169,7 +169,7 @@ describe("it stays open after", () => {
 });
 
 test("a pass cannot be lifted over a later failure by a fast clock, a resume or a reuse", async () => {
-  await using g = await after();
+  await using g = await afterOneRun();
   g.clock.aheadMs = 3_600_000;
   const fast = await g.run(pairs(100));
   g.clock.aheadMs = 0;
@@ -182,7 +182,7 @@ test("a pass cannot be lifted over a later failure by a fast clock, a resume or 
 });
 
 test("with any dataset, a pass on a few easy units does not outweigh a failure, and corrected labels do", async () => {
-  await using g = await after(v1((unit) => unit >= 70));
+  await using g = await afterOneRun(v1((unit) => unit >= 70));
   expect((await g.run(pairs(20))).outcome).toBe("pass");
   expect(await g.isOpenOnAny()).toBe(false);
   const corrected = pairs(100).map((row, i) => (i < 70 ? row : { ...row, winner: row.winner === "a" ? "b" : "a" }));
@@ -191,7 +191,7 @@ test("with any dataset, a pass on a few easy units does not outweigh a failure, 
 });
 
 test("it counts the units that were scored", async () => {
-  await using g = await after(
+  await using g = await afterOneRun(
     v1(),
     pairs(100).map((row, i) => ({ ...row, model_a: i < 30 ? "d" : "x", model_b: "y" })),
   );
@@ -199,7 +199,7 @@ test("it counts the units that were scored", async () => {
 });
 
 test("a pass lasts 35 days from its oldest judgment, or as long as a monitor checks it", async () => {
-  await using g = await after();
+  await using g = await afterOneRun();
   g.clock.aheadMs = 34 * DAY_MS;
   await g.run(pairs(100), {}, { reuse: g.id });
   expect(await g.isOpen()).toBe(true);

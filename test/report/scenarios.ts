@@ -56,7 +56,7 @@ export function pairwiseEvidence(dress = plain): Evidence {
       {
         id,
         units: pairs(100, (_, label) => ({ labels: { overall: label, [warmth]: label } })),
-        spec: { axes: ["overall", warmth] },
+        spec: { axes: ["overall", warmth], decides: ["overall"] },
         reference: every(10),
         judges: {
           steady: { says: every(20), price: { input: 2, output: 8 } },
