@@ -9,7 +9,7 @@ import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { judgeFrom } from "../judge/judge.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
-import { textsOf } from "../labels/labelled-sets.ts";
+import { hashesLike, textsOf } from "../labels/labelled-sets.ts";
 import { endpointOf } from "../model/connection.ts";
 import { isOverdue, type Monitor, monitorStatus, monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
 import { DAY_MS } from "../monitor/schedule.ts";
@@ -42,13 +42,14 @@ export type Gate = z.infer<typeof gateSchema>;
 
 /** How long a PASS lasts when no monitor watches the judge. */
 const UNWATCHED_DAYS = 35;
+const NEARLY_ALL = 0.9;
 
-/** Of a judge's qualifications on several tasks, one that failed still counts unless the pass covers half its units. */
+/** Of a judge's qualifications on several tasks, one that failed still counts unless the pass covers nearly all its units. */
 async function failureElsewhere(store: Store, pass: ReadResult, others: ReadResult[]): Promise<ReadResult | undefined> {
   const covered = await textsOf(store, pass.entry.result.dataset.hash);
   for (const other of others.filter(({ conclusion }) => conclusion.verdict !== "PASS")) {
     const theirs = [...(await textsOf(store, other.entry.result.dataset.hash))];
-    if (2 * count(theirs, (text) => covered.has(text)) < theirs.length) return other;
+    if (count(theirs, (text) => covered.has(text)) < NEARLY_ALL * theirs.length) return other;
   }
   return undefined;
 }
@@ -64,19 +65,25 @@ async function monitorsOf(store: Store, isOurs: GateQuery["isOurs"]): Promise<Mo
 }
 
 /** Why a pass that nothing has spoken against is too old to go by, if it is. */
-function lapseOf({ oldestAt, dataset }: TrackedResult, monitors: Monitor[], now: Date): string | undefined {
+function lapseOf(
+  { oldestAt, dataset, axes, passMark }: TrackedResult,
+  monitors: Monitor[],
+  now: Date,
+): string | undefined {
   const overdue = monitors.find((monitor) => monitor.baselines.length > 0 && isOverdue(monitor, now));
   if (overdue) return `monitor ${overdue.frozen.name} is overdue for a check.`;
   const isWatched = monitors.some(
     (monitor) =>
       monitor.frozen.datasetHash === dataset.hash &&
+      monitor.frozen.spec.passMark === passMark &&
+      axes.every(({ axis }) => decidingAxes(monitor.frozen.spec).includes(axis)) &&
       monitor.baselines.length > 0 &&
       !isOverdue({ ...monitor, checkedAt: monitor.measuredAt }, now),
   );
   const days = (now.getTime() - Date.parse(oldestAt)) / DAY_MS;
   if (isWatched || (days <= UNWATCHED_DAYS && days > -1)) return undefined;
   if (days < 0) return "that run is dated in the future, so its age is unknown. Qualify the judge again.";
-  return `its oldest judgment is over ${UNWATCHED_DAYS} days old, and no monitor has been checking it on these labels. Qualify the judge again.`;
+  return `its oldest judgment is over ${UNWATCHED_DAYS} days old, and no monitor has been checking it on these labels and axes. Qualify the judge again.`;
 }
 
 /** The judge and the task that are asked about, as the track record names them. */
@@ -139,8 +146,18 @@ export async function askGate(services: Services, request: GateRequest): Promise
 
   const { source, result } = latest.entry;
   const passed = `${name} passed on ${counted(result.axes[0]?.scorecard?.overall.n ?? 0, "unit")} in ${source}`;
-  const objection = objectionTo(latest.entry, entries, query) ?? lapseOf(result, watching, now());
+  const since = entries
+    .filter(({ position }) => position > result.from)
+    .flatMap((entry) => entry.result?.dataset.hash ?? []);
+  const alike = await hashesLike(store, result.dataset.hash, new Set(since));
+  const objection = objectionTo(latest.entry, entries, query, alike) ?? lapseOf(result, watching, now());
   if (objection) return answer(false, `${passed}, but ${objection}`);
+  const alarmed = monitors.find(({ status }) => status === "alarm")?.name;
+  if (alarmed)
+    return answer(
+      true,
+      `${passed}. Monitor ${alarmed} is in alarm from before that, and its next check can close the gate. To accept the judge as it is now: judgeproof rebaseline ${alarmed} --reason TEXT`,
+    );
   return answer(
     true,
     watching.length > 0

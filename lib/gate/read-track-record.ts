@@ -6,6 +6,8 @@ import { judgeFrom } from "../judge/judge.ts";
 import type { TrackEntry, TrackedResult } from "../run/track-record.ts";
 import type { Spec } from "../spec/spec.ts";
 import { barFrom, briefOf } from "../spec/spec.ts";
+import { criticalValue, wilson } from "../stats/intervals.ts";
+import { count } from "../stats/share.ts";
 
 /** What the gate is asked. */
 export interface GateQuery {
@@ -26,6 +28,9 @@ export interface ReadResult {
   conclusion: Conclusion;
 }
 
+/** A run that is stopped at a bad moment looks worse than it is, so its figure is given a wide margin. */
+const STOPPED_TAIL = 0.0005;
+
 const isHere = ({ endpoint }: TrackEntry, query: GateQuery): boolean =>
   endpoint === null || query.endpoint === null || endpoint === query.endpoint;
 
@@ -36,15 +41,19 @@ function barFor({ spec }: GateQuery, { ceilingOf, dataset }: TrackedResult, ceil
 }
 
 /** Null when the run could not have qualified any judge at that bar, and so is no evidence. */
-function read(result: TrackedResult, query: GateQuery): Conclusion | null {
+function read(result: TrackedResult, query: GateQuery, furtherTries = 0): Conclusion | null {
   const axes: (Conclusion & { axis: string })[] = [];
   for (const { axis, scorecard, ceiling, bar: own } of result.axes) {
     const bar = barFor(query, result, ceiling);
     if (bar === null)
       return withoutDeciding("INCOMPLETE", "It was not measured against the ceiling that the spec's bar names.");
-    // That a judge could not reach one bar says nothing about a lower one.
-    if (!scorecard) return bar >= (own ?? 1) ? withoutDeciding("CANNOT_PASS", "It was stopped early.") : null;
-    const standard = { bar, tries: result.tries };
+    if (!scorecard) {
+      // That a judge could not reach one bar says nothing about a lower one, unless its answers were far below that too.
+      const { hits = 0, n = 0 } = result.partial ?? {};
+      const isRuledOut = bar >= (own ?? 1) || wilson(hits / n, n, criticalValue(null, STOPPED_TAIL))[1] < bar;
+      return isRuledOut ? withoutDeciding("CANNOT_PASS", "It was stopped early.") : null;
+    }
+    const standard = { bar, tries: result.tries + furtherTries };
     if (decide(bestCase(scorecard), standard).verdict !== "PASS") return null;
     axes.push({ axis, ...decide(scorecard, standard) });
   }
@@ -57,9 +66,22 @@ export function latestOnEachTask(entries: TrackEntry[], query: GateQuery): ReadR
     .filter((entry): entry is Resulted => entry.result?.qualifies === true && isHere(entry, query))
     .filter(({ judge, result }) => query.isOnTask(result) && query.isOurs(judge, result.dataset))
     .sort((one, other) => other.result.from - one.result.from || other.position - one.position);
+  // A run that passed a lower bar was not counted as a try. At the bar that is asked about, it was one.
+  const passedOwnBar = ({ axes, tries }: TrackedResult): boolean =>
+    axes.every(
+      ({ scorecard, bar }) => scorecard && bar !== null && decide(scorecard, { bar, tries }).verdict === "PASS",
+    );
+  const uncounted = qualifications.filter(
+    ({ result }) => passedOwnBar(result) && read(result, query)?.verdict !== "PASS",
+  );
   const latest = new Map<string, ReadResult>();
   for (const entry of qualifications) {
-    const conclusion = !latest.has(entry.result.task) && read(entry.result, query);
+    if (latest.has(entry.result.task)) continue;
+    const furtherTries = count(
+      uncounted,
+      ({ position, result }) => position < entry.position && result.task === entry.result.task,
+    );
+    const conclusion = read(entry.result, query, furtherTries);
     if (conclusion) latest.set(entry.result.task, { entry, conclusion });
   }
   return [...latest.values()];
@@ -72,34 +94,47 @@ function otherModel({ servedModels: known }: Resulted, { servedModels: seen, run
   return runs.length > 0 && !seen.some((model) => known.includes(model)) ? other : undefined;
 }
 
-function whatItShows(later: TrackEntry, pass: Resulted, query: GateQuery): string | undefined {
+/** Whether this is the run that passed, at an earlier stop, or one that its judgments came through. */
+const isAncestor = ({ position, runs }: TrackEntry, pass: Resulted): boolean =>
+  position <= pass.position && pass.runs.includes(runs[0] ?? "");
+
+function whatItShows(later: TrackEntry, pass: Resulted, query: GateQuery, alike: Set<string>): string | undefined {
   const { result } = later;
   if (later.isGone) return "found that its deployment is gone.";
   const model = result?.isFresh === false ? undefined : otherModel(pass, later);
   if (model) return `was served by another model, ${model}.`;
   if (later.judge !== pass.judge) return undefined;
   if (later.objection) return later.objection;
-  if (!result?.isFresh || result.task !== pass.result.task) return undefined;
+  if (!result?.isFresh || !alike.has(result.dataset.hash) || isAncestor(later, pass)) return undefined;
   // A repeat or a check has no ceiling of its own. One that is merely UNDERPOWERED is what a pass near the bar gives.
   const axes = result.axes.map((own) => ({
     ...own,
     ceiling: pass.result.axes.find(({ axis }) => axis === own.axis)?.ceiling ?? null,
   }));
   const conclusion = read({ ...result, axes, ceilingOf: pass.result.ceilingOf }, query);
-  const speaks = conclusion && (result.qualifies ? conclusion.verdict !== "PASS" : conclusion.verdict === "FAIL");
+  // On units that are only mostly the same, it takes a FAIL too.
+  const isRequalified = result.qualifies && result.task === pass.result.task;
+  const speaks =
+    conclusion &&
+    (isRequalified ? conclusion.verdict !== "PASS" : ["FAIL", "CANNOT_PASS"].includes(conclusion.verdict));
   return speaks ? `gave ${conclusion.verdict}. ${conclusion.reason}` : undefined;
 }
 
-/** The first thing stored since the pass's oldest judgment that speaks against it, as the end of a sentence. */
-export function objectionTo(pass: Resulted, entries: TrackEntry[], query: GateQuery): string | undefined {
-  // What the run showed before it was resumed or reused is part of the pass itself.
-  const isOwnPast = ({ position, runs }: TrackEntry): boolean =>
-    position <= pass.position && pass.runs.includes(runs[0] ?? "");
-  const later = entries.filter(
-    (entry) => entry.position > pass.result.from && isHere(entry, query) && !isOwnPast(entry),
-  );
+/**
+ * The first thing stored since the pass's oldest judgment that speaks against it, as the end of a sentence. `alike` has
+ * the hashes of the datasets that count as the same units.
+ */
+export function objectionTo(
+  pass: Resulted,
+  entries: TrackEntry[],
+  query: GateQuery,
+  alike: Set<string>,
+): string | undefined {
+  // A pass that made calls of its own has shown that the trouble which its earlier stops met is over.
+  const isOver = (entry: TrackEntry): boolean => entry === pass || (pass.result.isFresh && isAncestor(entry, pass));
+  const later = entries.filter((entry) => entry.position > pass.result.from && isHere(entry, query) && !isOver(entry));
   for (const entry of later.toSorted((one, other) => one.position - other.position)) {
-    const shown = whatItShows(entry, pass, query);
+    const shown = whatItShows(entry, pass, query, alike);
     if (shown) return `${entry.source} then ${shown} Qualify the judge again, without reusing judgments.`;
   }
   return undefined;

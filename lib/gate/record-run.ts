@@ -43,7 +43,10 @@ async function fallIn(store: Store, run: Run, name: string): Promise<string | nu
     [baseline],
     valid,
   );
-  return status === "alarm" ? `measured a fall. ${summary}` : null;
+  // Valid runs can be invalid together only when the judge has stopped answering on some of the units.
+  return status === "stable"
+    ? null
+    : `${status === "alarm" ? "measured a fall" : "left too many units unanswered"}. ${summary}`;
 }
 
 function ceilingsOf({ spec }: Run, report: Report): { source: string | null; on(axis: string): number | null } {
@@ -69,7 +72,10 @@ async function startOf(
   key: string,
 ): Promise<number | null> {
   const own = held.position ?? (await trackLength(store, judge.deployment));
-  let from = own;
+  let from = Math.min(
+    own,
+    (runs.some((run) => held.ancestry?.runs.includes(run)) ? held.ancestry?.position : undefined) ?? own,
+  );
   for await (const entry of runs.length > 0 ? trackRecordOf(store, judge.deployment).each() : []) {
     if (entry.key === key) return null;
     if (runs.includes(entry.runs[0] ?? "")) from = Math.min(from, entry.result?.from ?? entry.position - 1);
@@ -87,12 +93,12 @@ async function recordJudge(
   const { spec, purpose } = run;
   const held = run.judges.find(({ name }) => name === judge.name);
   const own = [...report.judges, report.ceiling?.reference].find((other) => other?.name === judge.name);
-  const halt = held && (await progressIn(store, run.id).find(held.key))?.halt;
+  const { halt, tally } = (held && (await progressIn(store, run.id).find(held.key))) ?? {};
   if (!held || !own || (own.calls.called === 0 && !halt)) return;
 
   const { verdict, guard, calls, misses, servedModels } = own;
   const key = digest([run.id, held.key, calls, halt?.reason]);
-  const runs = [run.id, ...(calls.reused > 0 && run.reuse ? [run.reuse] : [])];
+  const runs = [run.id, ...(calls.reused > 0 ? (held.ancestry?.runs ?? []) : [])];
   const from = await startOf(store, judge, held, run.execution > 1 ? runs : runs.slice(1), key);
   // A resume that made no call has shown nothing new.
   if (from === null) return;
@@ -111,6 +117,7 @@ async function recordJudge(
       oldestAt: [run.createdAt, ...servedModels.flatMap(({ firstAt }) => firstAt ?? [])].sort()[0] ?? run.createdAt,
       isFresh: calls.called > calls.reused,
       tries: own.tries,
+      partial: verdict === "CANNOT_PASS" && tally ? { hits: tally.scored - tally.losses, n: tally.scored } : undefined,
       ceilingOf: ceilings.source,
       axes: own.axes
         .filter(({ axis }) => report.decides.includes(axis))
@@ -121,6 +128,7 @@ async function recordJudge(
     key,
     source: `run ${run.id}`,
     runs,
+    connection: judge.connection,
     endpoint: held.endpoint,
     judge: judge.id,
     servedModels:

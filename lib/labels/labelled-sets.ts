@@ -59,14 +59,23 @@ export async function rememberSet(store: Store, dataset: Dataset): Promise<Label
   return set;
 }
 
-/** The remembered sets that count as the same units: they share at least half of the smaller one's texts. */
+/** Two sets count as the same units when they share at least half of the smaller one's texts. */
+function areAlike(one: Set<string>, other: Set<string>): boolean {
+  return 2 * count([...other], (text) => one.has(text)) >= Math.min(one.size, other.size);
+}
+
 export async function setsLike(store: Store, set: LabelledSet): Promise<LabelledSet[]> {
   const own = new Set(set.texts);
   const alike: LabelledSet[] = [];
-  for await (const other of setsIn(store).each()) {
-    const theirs = [...new Set(other.texts)];
-    if (2 * count(theirs, (text) => own.has(text)) >= Math.min(own.size, theirs.length)) alike.push(other);
-  }
+  for await (const other of setsIn(store).each()) if (areAlike(own, new Set(other.texts))) alike.push(other);
+  return alike;
+}
+
+/** Those of `others` that count as the same units as the set with this hash. */
+export async function hashesLike(store: Store, hash: string, others: Set<string>): Promise<Set<string>> {
+  const own = await textsOf(store, hash);
+  const alike = new Set([hash]);
+  for (const other of others) if (other !== hash && areAlike(own, await textsOf(store, other))) alike.add(other);
   return alike;
 }
 

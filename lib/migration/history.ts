@@ -11,7 +11,7 @@ import { recordRun } from "../gate/record-run.ts";
 import { isCalled, judgeFrom } from "../judge/judge.ts";
 import { rememberSet, setsLike } from "../labels/labelled-sets.ts";
 import type { Monitor } from "../monitor/monitor.ts";
-import { checksOf, readableMonitors, trackFinding } from "../monitor/monitor.ts";
+import { checkSchema, checksOf, readableMonitors, trackFinding } from "../monitor/monitor.ts";
 import { messageAbout } from "../monitor/news.ts";
 import { owe } from "../notify/outbox.ts";
 import { attemptsIn, attemptsOn, candidatesOf, triesAfter } from "../qualify/attempts.ts";
@@ -61,6 +61,7 @@ async function keepDeletedFailures(store: Store, run: Run, { dataset }: Report):
       ...seen,
       key: `${run.id} ${ruling.run}`,
       source: `run ${ruling.run}`,
+      connection: judge.connection,
       endpoint,
       judge: judge.id,
     });
@@ -77,7 +78,7 @@ async function replayRun(store: Store, run: Run): Promise<void> {
 
 /** A monitor's alarms and new baselines closed the old gate. An alarm that nobody heard is owed from now on. */
 async function stepsOf(store: Store, settings: Settings, { frozen, standing }: Monitor): Promise<Step[]> {
-  const checks = await checksOf(store, frozen.name).all();
+  const checks = (await checksOf(store, frozen.name).readable(checkSchema.loose())).items;
   const against = checks.filter(({ status, trigger }, place) =>
     trigger === "baseline"
       ? place < checks.length - 1 && status === "stable"

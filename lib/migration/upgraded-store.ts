@@ -4,8 +4,9 @@ import type { LabelledUnit } from "../dataset/label.ts";
 import { pageNumbers } from "../dataset/stored.ts";
 import { labelsIn, withoutLabels } from "../labels/labels.ts";
 import { endpointOf } from "../model/connection.ts";
+import type { TrackEntry } from "../run/track-record.ts";
 import { Collection } from "../store/collection.ts";
-import { encode } from "../store/format.ts";
+import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import * as format1 from "./format-1.ts";
 import { recordHistory } from "./history.ts";
@@ -44,6 +45,11 @@ function converting(store: Store, settings: Settings): Store {
   ];
 
   async function upgraded(path: string, text: string): Promise<string> {
+    // What was seen in runs of format 1 has no endpoint if their connection was not set up at the time of the upgrade.
+    if (path.startsWith("track-records/") && text.includes('"endpoint": null')) {
+      const entry = decode<TrackEntry>(text);
+      return encode({ ...entry, endpoint: await boundEndpoint(entry.connection) });
+    }
     if (!format1.isFormat1(text)) return text;
     const [, convert] = converters.find(([pattern]) => pattern.test(path)) ?? [];
     try {

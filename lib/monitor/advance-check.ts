@@ -20,7 +20,7 @@ import {
   trackFinding,
   watchedJudge,
 } from "./monitor.ts";
-import { messageAbout, newsOf, standingAfter, tell } from "./news.ts";
+import { FELL_BEFORE_BASELINE, messageAbout, newsOf, standingAfter, tell } from "./news.ts";
 import { DAY_MS } from "./schedule.ts";
 
 /** No runs means that the check has its result. */
@@ -65,6 +65,7 @@ async function objectTo(
   // A check whose runs are all valid is invalid only when the judge has stopped answering on some units.
   const isEvasive = check.status === "invalid" && current.every(({ fault }) => fault === null);
   if (found.status !== "alarm" && !isEvasive) return;
+  if (check.status === "stable") check.notes.push(`${FELL_BEFORE_BASELINE} ${found.summary}`);
   await trackFinding(services, frozen, check.id, { objection: `found this. ${found.summary}` });
 }
 

@@ -171,6 +171,7 @@ export async function trackFinding(
     ...finding,
     key: `${name} ${key}`,
     source: `monitor ${name}`,
+    connection,
     endpoint,
     judge: id,
   });

@@ -22,6 +22,8 @@ export async function tell(
   if (message.event.type !== "monitor.spot-check") await owe(services, ref);
 }
 
+export const FELL_BEFORE_BASELINE = "The judge did better before this baseline, so its gate is closed.";
+
 const FLIPS_SHOWN = 25;
 
 /** An invalid check says nothing about drift, so it leaves that alarm as it stands. */
@@ -76,6 +78,9 @@ export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolea
       "Qualify the judge again, and freeze it under a new name. This monitor stays in alarm while the judge is below the bar.",
     ];
     if (check.status === "alarm") return message("monitor.drift", "alarm", "is below its bar", advice);
+    if (baselines.length === 0 && check.notes.some((note) => note.startsWith(FELL_BEFORE_BASELINE))) {
+      return message("monitor.drift", "alarm", "has fallen since it was qualified", ["Qualify the judge again."]);
+    }
     return baselines.length > 0 ? message("monitor.rebaselined", "info", `has a new baseline: ${check.reason}`) : null;
   }
   if (check.status === "invalid") {

@@ -33,6 +33,7 @@ export const dueSchema = z.object({
       failure: z.string().nullable().describe("What could not be done for this monitor."),
     }),
   ),
+  delivered: z.int().describe("How many messages that were waiting a channel has now accepted."),
   undelivered: z.array(undeliveredSchema).describe("Messages that no channel has accepted. They are tried again."),
 });
 export type Due = z.infer<typeof dueSchema>;
@@ -169,7 +170,9 @@ export async function runDue(host: Host): Promise<Due> {
   const failure = "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.";
   for (const monitor of damaged) host.log("error", "monitor not attended", { monitor, failure });
   const monitors = [...attended, ...damaged.map((monitor) => ({ ...nothingDoneFor(monitor), failure }))];
+  const waiting = await undelivered(host.store);
   await sendWaiting(host);
+  const left = await undelivered(host.store);
   host.log("info", "timer ran", { monitors: monitors.length });
-  return { monitors, undelivered: await undelivered(host.store) };
+  return { monitors, delivered: Math.max(0, waiting.length - left.length), undelivered: left };
 }

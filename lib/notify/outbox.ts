@@ -1,10 +1,12 @@
 import pMap from "p-map";
 import { z } from "zod";
 import { digest } from "../base/digest.ts";
+import { jsonString } from "../base/json.ts";
 import { createLink } from "../host/links.ts";
 import type { Services } from "../host/services.ts";
 import { groupBy } from "../stats/share.ts";
 import { Collection } from "../store/collection.ts";
+import { decode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { type Channel, channelSchema, configuredChannels, send } from "./channels.ts";
 import type { Message } from "./message.ts";
@@ -106,13 +108,22 @@ export async function owe({ store, now }: Pick<Services, "store" | "now">, ref: 
   await owedIn(store).create(owedKeyOf(ref), { ...ref, postedAt: timeAfter(await owedMessages(store), now()) });
 }
 
+/** One damaged message must not hold up the others, so it is told apart from one that was deleted. */
+async function findMessage(store: Store, { owner, id }: MessageRef): Promise<Stored | "damaged" | undefined> {
+  const stored = await store.records.get(`${owner}/messages`, id);
+  if (!stored) return undefined;
+  const value = jsonString.safeParse(stored.text).data;
+  return Array.isArray(value?.deliveries) && value.message ? decode<Stored>(stored.text) : "damaged";
+}
+
 const isHeard = ({ deliveries }: Stored): boolean => deliveries.some(({ status }) => status === "accepted");
 
 /** Queues each message that is owed on the channels that have not been offered it, oldest first. */
 export async function offerOwed(services: Services): Promise<void> {
   const { store, settings } = services;
   for (const { postedAt, ...ref } of await owedMessages(store)) {
-    const stored = await messagesOf(store, ref.owner).find(ref.id);
+    const stored = await findMessage(store, ref);
+    if (stored === "damaged") continue;
     if (!stored || isHeard(stored)) {
       await owedIn(store).remove(owedKeyOf(ref));
       continue;
@@ -137,8 +148,13 @@ export async function undelivered(store: Store, owner?: string): Promise<Undeliv
     (ref) => !owner || ref.owner === owner,
   );
   const found = await pMap(groupBy(all, owedKeyOf).values(), async ([ref]) => {
-    const stored = ref && (await messagesOf(store, ref.owner).find(ref.id));
-    if (!stored || isHeard(stored)) return [];
+    const stored = ref && (await findMessage(store, ref));
+    if (!ref || !stored) return [];
+    if (stored === "damaged") {
+      const why = `Its stored record cannot be read. Restore or delete ${ref.owner}/messages/${ref.id}.`;
+      return { about: ref.owner, title: "A message", since: new Date(ref.postedAt).toISOString(), why };
+    }
+    if (isHeard(stored)) return [];
     const refusals = stored.deliveries.map(({ channel, detail }) => `${channel}: ${detail ?? "not tried yet."}`);
     return {
       about: ref.owner,
@@ -150,9 +166,13 @@ export async function undelivered(store: Store, owner?: string): Promise<Undeliv
   return found.flat();
 }
 
-export async function deliveriesOf(store: Store, { owner, id }: MessageRef): Promise<DeliveryState[]> {
-  const stored = await messagesOf(store, owner).find(id);
-  return (stored?.deliveries ?? []).map(({ channel, status, detail }) => ({ channel, status, detail }));
+export async function deliveriesOf(store: Store, ref: MessageRef): Promise<DeliveryState[]> {
+  const stored = await findMessage(store, ref);
+  return (stored === "damaged" ? [] : (stored?.deliveries ?? [])).map(({ channel, status, detail }) => ({
+    channel,
+    status,
+    detail,
+  }));
 }
 
 /** One try. A delivery that fails stays in the outbox, whether or not it is worth trying again at once. */
@@ -161,7 +181,8 @@ async function sendOnce(services: Services, ref: DeliveryRef): Promise<{ tryAgai
   const messages = messagesOf(store, ref.owner);
   const ours = (stored: Stored): Stored["deliveries"] =>
     stored.deliveries.filter(({ channel }) => channel === ref.channel);
-  const stored = await messages.find(ref.id);
+  const stored = await findMessage(store, ref);
+  if (stored === "damaged") return { tryAgain: false };
   if (!stored || ours(stored).every(({ status }) => status !== "waiting")) {
     await outboxIn(store).remove(keyOf(ref));
     return { tryAgain: false };

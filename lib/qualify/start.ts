@@ -59,6 +59,14 @@ async function runToReuse(host: Host, id: string): Promise<Run> {
   return run;
 }
 
+function ancestryThrough({ id, result }: Run, { ancestry, position }: RunJudge): RunJudge["ancestry"] {
+  // A run with no position of its own is found in the track record. If it never ended, its age is unknown.
+  return {
+    runs: [id, ...(ancestry?.runs ?? [])],
+    position: ancestry?.position ?? position ?? (result ? undefined : 0),
+  };
+}
+
 /** The spec's called judges. Each is told where its earlier judgments are, if `reuse` had the same judge. */
 export async function judgesToRun(host: Host, { spec, reuse }: RunRequest, dataset: Dataset): Promise<RunJudge[]> {
   const judges = judgesOf(spec, dataset.summary);
@@ -81,6 +89,7 @@ export async function judgesToRun(host: Host, { spec, reuse }: RunRequest, datas
     if (!match || then?.kind !== "called" || progress?.promptVersion !== then.template.version) return held;
     return {
       ...held,
+      ancestry: ancestryThrough(source, match),
       inherited: progress.setup,
       reuse: { run: source.id, judge: match.key, dataset: source.spec.dataset },
     };

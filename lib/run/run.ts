@@ -35,6 +35,8 @@ export interface RunJudge {
   reuse: ReuseSource | null;
   /** For a qualification: how long its deployment's track record was when the run started. */
   position?: number;
+  /** The runs that its reused judgments came through, and the least of their positions. */
+  ancestry?: { runs: string[]; position: number | undefined };
 }
 
 export interface Run {

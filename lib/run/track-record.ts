@@ -18,6 +18,8 @@ export interface TrackedResult {
   /** False when all its judgments were taken from an earlier run. */
   isFresh: boolean;
   tries: number;
+  /** For a judge that was stopped early: how it did on the units that it was asked about. */
+  partial?: { hits: number; n: number };
   /** Whose agreement the ceilings are: a reference judge's identity, or the raters. */
   ceilingOf: string | null;
   /** The deciding axes. A judge that was stopped early has no scorecard. */
@@ -30,8 +32,9 @@ export interface Sighting {
   key: string;
   /** Such as "run X", for a sentence. */
   source: string;
-  /** The run, and the run whose judgments it reused. */
+  /** The run, and then every run that its reused judgments came through. */
   runs: string[];
+  connection: string | undefined;
   endpoint: string | null;
   /** The identity of the judge that was asked. */
   judge: string;

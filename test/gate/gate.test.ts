@@ -2,7 +2,17 @@ import pMap from "p-map";
 import { describe, expect, test } from "vitest";
 import type { SimulatedDeployment } from "../../lib/demo/simulator.ts";
 import { DAY_MS } from "../../lib/monitor/schedule.ts";
-import { errorResponse, fileOf, judge, pairs, singles, specFor, startHarness } from "../support/harness.ts";
+import {
+  errorResponse,
+  fileOf,
+  judge,
+  pairs,
+  singles,
+  specFor,
+  startHarness,
+  unitIn,
+  verdictOn,
+} from "../support/harness.ts";
 
 const v1 = (errsOn?: (unit: number) => boolean) => judge(errsOn, { servedModel: "v1" });
 const half = (unit: number) => unit % 2 === 0;
@@ -82,6 +92,12 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
     ["a coin's repeat", v1(half), 1, /gave FAIL|measured a fall/],
     ["two repeats that fell by the threshold, though above the bar", v1((unit) => unit < 6), 2, /measured a fall/],
     ["a repeat that another model served", judge(undefined, { servedModel: "v2" }), 1, /another model, v2/],
+    [
+      "a repeat that is unreadable on a third of the units",
+      { servedModel: "v1", answer: ({ prompt }) => (unitIn(prompt) % 3 === 0 ? "Hard to say." : verdictOn(prompt)) },
+      1,
+      /unanswered/,
+    ],
     ["unreadable replies", { servedModel: "v1", answer: () => "Hard to say." }, 1, /could not be read/],
     ["a deployment that is gone", { answer: () => errorResponse(404) }, 1, /is gone/],
   ])("%s", async (_, deployment, times, why) => {
@@ -102,6 +118,21 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
     expect(await g.isOpen()).toBe(false);
   });
 
+  test.each([
+    ["a FAIL on nearly the same units", pairs(101), {}, {}],
+    [
+      "a run that was stopped far below this bar, though its own was higher",
+      pairs(100),
+      { bar: 0.85 },
+      { stopEarly: true },
+    ],
+  ])("%s", async (_, rows, spec, request) => {
+    await using g = await afterOneRun();
+    g.becomes(v1(() => true));
+    await g.run(rows, spec, request);
+    expect(await g.isOpen()).toBe(false);
+  });
+
   test("a monitor's alarm", async () => {
     await using g = await afterOneRun();
     await g.client.waitForCheck(await g.client.freeze({ run: g.id, judge: "d", name: "watch" }));
@@ -117,6 +148,9 @@ describe("it closes, and stays closed when the evidence is deleted, after", () =
     g.becomes(v1((unit) => unit < 10));
     await g.client.waitForCheck(await g.client.freeze({ run: g.id, judge: "d", name: "watch" }));
     expect(await g.isOpen()).toBe(false);
+    expect((await g.client.monitor("watch")).undelivered).toMatchObject([
+      { title: expect.stringContaining("has fallen since it was qualified") },
+    ]);
   });
 });
 
@@ -185,6 +219,9 @@ test("with any dataset, a pass on a few easy units does not outweigh a failure, 
   await using g = await afterOneRun(v1((unit) => unit >= 70));
   expect((await g.run(pairs(20))).outcome).toBe("pass");
   expect(await g.isOpenOnAny()).toBe(false);
+  await g.run(pairs(100));
+  expect((await g.run(pairs(70))).headline).toContain("This run lacks 30 units");
+  expect(await g.isOpenOnAny()).toBe(false);
   const corrected = pairs(100).map((row, i) => (i < 70 ? row : { ...row, winner: row.winner === "a" ? "b" : "a" }));
   await g.run(corrected);
   expect(await g.isOpenOnAny()).toBe(true);
@@ -209,4 +246,56 @@ test("a pass lasts 35 days from its oldest judgment, or as long as a monitor che
   expect(await g.isOpen()).toBe(true);
   g.clock.aheadMs = 45 * DAY_MS;
   expect(await g.ask()).toMatchObject({ open: false, reason: expect.stringContaining("overdue") });
+});
+
+test("a chain of reuses is as old as its first run, and hides nothing that was seen since", async () => {
+  await using g = await afterOneRun();
+  g.becomes(judge(half, { servedModel: "v2" }));
+  const invalid = await g.run(pairs(120), {}, { reuse: g.id });
+  expect((await g.run(pairs(100), {}, { reuse: invalid.id })).outcome).toBe("pass");
+  expect(await g.ask()).toMatchObject({ open: false, reason: expect.stringContaining("another model") });
+
+  await using h = await afterOneRun();
+  h.becomes(v1(half));
+  await h.run(pairs(100));
+  const paused = await h.run(pairs(120), { budget: { tokens: 100 } }, { reuse: h.id });
+  expect([(await h.run(pairs(100), {}, { reuse: paused.id })).outcome, await h.isOpen()]).toEqual(["pass", false]);
+});
+
+test("a chain of reuses is not held back by the misses that it has since made up", async () => {
+  const lossy = {
+    servedModel: "v1",
+    answer: ({ prompt }) => (unitIn(prompt) === 99 ? errorResponse(400) : verdictOn(prompt, unitIn(prompt) < 12)),
+  };
+  await using g = await afterOneRun(lossy);
+  expect(await g.isOpen()).toBe(false);
+  g.becomes(v1());
+  const second = await g.run(pairs(100), {}, { reuse: g.id });
+  await g.run(pairs(100), {}, { reuse: second.id });
+  expect(await g.isOpen()).toBe(true);
+});
+
+test("runs that passed a lower bar count as tries at the bar that is asked about", async () => {
+  await using g = await afterOneRun(
+    v1((unit) => unit < 30),
+    pairs(150),
+    { bar: 0.5 },
+  );
+  for (let again = 0; again < 3; again++) await g.run(pairs(150), { bar: 0.5 });
+  g.becomes(v1((unit) => unit < 20));
+  await g.run(pairs(150), { bar: 0.5 });
+  expect(await g.ask()).toMatchObject({ open: false, reason: expect.stringContaining("with 5 tries") });
+});
+
+test("a monitor keeps alive only a pass whose axes it watches", async () => {
+  const both = {
+    answer: ({ prompt }) =>
+      JSON.stringify({ ...JSON.parse(verdictOn(prompt)), safe: JSON.parse(verdictOn(prompt)).overall }),
+  };
+  const [axes, rows] = [["overall", "safe"], singles(60).map((row) => ({ ...row, "label.safe": row.label }))];
+  await using g = await afterOneRun(both, rows, { axes, decides: ["overall"] });
+  await g.run(rows, { axes });
+  g.clock.aheadMs = 40 * DAY_MS;
+  await g.client.waitForCheck(await g.client.freeze({ run: g.id, judge: "d", name: "watch" }));
+  expect([await g.isOpen({ axes, decides: ["overall"] }), await g.isOpen({ axes })]).toEqual([true, false]);
 });

@@ -208,3 +208,19 @@ test("a run that passed under the old rules is shown under today's, says so, and
     { title: expect.stringContaining("has drifted") },
   ]);
 });
+
+test("old evidence belongs to the first endpoint that is set, and one damaged check locks nothing", async () => {
+  await using harness = await startHarness({}, { settings: { AZURE_OPENAI_ENDPOINT: "" } });
+  const damaged = `monitors/watch/checks/${then.checks[1].id}.json`;
+  writeFolder(
+    harness.home,
+    files.map(([name, bytes]) => [name, name === damaged ? bytes.subarray(0, 100) : bytes]),
+  );
+  harness.clock.aheadMs = Date.parse(then.paused.endedAt) + 1000 - Date.now();
+  expect(await harness.client.runs()).toHaveLength(then.runs.length);
+  const isOpenAt = async (port: number) => {
+    harness.settings.AZURE_OPENAI_ENDPOINT = `http://127.0.0.1:${port}`;
+    return (await harness.client.gate({ spec: then.specs.full, judge: "good" })).open;
+  };
+  expect([await isOpenAt(9), await isOpenAt(10), await isOpenAt(9)]).toEqual([true, false, true]);
+});

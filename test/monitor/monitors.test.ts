@@ -376,6 +376,18 @@ describe("the timer goes on", () => {
     expect(await w.client.monitors()).toHaveLength(1);
   });
 
+  test("past a message that is damaged, and says which", async () => {
+    await using w = await watched();
+    w.teams.fail(503);
+    for (const name of Object.keys(w.mail.settings)) w.settings[name] = "";
+    const { id } = await w.check(drifted);
+    writeFileSync(join(w.home, "monitors/watch/messages", `${id}.json`), "{");
+    w.teams.fail(null);
+    await w.check(down);
+    expect(w.titles()).toEqual(["could not be checked"]);
+    expect((await w.client.runDue()).undelivered).toMatchObject([{ why: expect.stringContaining(`messages/${id}`) }]);
+  });
+
   test("after a clock that was a year fast", async () => {
     await using w = await watched({ schedule: "weekly" });
     await w.tick(365);

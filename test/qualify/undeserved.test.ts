@@ -159,6 +159,13 @@ test.each([
     "group",
   ],
   [
+    "a group of four clusters at 0%",
+    pairs(400).map((row, i) => ({ ...row, group: `${Math.floor(i / 20)}`, cluster: `${Math.floor(i / 5)}` })),
+    20,
+    "UNDERPOWERED",
+    "group",
+  ],
+  [
     "a fail side of 4 in 5",
     singles(230).filter(({ label }, i) => label === "pass" || i < 15),
     1,
@@ -190,6 +197,8 @@ test("a judge that will not answer on one group does not pass on the others", as
 
 test.each([
   ["its own spelling", ({ label }) => label],
+  ["its first word", ({ label, id }) => `${label}: see ticket ${id}`],
+  ["the rows that it fills", ({ label, id }) => (label === "fail" ? `A correction of ${id}` : "")],
   ["another spelling", ({ label }) => (label === "pass" ? 0 : 1)],
 ])("a column that is shown and holds the label in %s is refused before any call", async (_, cell) => {
   await using harness = await startHarness({ d: judge() });

@@ -26,16 +26,27 @@ function givesAway(rows: { value: string; label: string }[]): boolean {
 
 /** Says which column holds the label itself, in whatever spelling, if the judge is shown one that does. */
 export function giveawayIn({ name, template }: CalledJudge, units: LabelledUnit[], spec: Spec): string | null {
-  const cells = units.flatMap((unit) => template.shownBeside(unit).map(([column, text]) => ({ unit, column, text })));
-  for (const [column, shown] of groupBy(cells, ({ column }) => column)) {
-    // Only the start is compared, since a label is short and a column of long texts would take time to no purpose.
-    const values = shown.map(({ unit, text }) => ({ unit, value: labelKey(plainText(text).slice(0, 200)) }));
+  const shown = units.map((unit) => ({ unit, cells: new Map(template.shownBeside(unit)) }));
+  for (const column of new Set(shown.flatMap(({ cells }) => [...cells.keys()]))) {
+    // Only the start is read, since a label is short and a column of long texts would take time to no purpose.
+    const starts = shown.map(({ unit, cells }) => ({
+      unit,
+      start: labelKey(plainText(cells.get(column) ?? "").slice(0, 100)),
+    }));
     for (const axis of spec.axes) {
-      const rows = values.flatMap(({ unit, value }) => {
+      const rows = starts.flatMap(({ unit, start }) => {
         const label = trustedDecision(unit, axis, spec);
-        return label === undefined || value === "" ? [] : { value, label };
+        return label === undefined ? [] : { start, label };
       });
-      if (!givesAway(rows)) continue;
+      const filled = rows.filter(({ start }) => start !== "");
+      const readings = [
+        filled.map(({ start, label }) => ({ value: start, label })),
+        // Such as "FAIL: see ticket 13".
+        filled.map(({ start, label }) => ({ value: start.split(/[\s:,;]/)[0] ?? "", label })),
+        // A column that is filled in only for the fails gives them away by being there.
+        rows.map(({ start, label }) => ({ value: String(start === ""), label })),
+      ];
+      if (!readings.some(givesAway)) continue;
       return (
         `The column ${quoted(column)} is shown to ${name}, and it holds the trusted label. Take it out of the file or ` +
         "of what the judge is shown. For the reference answer, that is `showReference: false`."

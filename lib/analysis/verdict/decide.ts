@@ -115,6 +115,17 @@ function* doubts(card: Scorecard, standard: Standard): Generator<Obstacle> {
     yield { rule: "coin", why: `, which is not shown to beat a coin's ${percent(coin)}. Label more units.` };
   for (const side of sidesAt(card, bar)) yield* sideDoubts(side, bar);
 
+  // A group with few clusters has so wide an interval that it can never be shown to fail. That is no reason to pass.
+  for (const group of groups.filter(
+    (group) => groupCeiling({ ...group, designEffect: 1, clusters: null }, groupCount) < bar,
+  )) {
+    const why = `, but on ${group.name} it agreed on only ${whole(Math.round(group.hits))} of ${whole(group.n)}`;
+    yield {
+      rule: "group",
+      why: `${why}, in too few clusters to tell whether that is chance. Label more clusters of that group.`,
+    };
+  }
+
   const unscored = (slice: Slice): string =>
     `, but with ${counted(slice.labelled - slice.n, "unscored unit")} counted against it, it is ${percent(atWorst(slice).rate)} ` +
     `on the ${whole(slice.labelled)} ${slice === overall ? "units" : `of ${slice.name}`}. Cure the misses, and run it again.`;

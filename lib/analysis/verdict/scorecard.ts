@@ -110,7 +110,7 @@ export function scorecardOf(marks: Mark[], design: Design): Scorecard {
   const ranked = Array.from(groups, ([name, members]) => sliceOf(name, members))
     .map((group) => ({
       group,
-      reach: Math.min(...[group, atWorst(group)].map((one) => groupCeiling(one, groups.size))),
+      reach: groupCeiling({ ...atWorst(group), designEffect: 1, clusters: null }, groups.size),
     }))
     .sort((one, other) => one.reach - other.reach || byCodeUnit(one.group.name, other.group.name));
   const ties = fractionOf(marks, ({ trusted }) => trusted === "tie") ?? 0;

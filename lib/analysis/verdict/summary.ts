@@ -64,9 +64,12 @@ function dependence(changes: Report["labelChanges"], passing: string[]): string 
   const helped = changes?.judges.filter(
     ({ judge, verdictBefore }) => passing.includes(judge) && verdictBefore !== "PASS",
   );
-  if (!changes || !helped?.length) return "";
+  const lacks = changes?.dropped
+    ? ` This run lacks ${counted(changes.dropped, "unit")} that run ${changes.since} had.`
+    : "";
+  if (!changes || !helped?.length) return lacks;
   const names = listed(helped.map(({ judge }) => judge));
-  return ` That depends on ${counted(changes.count, "changed label")}: on the earlier labels, ${names} would not pass.`;
+  return ` That depends on ${counted(changes.count, "changed label")}: on the earlier labels, ${names} would not pass.${lacks}`;
 }
 
 function nextSteps({ judges, ceiling, cheapestPassing, warnings }: Facts): string[] {

@@ -100,7 +100,7 @@ export function renderSpotCheck({ items }: SpotCheck, terminal: TerminalOptions)
 }
 
 export function renderDue(
-  { monitors, checks, undelivered }: Due & { checks: CheckStatus[] },
+  { monitors, checks, delivered, undelivered }: Due & { checks: CheckStatus[] },
   terminal: TerminalOptions,
 ): string {
   const items = monitors.flatMap(({ monitor: lead, overdue, spotCheck, failure }) =>
@@ -109,7 +109,10 @@ export function renderDue(
     ),
   );
   const parts = [
-    renderBlocks([list(items)], terminal),
+    renderBlocks(
+      [list(items), text(delivered > 0 ? `A channel accepted ${counted(delivered, "message")}.` : null)],
+      terminal,
+    ),
     ...checks.map((check) => renderCheck(check, terminal)),
     renderBlocks([list(undelivered.map(undeliveredItem))], terminal),
   ];
