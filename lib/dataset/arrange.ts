@@ -13,7 +13,7 @@ export interface Arrangement {
 
 interface Entry {
   unit: LabelledUnit;
-  /** The prompt and the responses on their sides. */
+  /** The prompt, any context, and the responses on their sides. */
   texts: string;
   /** The same, whichever side each response is on. */
   content: string;
@@ -40,7 +40,7 @@ export function arrange(units: LabelledUnit[], takenIds: string[] = []): Arrange
 }
 
 function entryOf(unit: LabelledUnit): Entry {
-  const prompt = textDigest(unit.prompt);
+  const prompt = [unit.prompt, unit.context].flatMap((text) => (text === undefined ? [] : textDigest(text))).join(" ");
   const responses = unit.responses.map(({ text }) => textDigest(text));
   const texts = sha256([prompt, ...responses].join());
   const reference = unit.reference === undefined ? null : textDigest(unit.reference);

@@ -5,8 +5,9 @@ import type { Unit } from "./unit.ts";
 import { comparable } from "./unit.ts";
 
 /** The same for a unit and its duplicates, whichever side each response is on. */
-function contentOf(prompt: string, { responses }: Unit): string {
-  return sha256([prompt, ...responses.map(({ text }) => comparable(text)).sort()].join("\0"));
+function contentOf(prompt: string, context: string, { responses }: Unit): string {
+  const given = context === "" ? [prompt] : [prompt, context];
+  return sha256([...given, ...responses.map(({ text }) => comparable(text)).sort()].join("\0"));
 }
 
 /** Sets of keys that can be joined. A set goes by the name that sorts first, so the order of joining is no matter. */
@@ -35,21 +36,24 @@ class Links {
  */
 export function withClusters<U extends Unit>(units: U[], column: string | undefined): U[] {
   const rows = units.map((unit) => {
-    const prompt = comparable(unit.prompt);
-    return { unit, prompt, content: contentOf(prompt, unit) };
+    const [prompt, context] = [comparable(unit.prompt), comparable(unit.context ?? "")];
+    return { unit, prompt, context, content: contentOf(prompt, context, unit) };
   });
   const isSettled = ({ cluster }: Unit): boolean => Boolean(column) && cluster !== undefined;
   // One prompt on every row is the task's instruction.
   const promptsDiffer = rows.some(({ prompt }) => prompt !== rows[0]?.prompt);
+  const contextsDiffer = rows.some(({ context }) => context !== rows[0]?.context);
   const copies = groupBy(rows, ({ content }) => content);
 
   // The prefixes make a given name sort before a digest, and a digest before the other keys.
   const links = new Links();
-  for (const { unit, prompt, content } of rows.filter(({ unit }) => !isSettled(unit))) {
+  for (const { unit, prompt, context, content } of rows.filter(({ unit }) => !isSettled(unit))) {
     if (unit.cluster !== undefined) links.join(`b${content}`, `a${unit.cluster}`);
     if (column === "") continue;
     links.join(`b${content}`, `id ${unit.id.replace(/~\d+$/, "")}`);
     if (promptsDiffer && prompt !== "") links.join(`b${content}`, `prompt ${sha256(prompt)}`);
+    // Where the prompt does not tell units apart, the context is what they are about, as for summaries of one text.
+    else if (contextsDiffer && context !== "") links.join(`b${content}`, `context ${sha256(context)}`);
   }
   for (const [content, same] of copies) {
     const [given] = same.flatMap(({ unit }) => (isSettled(unit) ? `a${unit.cluster}` : [])).sort(byCodeUnit);

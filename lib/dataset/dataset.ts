@@ -5,9 +5,12 @@ import { kindSchema } from "./unit.ts";
 const scaleSchema = z.strictObject({ min: z.number(), max: z.number() });
 export type Scale = z.infer<typeof scaleSchema>;
 
+const ONE_COLUMN =
+  "must be the name of one column. A `context` column is shown to the judge too, as are those that `show` lists";
+
 export const datasetOptionsSchema = z.strictObject({
   columns: z
-    .record(z.string(), z.string())
+    .record(z.string(), z.string({ error: ONE_COLUMN }))
     .optional()
     .describe("Which of the file's columns holds each field, such as { response_a: old_reply }."),
   labels: z

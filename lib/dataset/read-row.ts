@@ -32,8 +32,10 @@ export function readRow(row: Row, index: number, layout: Layout, readers: Reader
   };
   for (const field of ["cluster", "group"] as const) if (name(field)) unit[field] = name(field);
 
-  const reference = readText(cellOf(row, fields.reference));
-  if (plainText(reference).trim() !== "") unit.reference = reference;
+  for (const field of ["context", "reference"] as const) {
+    const text = readText(cellOf(row, fields[field]));
+    if (plainText(text).trim() !== "") unit[field] = text;
+  }
   const swapped = readLabels(row, layout.swappedLabels, readers.labels).filter(([axis]) =>
     Object.hasOwn(unit.labels, axis),
   );

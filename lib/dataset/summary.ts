@@ -126,6 +126,8 @@ function cautions({ table, shape }: Source, { layout, units, unlabelled, leftOut
   ];
   if (!hasPrompts) notes.push("There are no prompts: judges see the responses alone.");
   if (!shape && layout.unused.length > 0)
-    notes.push(`Kept, but shown to no judge: ${listed(layout.unused.map(quoted), 20)}.`);
+    notes.push(
+      `Kept, and shown only where \`show\` or a placeholder names them: ${listed(layout.unused.map(quoted), 20)}.`,
+    );
   return notes;
 }

@@ -4,7 +4,7 @@ import { sha256 } from "../base/digest.ts";
 export const kindSchema = z.enum(["pairwise", "passfail", "score"]);
 export type Kind = z.infer<typeof kindSchema>;
 
-const textSchema = z.union([z.string(), z.array(z.object({ role: z.string(), content: z.string() }))]);
+export const textSchema = z.union([z.string(), z.array(z.object({ role: z.string(), content: z.string() }))]);
 /** Plain text, or a list of chat turns. */
 export type Text = z.infer<typeof textSchema>;
 
@@ -19,6 +19,8 @@ export const unitSchema = z.object({
   prompt: textSchema,
   /** Two for a pair (a, then b); otherwise one. */
   responses: z.array(z.object({ text: textSchema, model: z.string().optional() })),
+  /** What the response should rest on, such as retrieved passages. */
+  context: textSchema.optional(),
   reference: textSchema.optional(),
   /** The row's other cells by column, as text. A recorded judge's answers are among them. */
   kept: z.record(z.string(), z.string()).optional(),

@@ -35,7 +35,10 @@ test("the summary says what was understood", async () => {
     unlabelled: 1,
     longerWins: 2 / 3, // q1 and q3, of the three pairs of unequal length
     labelledBy: null,
-    notes: ["1 row with no label, kept but not scored: line 6.", 'Kept, but shown to no judge: "comment".'],
+    notes: [
+      "1 row with no label, kept but not scored: line 6.",
+      'Kept, and shown only where `show` or a placeholder names them: "comment".',
+    ],
     hash: expect.stringMatching(/^[0-9a-f]{64}$/),
   });
 });

@@ -44,6 +44,7 @@ const USUAL_NAMES = {
   label: words(
     `score rating grade human_score human_rating acceptable correct is_correct pass passed pass_fail`,
   ).concat(words(VERDICTS)),
+  context: words("contexts retrieved_context retrieved_contexts retrieval_context"),
   reference: words("reference_answer references gold_answer ground_truth expected expected_output expected_answer"),
 };
 

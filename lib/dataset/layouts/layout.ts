@@ -28,7 +28,7 @@ const FORMS: Record<Form, { responses: Field[]; others: Field[] }> = {
   preference: { responses: ["chosen", "rejected"], others: ["model_chosen", "model_rejected"] },
   single: { responses: ["response"], others: ["label"] },
 };
-const COMMON: Field[] = ["prompt", "reference", "model", "id", "cluster", "group"];
+const COMMON: Field[] = ["prompt", "context", "reference", "model", "id", "cluster", "group"];
 /** Where several columns could hold one of these, the likeliest is taken. For any other field the user is asked. */
 const DESCRIPTIVE: Field[] = ["id", "cluster", "group", "model", "model_a", "model_b"];
 
