@@ -7,6 +7,8 @@ import type { Report } from "../analysis/schema/report.ts";
 import { sha256 } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
 import { VERSION } from "../base/version.ts";
+import { isField } from "../judge/columns.ts";
+import { columnsShownTo } from "../judge/shown.ts";
 import { judgesOf } from "../spec/spec.ts";
 import { inconsistencies } from "./consistency.ts";
 import { writeDocuments } from "./datasheet.ts";
@@ -62,10 +64,16 @@ const withoutDetail = <T extends object | null>(value: T): T =>
   value && "detail" in value ? { ...value, detail: "The error's text is not exported." } : value;
 
 function withoutPrivateParts(run: RunEvidence): RunEvidence {
-  const scored = judgesOf(run.spec, run.dataset).flatMap((judge) => (judge.kind === "recorded" ? judge.columns : []));
-  const units = run.units.map(({ kept, ...unit }) => {
-    const cells = Object.entries(kept ?? {}).filter(([column]) => scored.includes(column));
-    return cells.length > 0 ? { ...unit, kept: Object.fromEntries(cells) } : unit;
+  const all = judgesOf(run.spec, run.dataset);
+  const shown = columnsShownTo(all);
+  const used = [
+    ...all.flatMap((judge) => (judge.kind === "recorded" ? judge.columns : [])),
+    ...shown.flatMap(({ name, isKept }) => (isKept ? name : [])),
+  ];
+  const showsContext = shown.some((column) => isField(column, "context"));
+  const units = run.units.map(({ kept, context, ...unit }) => {
+    const cells = Object.entries(kept ?? {}).filter(([column]) => used.includes(column));
+    return { ...unit, ...(showsContext && { context }), ...(cells.length > 0 && { kept: Object.fromEntries(cells) }) };
   });
   const judges = run.judges.map((judge) => ({
     ...judge,

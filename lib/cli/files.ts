@@ -8,7 +8,7 @@ import { isArchiveFile } from "../dataset/layouts/archives.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
 import { judgeSpecsOf, type Spec } from "../spec/spec.ts";
-import { parseSpecFile, type SpecFile } from "../spec/spec-file.ts";
+import { parseMessagesFile, parseSpecFile, type SpecFile } from "../spec/spec-file.ts";
 import { say } from "./output.ts";
 import { describeDataset } from "./views/dataset.ts";
 
@@ -25,11 +25,24 @@ export async function readUserFile(path: string, mostBytes: number): Promise<Buf
 export const writeUserFile = (path: string, content: string | Uint8Array): Promise<void> =>
   writeFile(path, content).catch(refuse);
 
-export async function readSpec(path: string): Promise<SpecFile> {
+type Judges = Pick<Spec, "reference" | "judges">;
+
+/** A spec file, with the messages that it names by path read in. A server is never given a path to read. */
+export async function readSpec(path: string): Promise<Omit<SpecFile, keyof Judges> & Judges> {
   if (/\.(csv|tsv|xlsx|jsonl)$/i.test(path)) {
     throw new Refusal("invalid", `${path} is a dataset, not a spec. To write one: judgeproof init ${path}`);
   }
-  return parseSpecFile(await readUserFile(path, LIMITS.specBytes));
+  async function withMessages({ messages, ...judge }: SpecFile["judges"][number]): Promise<Spec["judges"][number]> {
+    if (typeof messages !== "string") return { ...judge, messages };
+    const bytes = await readUserFile(resolve(dirname(path), messages), LIMITS.specBytes);
+    return { ...judge, messages: parseMessagesFile(messages, bytes) };
+  }
+  const { reference, judges, ...rest } = parseSpecFile(await readUserFile(path, LIMITS.specBytes));
+  return {
+    ...rest,
+    reference: reference && (await withMessages(reference)),
+    judges: await Promise.all(judges.map(withMessages)),
+  };
 }
 
 /** One file, or the archives in a folder. */

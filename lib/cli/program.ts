@@ -44,6 +44,7 @@ export function addRunCommands(program: Command): void {
   program
     .command("plan <spec>")
     .description("show calls, cost and odds, calling no judge")
+    .option("--show-request", "also print what each judge is sent for the first unit")
     .addOption(reuse())
     .action(lazy(setup, "plan"));
   program
@@ -115,6 +116,11 @@ export function addResultCommands(program: Command): void {
     .option("--ban <text>", "text that must not be in it; repeat for more", repeated)
     .option("--mask", "mask URLs, email addresses and banned text instead of refusing")
     .action(lazy(results, "exportRun"));
+  program
+    .command("request <run> <judge>")
+    .description("print the request of a judge that passed as JSON, to use elsewhere")
+    .option("--out <file>", "write it to this file")
+    .action(lazy(() => import("./commands/request.ts"), "request"));
   program
     .command("verify <bundle>")
     .description("derive a bundle's numbers again, offline")

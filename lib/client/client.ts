@@ -21,6 +21,7 @@ import type { DeliveryState } from "../notify/outbox.ts";
 import type { CompareRequest } from "../qualify/compare.ts";
 import type { controlRequestSchema } from "../qualify/controls.ts";
 import type { Plan } from "../qualify/plan.ts";
+import type { FirstRequest, QualifiedRequest } from "../qualify/requests.ts";
 import type { runRequestSchema } from "../qualify/start.ts";
 import type { RunStatus, RunSummary } from "../run/status.ts";
 import type { SpecInput } from "../spec/spec.ts";
@@ -95,6 +96,12 @@ export class Client {
 
   plan = (spec: SpecInput, options: { reuse?: string } = {}): Promise<Plan> =>
     json(this.#api.plans.$post({ json: { spec, ...options } }));
+
+  firstRequests = (spec: SpecInput): Promise<FirstRequest[]> =>
+    json(this.#api.plans.requests.$post({ json: { spec } }));
+
+  qualifiedRequest = (id: string, judge: string): Promise<QualifiedRequest> =>
+    json(this.#api.runs[":id"].request.$get({ ...path({ id }), query: { judge } }));
 
   startRun = (request: z.input<typeof runRequestSchema>, idempotencyKey?: string): Promise<RunStatus> =>
     json(this.#api.runs.$post({ json: request, header: idempotencyKey ? { "idempotency-key": idempotencyKey } : {} }));

@@ -3,15 +3,18 @@ import { digest, sortedEntries } from "../base/digest.ts";
 import type { Order } from "../dataset/unit.ts";
 import { ordersOf } from "../dataset/unit.ts";
 import type { CallParameters, Deployment } from "../model/deployment.ts";
-import { deploymentSchema, parametersSchema, priceSchema } from "../model/deployment.ts";
+import { deploymentSchema, priceSchema } from "../model/deployment.ts";
 import type { Model } from "../model/model.ts";
 import type { Probed, ProbeRequest } from "../model/probe.ts";
 import { probe } from "../model/probe.ts";
 import type { Outcome } from "./judgment.ts";
+import { messagesSchema, messagesTemplate } from "./messages.ts";
+import { callParametersOf, judgeParametersSchema } from "./parameters.ts";
 import { patternsSchema } from "./reply/patterns.ts";
 import { replyReader } from "./reply/read-reply.ts";
-import type { Brief, PromptTemplate } from "./request.ts";
-import { promptTemplate } from "./request.ts";
+import { verdictKey, verdictPathsSchema } from "./reply/verdict-paths.ts";
+import { promptTemplate, type ReplyAsked } from "./request.ts";
+import type { Brief, PromptTemplate } from "./template.ts";
 
 export const nameSchema = z.string().trim().min(1).max(100);
 export const rubricSchema = z.string().trim().min(1).max(50_000);
@@ -27,8 +30,15 @@ export const judgeSpecSchema = deploymentSchema.partial().extend({
   recorded: recordedSchema.optional().describe("Score what the dataset already holds, in place of a deployment."),
   family: nameSchema.optional().describe("The model's maker, for the favouritism control."),
   rubric: rubricSchema.optional().describe("Replaces the spec's rubric for this judge."),
+  reasonFirst: z.boolean().optional().describe("Has the default request ask for the reasoning before the verdicts."),
+  messages: messagesSchema
+    .optional()
+    .describe("Your own request, with {{column}} placeholders. It replaces the rubric."),
+  verdict: verdictPathsSchema
+    .optional()
+    .describe("Where your own JSON reply holds the verdict, and what its values mean."),
   patterns: patternsSchema.optional().describe("A regular expression per verdict, for a rubric that asks for no JSON."),
-  parameters: parametersSchema.optional().describe("Sent as given. The probe chooses the rest."),
+  parameters: judgeParametersSchema.optional().describe("Sent as given, such as a seed. The probe chooses the rest."),
   timeoutSeconds: z.number().positive().max(300).optional().describe("The deadline of each call."),
   price: priceSchema.optional().describe("Per million tokens, in any one currency."),
 });
@@ -64,37 +74,60 @@ export type Judge = CalledJudge | RecordedJudge;
 
 export const isCalled = (judge: Judge): judge is CalledJudge => judge.kind === "called";
 
+function replyAskedOf({ messages, verdict, patterns, reasonFirst }: JudgeSpec): ReplyAsked {
+  if (messages || verdict || patterns) return "as-the-prompt-says";
+  return reasonFirst ? "reason-first" : "verdicts-first";
+}
+
+/** The cap is charged against the token quota even when it is not used, so it is small unless reasons may come first. */
+function usualParameters(spec: JudgeSpec, axes: string[]): CallParameters {
+  const asked = replyAskedOf(spec);
+  return {
+    dialect: "chat",
+    maxTokens: asked === "verdicts-first" ? 256 + 32 * axes.length : 2048,
+    // The user's own request gets nothing that they did not write, but for the cap.
+    ...(!spec.messages && { temperature: 0 }),
+    responseFormat: asked === "as-the-prompt-says" ? "text" : "json_schema",
+  };
+}
+
+/** `mapping` is what else turns a reply into a decision. A judge with none keeps the version of its request alone. */
+function templateOf(spec: JudgeSpec, brief: Brief, mapping: unknown[]): PromptTemplate {
+  const { messages, patterns, rubric = brief.rubric } = spec;
+  const template = messages
+    ? messagesTemplate(messages, brief)
+    : promptTemplate({ ...brief, rubric }, patterns, replyAskedOf(spec));
+  const further = messages ? [sortedEntries(patterns), ...mapping] : mapping;
+  return further.length > 0 ? { ...template, version: digest([template.version, further]) } : template;
+}
+
 export function judgeFrom(spec: JudgeSpec, brief: Brief): Judge {
-  const { name, family, patterns, price, recorded, connection, deployment = "", parameters = {} } = spec;
-  const { kind, scale, axes } = brief;
-  const shared = { name, family, patterns, price, readReply: replyReader({ kind, scale, axes, patterns }) };
-  const reading = [kind, scale, axes, sortedEntries(patterns)];
+  const { name, family, patterns, verdict, price, recorded, connection, deployment = "", parameters = {} } = spec;
+  const { kind, scale, axes, lowerIsBetter } = brief;
+  const shared = { name, family, patterns, price, readReply: replyReader({ kind, scale, axes, patterns, verdict }) };
+  const mapping = [...(verdict ? [verdictKey(verdict, axes)] : []), ...(lowerIsBetter ? ["lower is better"] : [])];
+  const reading = [kind, scale, axes, sortedEntries(patterns), ...mapping];
   if (recorded) {
     const { holds, column, swapped } = recorded;
     const columns = swapped === undefined ? [column] : [column, swapped];
     const orders = ordersOf(kind).slice(0, columns.length);
     return { ...shared, kind: "recorded", id: digest([holds, columns, reading]), orders, holds, columns };
   }
-  const template = promptTemplate({ ...brief, rubric: spec.rubric ?? brief.rubric }, patterns);
+  const template = templateOf(spec, brief, mapping);
+  const fixedParameters = callParametersOf(parameters);
+  // The user's messages name their own columns, so they are one judge on every dataset.
+  const request = spec.messages ? template.version : template.probe;
   return {
     ...shared,
     kind: "called",
-    id: digest([connection?.toLowerCase(), deployment, template.probe, sortedEntries(parameters), reading]),
+    id: digest([connection?.toLowerCase(), deployment, request, sortedEntries(parameters), reading]),
     orders: ordersOf(kind),
     connection,
     deployment,
     timeoutSeconds: spec.timeoutSeconds,
     template,
-    fixedParameters: parameters,
-    firstParameters: {
-      dialect: "chat",
-      // The cap is charged against the token quota even when it is not used, so it starts small. A rubric with
-      // patterns may ask for the reasons first.
-      maxTokens: patterns ? 2048 : 256 + 32 * axes.length,
-      temperature: 0,
-      responseFormat: patterns ? "text" : "json_schema",
-      ...parameters,
-    },
+    fixedParameters,
+    firstParameters: { ...usualParameters(spec, axes), ...fixedParameters },
   };
 }
 

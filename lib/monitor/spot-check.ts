@@ -2,8 +2,8 @@ import { z } from "zod";
 import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
 import { opening } from "../base/wording.ts";
-import { plainText, unitSchema } from "../dataset/unit.ts";
 import type { Services } from "../host/services.ts";
+import { columnsShownTo, passagesIn, transcriptOf, transcriptSchema } from "../judge/shown.ts";
 import type { Message } from "../notify/message.ts";
 import { runsIn } from "../run/run.ts";
 import { Collection } from "../store/collection.ts";
@@ -21,8 +21,7 @@ export const spotCheckSchema = z.object({
   run: z.string(),
   items: z.array(
     z.object({
-      /** Without its labels, which would tell the reader what to think. */
-      unit: unitSchema.pick({ id: true, prompt: true, responses: true, reference: true }),
+      unit: transcriptSchema.extend({ id: z.string() }),
       verdict: z.string(),
       rationale: z.string().nullable(),
       reading: readingSchema.nullable(),
@@ -54,10 +53,7 @@ function messageFor({ frozen }: Monitor, { id, items }: SpotCheck): Message {
   const sections = items.map(({ unit, verdict, rationale }, index) => ({
     heading: `${index + 1}. The judge said: ${verdict}`,
     lines: [
-      `Prompt: ${plainText(unit.prompt)}`,
-      ...unit.responses.map(
-        ({ text }, side, all) => `Response${all.length > 1 ? ` ${"ab"[side]}` : ""}: ${plainText(text)}`,
-      ),
+      ...passagesIn(unit).map(({ title, text }) => `${title}: ${text}`),
       ...(rationale ? [`Its reason: ${rationale}`] : []),
     ].map((line) => opening(line, EXCERPT_CHARS)),
   }));
@@ -74,15 +70,17 @@ export async function drawSpotCheck(services: Services, monitor: Monitor, id: st
   const { store, now } = services;
   const { name } = monitor.frozen;
   const run = await runsIn(store).get(await latestValidRun(store, monitor));
-  const items = (await scoreIn(store, run, monitor.frozen.judge)).main.scored
+  const judge = await scoreIn(store, run, monitor.frozen.judge);
+  const columns = columnsShownTo([judge]);
+  const items = judge.main.scored
     .map((scored) => ({ ...scored, lot: digest([id, scored.unit.id]) }))
     .sort((left, right) => (left.lot < right.lot ? -1 : 1))
     .slice(0, ITEMS)
-    .map(({ unit: { id, prompt, responses, reference }, judged, judgments }) => {
+    .map(({ unit, judged, judgments }) => {
       // Order 0 shows a in slot A, so that its rationale reads the right way round.
-      const outcome = judgments[0]?.outcome;
-      const rationale = outcome?.kind === "verdict" ? outcome.rationale : null;
-      return { unit: { id, prompt, responses, reference }, verdict: judged, rationale, reading: null };
+      const [first] = judgments;
+      const rationale = first?.outcome.kind === "verdict" ? (first.outcome.rationale ?? first.reply) : null;
+      return { unit: { id: unit.id, ...transcriptOf(unit, columns) }, verdict: judged, rationale, reading: null };
     });
   const spotCheck = { id, monitor: name, createdAt: now().toISOString(), run: run.id, items };
   await spotChecksOf(store, name).create(id, spotCheck);

@@ -6,6 +6,8 @@ import { datasetsIn, unitAt } from "../dataset/stored.ts";
 import type { Text, Unit } from "../dataset/unit.ts";
 import { stringsIn } from "../dataset/unit.ts";
 import type { Services } from "../host/services.ts";
+import { type Column, cellIn, isField } from "../judge/columns.ts";
+import { columnsShownTo } from "../judge/shown.ts";
 import type { RunRef } from "../judging/assignment.ts";
 import { findLedger } from "../judging/budget.ts";
 import { payOnce } from "../judging/pay-once.ts";
@@ -16,13 +18,26 @@ import type { NotAsked, Question } from "../model/model.ts";
 import { probe } from "../model/probe.ts";
 import { meterOf, runIsWanted } from "../run/assignment.ts";
 import { isCurrent, type Run, runsIn } from "../run/run.ts";
+import { judgesOf } from "../spec/spec.ts";
 import { Collection } from "../store/collection.ts";
 import { decode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
+/** The texts that the run's judges see beside the prompt and the responses. An id or a model's name is left as it is. */
+async function columnsToTranslate(store: Store, { spec }: Run): Promise<Column[]> {
+  const { summary } = await datasetsIn(store).get(spec.dataset);
+  const shown = columnsShownTo(judgesOf(spec, summary));
+  return shown.filter((column) => column.isKept || isField(column, "context", "reference"));
+}
+
 /** Each distinct text of a unit, so that what two responses share is translated once, and alike. */
-function passagesOf({ prompt, responses, reference }: Unit): string[] {
-  const passages = [prompt, ...responses.map(({ text }) => text), reference].flatMap((text) => stringsIn(text));
+function passagesOf(unit: Unit, columns: Column[]): string[] {
+  const texts = [
+    unit.prompt,
+    ...unit.responses.map(({ text }) => text),
+    ...columns.map((column) => cellIn(unit, column)),
+  ];
+  const passages = texts.flatMap((text) => stringsIn(text));
   return [...new Set(passages)].filter((passage) => passage.trim() !== "");
 }
 
@@ -40,12 +55,16 @@ function translationPrompt(passage: string, language: string): Prompt {
   };
 }
 
-function withTranslations(unit: LabelledUnit, translations: Map<string, string>): LabelledUnit {
+function withTranslations(unit: LabelledUnit, columns: Column[], translations: Map<string, string>): LabelledUnit {
   const swap = (passage: string): string => translations.get(passage) ?? passage;
   const translate = (text: Text): Text =>
     typeof text === "string" ? swap(text) : text.map((turn) => ({ ...turn, content: swap(turn.content) }));
+  const isShown = (header: string): boolean => columns.some(({ name, isKept }) => isKept && name === header);
+  const kept = Object.entries(unit.kept ?? {}).map(([header, cell]) => [header, isShown(header) ? swap(cell) : cell]);
   return {
     ...unit,
+    ...(unit.kept && { kept: Object.fromEntries(kept) }),
+    ...(unit.context !== undefined && { context: translate(unit.context) }),
     prompt: translate(unit.prompt),
     responses: unit.responses.map((response) => ({ ...response, text: translate(response.text) })),
     ...(unit.reference !== undefined && { reference: translate(unit.reference) }),
@@ -121,7 +140,7 @@ export async function translateUnit(
     // A failure is not stored, so that a resume asks again.
     return { kind: "not-asked", reason: "stopped" };
   };
-  const passages = passagesOf(await unitAt(store, run.spec.dataset, ref.unit));
+  const passages = passagesOf(await unitAt(store, run.spec.dataset, ref.unit), await columnsToTranslate(store, run));
   await Promise.all(
     passages.map((passage) => payOnce(store, { log: logOf(run.id), key: digest(passage) }, () => ask(passage))),
   );
@@ -137,9 +156,10 @@ export async function closeTranslation(services: Services, ref: RunRef & { fault
   const stored = (await store.logs.scan(logOf(run.id))).map((line) => decode<Translated>(line));
   const texts = new Map(stored.map(({ passage, text }) => [passage, text]));
 
+  const columns = await columnsToTranslate(store, run);
   const all = (await labelledUnits(store, original)).map((unit) => ({
     unit,
-    translations: new Map(passagesOf(unit).map((passage) => [passage, texts.get(digest(passage)) ?? ""])),
+    translations: new Map(passagesOf(unit, columns).map((passage) => [passage, texts.get(digest(passage)) ?? ""])),
   }));
   const complete = all.filter(({ translations }) => ![...translations.values()].includes(""));
   const lost = all.length - complete.length;
@@ -149,7 +169,7 @@ export async function closeTranslation(services: Services, ref: RunRef & { fault
   // A unit whose different texts came back alike no longer asks what its label answers, so it is left out.
   const units = complete
     .filter(({ translations }) => new Set(translations.values()).size === translations.size)
-    .map(({ unit, translations }) => withTranslations(unit, translations));
+    .map(({ unit, translations }) => withTranslations(unit, columns, translations));
   const alike = complete.length - units.length;
   if (alike > MOST_ALIKE * all.length) {
     throw new Error(`In ${alike} of ${all.length} units, different texts came back alike. Choose another translator.`);

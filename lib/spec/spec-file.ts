@@ -6,11 +6,22 @@ import { Refusal } from "../base/refusal.ts";
 import { problemsOf } from "../base/schema-problems.ts";
 import { datasetOptionsSchema } from "../dataset/dataset.ts";
 import { decode } from "../dataset/formats/decode.ts";
+import { judgeSpecSchema } from "../judge/judge.ts";
+import { type Messages, messagesSchema } from "../judge/messages.ts";
 import { specSchema } from "./spec.ts";
 
 const path = z.string().min(1).describe("The dataset's file or folder, relative to the spec.");
 
+const judgeSchema = judgeSpecSchema.extend({
+  messages: z
+    .union([messagesSchema, z.string().min(1)], { error: "must be a list of { role, content }, or a file's path" })
+    .optional()
+    .describe("Your own request, with {{column}} placeholders, or a JSON or YAML file of it, relative to the spec."),
+});
+
 export const specFileSchema = specSchema.extend({
+  reference: judgeSchema.optional().describe(specSchema.shape.reference.description ?? ""),
+  judges: z.array(judgeSchema).min(1).max(LIMITS.judges),
   $schema: z.string().optional().describe("Lets an editor check and complete this file."),
   dataset: z.union([path, z.strictObject({ path, ...datasetOptionsSchema.shape })], {
     error: "must be a path such as units.csv, or { path: units.csv } with options",
@@ -20,7 +31,7 @@ export type SpecFile = z.infer<typeof specFileSchema>;
 
 /** Far more than a spec for the largest panel needs. The parser's check for repeated keys is quadratic. */
 const MOST_TOKENS = 30_000;
-const STARTS_AS_JSON = /^\s*(\/[/*]|\{\s*["/])/;
+const STARTS_AS_JSON = /^\s*(\/[/*]|(\[\s*)?\{\s*["/])/;
 
 /** The parser's own messages can quote the file, which may hold a key. */
 const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
@@ -35,16 +46,27 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
 
 /** Reads a spec as JSON or YAML. */
 export function parseSpecFile(bytes: Uint8Array): SpecFile {
-  if (bytes.length > LIMITS.specBytes) throw tooLarge(`is over ${LIMITS.specBytes / MB} MB`);
-  const value = parseSyntax([...decode({ name: "The spec", bytes })].join("").replace(/\r\n?/g, "\n"));
+  const value = parseSyntax("The spec", bytes);
   if (value === null) throw new Refusal("invalid", "The spec is empty. It needs a name, a dataset, a bar and judges.");
   const result = specFileSchema.safeParse(value);
   if (!result.success) throw new Refusal("invalid", "The spec is not valid.", problemsOf(result.error));
   return result.data;
 }
 
-function parseSyntax(text: string): unknown {
-  if (/^\s*```/.test(text)) throw new Refusal("invalid", "The spec is inside a code fence. Remove the ``` lines.");
+/** Reads the JSON or YAML file that a judge's `messages` names. */
+export function parseMessagesFile(name: string, bytes: Uint8Array): Messages {
+  const result = messagesSchema.safeParse(parseSyntax(name, bytes));
+  if (result.success) return result.data;
+  throw new Refusal("invalid", `${name} must hold a list of { role, content }.`, problemsOf(result.error));
+}
+
+/** `name` is what the messages to the user call the file. */
+function parseSyntax(name: string, bytes: Uint8Array): unknown {
+  const tooLarge = (fault: string): Refusal =>
+    new Refusal("too-large", `${name} ${fault}. It should hold settings only, and name the dataset by its path.`);
+  if (bytes.length > LIMITS.specBytes) throw tooLarge(`is over ${LIMITS.specBytes / MB} MB`);
+  const text = [...decode({ name, bytes })].join("").replace(/\r\n?/g, "\n");
+  if (/^\s*```/.test(text)) throw new Refusal("invalid", `${name} is inside a code fence. Remove the \`\`\` lines.`);
   // JSON is YAML once its comments are gone.
   const source = STARTS_AS_JSON.test(text) ? stripComments(text, " ") : text;
   let tokens = 0;
@@ -60,14 +82,14 @@ function parseSyntax(text: string): unknown {
     const problems = [...byLine]
       .sort(([a], [b]) => a - b)
       .map(([line, code]) => ({ field: `line ${line}`, message: adviceOn(lines[line - 1] ?? "", code) }));
-    throw new Refusal("invalid", "The spec is not valid YAML or JSON.", problems);
+    throw new Refusal("invalid", `${name} is not valid YAML or JSON.`, problems);
   }
   try {
     return document.toJS();
   } catch (error) {
     if (error instanceof RangeError) throw tooLarge("is nested too deeply");
     if (String(error).includes("Excessive alias count")) throw tooLarge("has aliases that expand too far");
-    throw new Refusal("invalid", "The spec has a *alias or << that names no mapping. Quote text that starts with *.");
+    throw new Refusal("invalid", `${name} has a *alias or << that names no mapping. Quote text that starts with *.`);
   }
 }
 
@@ -77,6 +99,3 @@ function adviceOn(line: string, code: YAMLError["code"]): string {
     SYNTAX_ADVICE[code] ?? "cannot be read: check the space after its colon, and quote text that starts with a symbol"
   );
 }
-
-const tooLarge = (fault: string): Refusal =>
-  new Refusal("too-large", `The spec ${fault}. It should hold settings only, and name the dataset by its path.`);

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { LIMITS } from "../base/limits.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
+import type { Headers } from "../judge/columns.ts";
 import type { Judge, JudgeSpec } from "../judge/judge.ts";
 import { isCalled, judgeFrom, judgeSpecSchema, nameSchema, rubricSchema } from "../judge/judge.ts";
-import type { Brief } from "../judge/request.ts";
+import type { Brief } from "../judge/template.ts";
 import { budgetSchema } from "../model/deployment.ts";
 
 const fraction = z.number().gt(0, "must be a fraction above 0").lte(1, "must be a fraction such as 0.8");
@@ -31,7 +32,9 @@ export const specSchema = z.strictObject({
     .describe("The axes that must pass. Default: all of them."),
   criteria: z.record(z.string(), rubricSchema).optional().describe("What each axis means, shown to the judge."),
   bar: barSchema.describe("The agreement that a judge must be shown to reach."),
-  passMark: z.number().optional().describe("For scores: the lowest score that counts as a pass."),
+  passMark: z.number().optional().describe("For scores: the worst score that counts as a pass."),
+  lowerIsBetter: z.boolean().optional().describe("For scores: the lowest is the best, as on a scale of harm."),
+  show: z.array(z.string().min(1)).max(50).optional().describe("Further columns for the default request to show."),
   showReference: z.boolean().default(true).describe("Whether the judge sees the dataset's reference answers."),
   reference: judgeSpecSchema.optional().describe("The labels' author, run again to measure the ceiling."),
   judges: z.array(judgeSpecSchema).min(1).max(LIMITS.judges),
@@ -52,12 +55,15 @@ export type SpecInput = z.input<typeof specSchema>;
 export const judgeSpecsOf = (spec: Pick<Spec, "reference" | "judges">): JudgeSpec[] =>
   spec.reference ? [spec.reference, ...spec.judges] : spec.judges;
 
-export function briefOf(spec: Omit<Spec, "dataset">, { kind, scale }: Pick<DatasetSummary, "kind" | "scale">): Brief {
-  const { rubric, axes, criteria, showReference } = spec;
-  return { kind, scale, rubric, axes, criteria, showReference };
+/** As much of a dataset's summary as a judge's request depends on. */
+type DatasetOutline = Headers & Pick<DatasetSummary, "scale">;
+
+export function briefOf(spec: Omit<Spec, "dataset">, { kind, scale, columns, kept, raters }: DatasetOutline): Brief {
+  const { rubric, axes, criteria, showReference, show, lowerIsBetter } = spec;
+  return { kind, scale, columns, kept, raters, rubric, axes, criteria, showReference, show, lowerIsBetter };
 }
 
-export const judgesOf = (spec: Omit<Spec, "dataset">, dataset: Pick<DatasetSummary, "kind" | "scale">): Judge[] =>
+export const judgesOf = (spec: Omit<Spec, "dataset">, dataset: DatasetOutline): Judge[] =>
   judgeSpecsOf(spec).map((judge) => judgeFrom(judge, briefOf(spec, dataset)));
 
 export const isReference = ({ name }: { name: string }, spec: Pick<Spec, "reference">): boolean =>
@@ -69,11 +75,7 @@ export function barFrom({ bar }: Pick<Spec, "bar">, ceiling: number | null): num
   return ceiling ? bar.ofCeiling * ceiling : null;
 }
 
-export function promptVersionOf(
-  spec: Omit<Spec, "dataset">,
-  judge: JudgeSpec,
-  dataset: Pick<DatasetSummary, "kind" | "scale">,
-): string {
+export function promptVersionOf(spec: Omit<Spec, "dataset">, judge: JudgeSpec, dataset: DatasetOutline): string {
   const resolved = judgeFrom(judge, briefOf(spec, dataset));
   return isCalled(resolved) ? resolved.template.version : resolved.id;
 }

@@ -18,10 +18,13 @@ export function starterSpec(path: string, summary: DatasetSummary | null, deploy
       { name, dataset: scale ? { path, scale } : summary ? path : { path } },
     ],
     ["Who or what wrote the trusted labels. Every report says it.", { labelledBy: labelledBy ?? "not stated" }],
-    kind && ["What the judge is asked. Use the prompt that you mean to ship.", { rubric: DEFAULT_RUBRICS[kind] }],
+    kind && [
+      "What the judge is asked. To send your production prompt instead, give the judge `messages`.",
+      { rubric: DEFAULT_RUBRICS[kind] },
+    ],
     ["A judge must pass on every axis, unless `decides` lists those that count.", { axes }],
     scale && [
-      "The lowest score that counts as a pass.",
+      "The worst score that counts as a pass. If low scores are the good ones, add `lowerIsBetter: true`.",
       { passMark: Math.min(scale.max, Math.floor((scale.min + scale.max) / 2) + 1) },
     ],
     ["Choose it before you see results. `judgeproof plan` shows what this dataset can prove.", { bar: 0.8 }],

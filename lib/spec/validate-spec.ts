@@ -1,11 +1,14 @@
 import { type Problem, Refusal } from "../base/refusal.ts";
 import type { Settings } from "../base/settings.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
+import { findColumn, isField, isPromptOrResponse } from "../judge/columns.ts";
 import type { JudgeSpec } from "../judge/judge.ts";
+import { messageProblems, strayPlaceholder } from "../judge/messages.ts";
 import { patternProblems } from "../judge/reply/patterns.ts";
+import { verdictProblems } from "../judge/reply/verdict-paths.ts";
 import { resolveConnection } from "../model/connection.ts";
 import type { Spec } from "./spec.ts";
-import { decidingAxes } from "./spec.ts";
+import { decidingAxes, judgeSpecsOf } from "./spec.ts";
 
 /** A field, whether it is wrong, and why. */
 type Rule = [field: string, broken: unknown, message: string];
@@ -19,7 +22,7 @@ const placedJudges = ({ reference, judges }: Spec): [string, JudgeSpec][] => [
 ];
 
 function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): Rule[] {
-  const { passMark, bar } = spec;
+  const { passMark, lowerIsBetter, bar } = spec;
   return [
     ...spec.axes.flatMap((axis, index): Rule[] => [
       [`axes.${index}`, !axes.includes(axis), `the dataset has no labels for "${axis}". It has: ${axes.join(", ")}`],
@@ -33,12 +36,18 @@ function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): R
     ...(spec.decides ?? []).map(
       (axis, index): Rule => [`decides.${index}`, !spec.axes.includes(axis), "is not one of the spec's axes"],
     ),
-    ["passMark", scale && passMark === undefined, "is needed for scores: the lowest score that counts as a pass"],
+    ["passMark", scale && passMark === undefined, "is needed for scores: the worst score that counts as a pass"],
     ["passMark", !scale && passMark !== undefined, `is for scores, and this dataset is ${kind}`],
+    ["lowerIsBetter", !scale && lowerIsBetter, `is for scores, and this dataset is ${kind}`],
     [
       "passMark",
-      scale && passMark !== undefined && (passMark <= scale.min || passMark > scale.max),
+      scale && passMark !== undefined && !lowerIsBetter && (passMark <= scale.min || passMark > scale.max),
       `must be above ${scale?.min} and at most ${scale?.max}`,
+    ],
+    [
+      "passMark",
+      scale && passMark !== undefined && lowerIsBetter && (passMark < scale.min || passMark >= scale.max),
+      `must be at least ${scale?.min} and below ${scale?.max}`,
     ],
     [
       "bar.ofCeiling",
@@ -52,6 +61,65 @@ function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): R
         raters.length >= 2 &&
         decidingAxes(spec).some((axis) => axis !== axes[0]),
       `needs a ceiling for each deciding axis, and the raters labelled only "${axes[0]}". Give a number, or name a \`reference\``,
+    ],
+  ];
+}
+
+function placeholderRule(field: string, text: string | undefined, dataset: DatasetSummary): Rule {
+  const found = text && strayPlaceholder(text, dataset);
+  const advice = "To have it filled, give the judge `messages`, with each placeholder in double braces";
+  return [field, found, `holds the placeholder ${found}, which would be sent unfilled. ${advice}`];
+}
+
+function showRule(name: string, index: number, dataset: DatasetSummary): Rule {
+  const found = findColumn(name, dataset);
+  if ("problem" in found) return [`show.${index}`, true, `"${name}" ${found.problem}`];
+  const isUsual = isPromptOrResponse(found) || isField(found, "context", "reference");
+  return [`show.${index}`, isUsual, `"${name}" is the ${found.name}, which has its own place in the request`];
+}
+
+/** The spec's rubric, criteria and further columns go only to the judges that get the default request. */
+function defaultRequestRules(spec: Spec, dataset: DatasetSummary): Rule[] {
+  const { rubric, criteria = {}, show = [] } = spec;
+  const judges = judgeSpecsOf(spec).filter(({ deployment, messages }) => deployment && !messages);
+  if (judges.length === 0) return [["show", show.length > 0, "is for the default request, which no judge gets"]];
+  return [
+    placeholderRule("rubric", judges.some((judge) => !judge.rubric) ? rubric : undefined, dataset),
+    ...Object.entries(criteria).map(([axis, text]) => placeholderRule(`criteria.${axis}`, text, dataset)),
+    ...show.map((name, index) => showRule(name, index, dataset)),
+  ];
+}
+
+function requestRules(judge: JudgeSpec, spec: Spec, dataset: DatasetSummary): Rule[] {
+  const { messages, rubric, verdict, patterns, reasonFirst, recorded, parameters = {} } = judge;
+  const each = (field: string, problems: string[] = []): Rule[] => problems.map((message) => [field, true, message]);
+  return [
+    ["rubric", messages && rubric, "cannot go with `messages`, which are the judge's whole prompt"],
+    placeholderRule("rubric", recorded || messages ? undefined : rubric, dataset),
+    ["messages", messages && recorded, "cannot go with `recorded`: a recorded judge is sent nothing"],
+    ...each("messages", messages && messageProblems(messages, dataset)),
+    ["verdict", verdict && patterns, "cannot go with `patterns`: a reply is read in one way"],
+    ["verdict", verdict && recorded?.holds === "verdicts", "reads replies, and the recorded column holds verdicts"],
+    [
+      "verdict",
+      verdict && !recorded && !messages && !rubric && !spec.rubric,
+      "needs `messages` or a `rubric` that asks for that reply",
+    ],
+    ...each("verdict", verdict && verdictProblems(verdict, spec.axes, dataset.kind)),
+    [
+      "reasonFirst",
+      reasonFirst && (messages || verdict || patterns || recorded),
+      "is for the default reply format. Ask for the reasoning in your own prompt",
+    ],
+    [
+      "parameters.responseFormat",
+      (messages || verdict) && parameters.responseFormat === "json_schema",
+      "has no schema to send. Give your own as `response_format`",
+    ],
+    [
+      "parameters.responseFormat",
+      parameters.responseFormat && parameters.response_format,
+      "cannot go with `response_format`: keep one",
     ],
   ];
 }
@@ -81,13 +149,27 @@ export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
   const judges = placedJudges(spec);
   const problems = broken([
     ...taskRules(spec, dataset),
+    ...defaultRequestRules(spec, dataset),
     ["budget", spec.budget && Object.keys(spec.budget).length === 0, "needs `tokens` or `money`"],
     ...judges.flatMap(([place, judge], index): Rule[] => [
       [`${place}.name`, judges.findIndex(([, { name }]) => name === judge.name) < index, "is another judge's name"],
-      ...judgeRules(judge, spec, dataset).map(([field, ...rest]): Rule => [`${place}.${field}`, ...rest]),
+      ...[...judgeRules(judge, spec, dataset), ...requestRules(judge, spec, dataset)].map(
+        ([field, ...rest]): Rule => [`${place}.${field}`, ...rest],
+      ),
     ]),
   ]);
   if (problems.length > 0) throw new Refusal("invalid", "The spec cannot be run as it stands.", problems);
+}
+
+/** Whether an edited rubric can be tried on a spec's judges in place of their own. */
+export function validateTrialRubric(rubric: string, spec: Spec, dataset: DatasetSummary): void {
+  const advice = "To try edited messages, run a spec with them and compare the two runs";
+  const problems = broken(
+    spec.judges.some(({ messages }) => messages)
+      ? [["rubric", true, `would not be sent, because this judge has its own \`messages\`. ${advice}`]]
+      : [placeholderRule("rubric", rubric, dataset)],
+  );
+  if (problems.length > 0) throw new Refusal("invalid", "The edited rubric cannot be tried.", problems);
 }
 
 export function validateConnections(spec: Spec, settings: Settings): void {

@@ -2,8 +2,9 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, whole } from "../base/wording.ts";
 import { datasetsIn, unitPages } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
+import { columnsShownTo, transcriptOf } from "../judge/shown.ts";
 import type { AxisDrift } from "../monitor/drift.ts";
-import type { Check } from "../monitor/monitor.ts";
+import { type Check, monitorsIn, watchedJudge } from "../monitor/monitor.ts";
 import { Badge } from "../report/html/blocks.tsx";
 import { Transcript } from "../report/html/transcript.tsx";
 import { groupBy } from "../stats/share.ts";
@@ -39,7 +40,7 @@ function Effect({ flip }: { flip: Flip }): JSX.Element {
 
 interface FlipsProps {
   visit: Visit;
-  check: Check;
+  check: Check & { monitor: string };
   dataset: string;
   /** The first unit shown, counted from 1. */
   from: number;
@@ -52,6 +53,8 @@ export async function Flips({ visit, check, dataset, from }: FlipsProps): Promis
   const shown = all.slice(start, start + UNITS_PER_PAGE);
   const end = start + shown.length;
   const units = await unitsNamed(visit.host.store, dataset, new Set(shown.map(([id]) => id)));
+  const { frozen } = await monitorsIn(visit.host.store).get(check.monitor);
+  const columns = columnsShownTo([await watchedJudge(visit.host.store, frozen.spec)]);
   const pageAt = (index: number): string => `${visit.here({ from: String(Math.max(index, 0) + 1) })}#flips`;
   return (
     <>
@@ -70,7 +73,7 @@ export async function Flips({ visit, check, dataset, from }: FlipsProps): Promis
                 {flip.trusted})
               </p>
             ))}
-            {unit && <Transcript unit={unit} />}
+            {unit && <Transcript unit={transcriptOf(unit, columns)} />}
           </div>
         );
       })}

@@ -3,7 +3,7 @@ import { watchedJudge } from "../monitor/monitor.ts";
 import type { Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 
-/** The instructions that a monitor's judge is sent: the rubric, what each axis means, and any scale. */
+/** The instructions that a monitor's judge is sent: its own messages, or the rubric with the axes and any scale. */
 export async function Instructions({
   store,
   spec,

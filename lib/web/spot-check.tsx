@@ -71,7 +71,11 @@ export async function SpotCheckPage({ visit, name, id, saved }: SpotCheckProps):
         </p>
       )}
       {spec.axes.length > 1 && <p class="note">These are its verdicts on {mainAxis(spec)}.</p>}
-      {spec.passMark !== undefined && <p class="note">A score of {spec.passMark} or more is a pass.</p>}
+      {spec.passMark !== undefined && (
+        <p class="note">
+          A score of {spec.passMark} or {spec.lowerIsBetter ? "less" : "more"} is a pass.
+        </p>
+      )}
       <Instructions store={store} spec={spec} open />
       <form method="post" action={visit.here()}>
         {items.map((item, index) => (

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { effectSchema, excerptSchema, shareSchema } from "./figures.ts";
+import { excerptSchema } from "../scoring/samples.ts";
+import { effectSchema, shareSchema } from "./figures.ts";
 
 const biasTestSchema = z.object({
   test: z.enum(["position", "verbosity", "leniency", "self-enhancement", "no-reference", "score-clustering"]),

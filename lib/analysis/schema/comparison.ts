@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { labelChangeSchema } from "../../labels/labelled-sets.ts";
+import { excerptSchema } from "../scoring/samples.ts";
 import { batterySchema } from "./bias.ts";
-import { excerptSchema, intervalSchema, rateSchema } from "./figures.ts";
+import { intervalSchema, rateSchema } from "./figures.ts";
 
 const sideSchema = z.object({
   run: z.string(),

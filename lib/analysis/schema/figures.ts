@@ -29,7 +29,3 @@ export const verdictSchema = z.enum([
   "INCOMPLETE",
 ]);
 export type Verdict = z.infer<typeof verdictSchema>;
-
-/** A unit's texts, shortened. */
-export const excerptSchema = z.object({ unit: z.string(), prompt: z.string(), responses: z.array(z.string()) });
-export type Excerpt = z.infer<typeof excerptSchema>;

@@ -11,13 +11,14 @@ export type Decision = Exclude<Label, number>;
 export function passMarkOf(spec: Spec): number {
   if (spec.passMark !== undefined) return spec.passMark;
   throw new Refusal("invalid", "Scores need a pass mark.", [
-    { field: "passMark", message: "Give the lowest score that counts as a pass." },
+    { field: "passMark", message: "Give the worst score that counts as a pass." },
   ]);
 }
 
 export function decisionOf(label: Label, spec: Spec): Decision {
   if (typeof label !== "number") return label;
-  return label >= passMarkOf(spec) ? "pass" : "fail";
+  const passes = spec.lowerIsBetter ? label <= passMarkOf(spec) : label >= passMarkOf(spec);
+  return passes ? "pass" : "fail";
 }
 
 /** Undefined when the unit has no label on that axis. */

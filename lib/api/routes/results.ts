@@ -8,6 +8,7 @@ import { verificationSchema, verifyBundle } from "../../bundle/verify-bundle.ts"
 import { askGate, gateRequestSchema, gateSchema } from "../../gate/gate.ts";
 import { compare, compareRequestSchema } from "../../qualify/compare.ts";
 import { planRun, planSchema } from "../../qualify/plan.ts";
+import { firstRequestSchema, firstRequests, qualifiedRequest, qualifiedRequestSchema } from "../../qualify/requests.ts";
 import { runRequestSchema } from "../../qualify/start.ts";
 import { loadEvidence } from "../../run/load-evidence.ts";
 import { endedRun } from "../../run/reports.ts";
@@ -31,6 +32,29 @@ export const resultRoutes = router()
       responses: { 200: json("The plan.", planSchema), ...refusals },
     }),
     async (c) => c.json(await planRun(c.env.host, c.req.valid("json")), 200),
+  )
+  .openapi(
+    createRoute({
+      operationId: "planRequests",
+      summary: "What each judge would be sent for the first unit.",
+      method: "post",
+      path: "/plans/requests",
+      request: { body: body(runRequestSchema.pick({ spec: true })) },
+      responses: { 200: json("A request for each judge and order.", z.array(firstRequestSchema)), ...refusals },
+    }),
+    async (c) => c.json(await firstRequests(c.env.host.store, c.req.valid("json").spec), 200),
+  )
+  .openapi(
+    createRoute({
+      operationId: "getQualifiedRequest",
+      summary: "The request of a judge that passed, to use elsewhere.",
+      method: "get",
+      path: "/runs/{id}/request",
+      request: { params: idParam, query: z.object({ judge: z.string() }) },
+      responses: { 200: json("The request, with placeholders.", qualifiedRequestSchema), ...refusals },
+    }),
+    async (c) =>
+      c.json(await qualifiedRequest(c.env.host.store, c.req.valid("param").id, c.req.valid("query").judge), 200),
   )
   .openapi(
     createRoute({

@@ -7,6 +7,7 @@ import { SCHEMA_FILE, starterSpec } from "../../spec/starter-spec.ts";
 import { connect } from "../connect.ts";
 import { upload, uploadSpec, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, explainError, type Output, print, say } from "../output.ts";
+import { renderRequests } from "../views/requests.ts";
 import { renderPlan } from "../views/runs.ts";
 
 function scaleOf(text: string): Scale {
@@ -43,8 +44,16 @@ export async function init(
   return EXIT.good;
 }
 
-export async function plan(specPath: string, options: Output & { reuse?: string }): Promise<ExitCode> {
+export async function plan(
+  specPath: string,
+  options: Output & { reuse?: string; showRequest?: boolean },
+): Promise<ExitCode> {
   const client = await connect();
-  print(options, await client.plan(await uploadSpec(client, specPath), { reuse: options.reuse }), renderPlan);
+  const spec = await uploadSpec(client, specPath);
+  const planned = await client.plan(spec, { reuse: options.reuse });
+  const requests = options.showRequest ? await client.firstRequests(spec) : undefined;
+  print(options, { ...planned, requests }, (_, terminal) =>
+    [renderPlan(planned, terminal).trimEnd(), ...(requests ? [renderRequests(requests)] : [])].join("\n\n"),
+  );
   return EXIT.good;
 }

@@ -2,12 +2,21 @@ import type { Answer, Outcome, ParseCause } from "../judgment.ts";
 import { jsonMembers, lineMembers, type Member } from "./members.ts";
 import { fold, type Menu, parseMiss } from "./menu.ts";
 
-const RATIONALE_KEYS = ["rationale", "why", "reason", "reasoning", "explanation", "justification"];
+export const RATIONALE_KEYS = ["rationale", "why", "reason", "reasoning", "explanation", "justification"];
 /** A value copied from the instructions, such as `A|B` or `<your verdict>`. */
 const PLACEHOLDER = /\||^<|^\.\.\.|^…/;
 const WORDS = /\p{L}\s+\p{L}/u;
 
-type Reading = { answer: Answer } | { cause: ParseCause };
+/** What a reply says on one axis. */
+export type Reading = { answer: Answer } | { cause: ParseCause };
+
+/** Only the first axis has to be readable. */
+export function outcomeOf(readings: [axis: string, Reading][], rationale: string | null): Outcome {
+  const first = readings[0]?.[1];
+  if (first && "cause" in first) return parseMiss(first.cause);
+  const answers = readings.flatMap(([axis, reading]) => ("answer" in reading ? [[axis, reading.answer]] : []));
+  return { kind: "verdict", answers: Object.fromEntries(answers), rationale };
+}
 
 /** Reads the default format: a value for each axis, and a rationale. */
 export function fieldReader(axes: string[], menu: Menu): (text: string, cutOff: boolean) => Outcome {
@@ -26,13 +35,8 @@ export function fieldReader(axes: string[], menu: Menu): (text: string, cutOff: 
       if (axis !== undefined) stated.get(axis)?.push(member);
       else if (RATIONALE_KEYS.includes(key) && member.value !== "null") rationale = member.value || null;
     }
-    const answers: [string, Answer][] = [];
-    for (const [axis, statements] of stated) {
-      const reading = settle(statements, menu, isDraft);
-      if ("answer" in reading) answers.push([axis, reading.answer]);
-      else if (axis === axes[0]) return parseMiss(reading.cause);
-    }
-    return { kind: "verdict", answers: Object.fromEntries(answers), rationale };
+    const readings = Array.from(stated, ([axis, said]): [string, Reading] => [axis, settle(said, menu, isDraft)]);
+    return outcomeOf(readings, rationale);
   }
 
   function readWithoutJson(text: string): Outcome {

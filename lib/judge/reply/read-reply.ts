@@ -6,6 +6,7 @@ import { menuOf, parseMiss, visible } from "./menu.ts";
 import type { Patterns } from "./patterns.ts";
 import { patternReader } from "./patterns.ts";
 import { withoutThinking } from "./thinking.ts";
+import { pathReader, type VerdictPaths } from "./verdict-paths.ts";
 
 export interface ReplyFormat {
   kind: Kind;
@@ -14,12 +15,16 @@ export interface ReplyFormat {
   scale: Scale | null;
   /** Already checked by `patternProblems`. */
   patterns?: Patterns | undefined;
+  /** Already checked by `verdictProblems`. */
+  verdict?: VerdictPaths | undefined;
 }
 
 /** Where a reply could mean two things it is a miss, never a guess. docs/replies.md states the rules. */
-export function replyReader({ kind, axes, scale, patterns }: ReplyFormat): (reply: string, cutOff: boolean) => Outcome {
+export function replyReader(format: ReplyFormat): (reply: string, cutOff: boolean) => Outcome {
+  const { kind, axes, scale, patterns, verdict } = format;
   const menu = menuOf(kind, scale);
-  const read = patterns ? patternReader(patterns, axes, menu) : fieldReader(axes, menu);
+  const readJson = verdict ? pathReader(verdict, axes, menu) : fieldReader(axes, menu);
+  const read = patterns ? patternReader(patterns, axes, menu) : readJson;
   return (reply, cutOff) => {
     const answer = withoutThinking(reply)?.trim();
     if (answer === undefined) return parseMiss("cut-off");

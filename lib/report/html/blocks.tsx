@@ -107,10 +107,10 @@ function Content({ block }: { block: Block }): JSX.Element {
     case "excerpts":
       return (
         <div>
-          {block.excerpts.map(({ title, excerpt: { prompt, responses } }) => (
+          {block.excerpts.map(({ title, excerpt: { prompt, responses, beside } }) => (
             <>
               <h3>{title}</h3>
-              <Transcript unit={{ prompt, responses: responses.map((text) => ({ text })) }} />
+              <Transcript unit={{ prompt, beside, responses: responses.map((text) => ({ text })) }} />
             </>
           ))}
         </div>

@@ -37,14 +37,14 @@ function Reasons({ dissent: { axes }, axesNamed }: { dissent: Dissent; axesNamed
   return <>{reasons}</>;
 }
 
-function Disputed({ unit, dissents, axesNamed }: Disagreement & { axesNamed: boolean }): JSX.Element {
+function Disputed({ unit, transcript, dissents, axesNamed }: Disagreement & { axesNamed: boolean }): JSX.Element {
   return (
     <details class="unit">
       <summary>
         <b>{unit.id}</b> {opening(plainText(unit.prompt), PREVIEW_LENGTH)}
         <small>{dissents.map(({ judge }) => judge).join(", ")}</small>
       </summary>
-      <Transcript unit={unit} />
+      <Transcript unit={transcript} />
       <dl class="dissents">
         {dissents.map((dissent) => (
           <>

@@ -1,4 +1,4 @@
-import type { Excerpt } from "../../analysis/schema/figures.ts";
+import type { Excerpt } from "../../analysis/scoring/samples.ts";
 import { UNKNOWN } from "../../base/wording.ts";
 import type { Chart } from "./chart.ts";
 

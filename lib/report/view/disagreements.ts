@@ -3,21 +3,25 @@ import type { Report } from "../../analysis/schema/report.ts";
 import type { ScoredUnit } from "../../analysis/scoring/score-judge.ts";
 import { type AxisResult, scoreJudges } from "../../analysis/scoring/score-judge.ts";
 import type { LabelledUnit } from "../../dataset/label.ts";
-import { plainText } from "../../dataset/unit.ts";
+import { type Column, withTwins } from "../../judge/columns.ts";
 import type { Judgment } from "../../judge/judgment.ts";
+import { columnsShownTo, passagesIn, transcriptOf, type UnitTranscript } from "../../judge/shown.ts";
 import { present } from "./blocks.ts";
 
 export interface ShownJudge {
   name: string;
   axes: AxisResult[];
+  /** What it saw besides the prompt and the responses. */
+  columns: Column[];
 }
 
 /** Agreement can be counted from verdicts on units, so they are shown only where the report shows agreement. */
 export function shownJudges(report: Report, evidence: Evidence): ShownJudge[] {
   const reports = present([report.ceiling?.reference, ...report.judges]);
-  return scoreJudges(evidence).map(({ name, axes }) => ({
-    name,
-    axes: axes.filter((_, index) => reports.find((judge) => judge.name === name)?.axes[index]?.agreement),
+  return scoreJudges(evidence).map((judge) => ({
+    name: judge.name,
+    axes: judge.axes.filter((_, index) => reports.find(({ name }) => name === judge.name)?.axes[index]?.agreement),
+    columns: columnsShownTo([judge]),
   }));
 }
 
@@ -33,6 +37,7 @@ export interface Dissent {
 
 export interface Disagreement {
   unit: LabelledUnit;
+  transcript: UnitTranscript;
   dissents: Dissent[];
 }
 
@@ -52,15 +57,16 @@ export function disagreementsOf(judges: ShownJudge[]): Disagreement[] {
       }
     }
   }
-  return Array.from(byUnit, ([unit, dissents]) => ({ unit, dissents })).sort(
+  const columns = withTwins(judges.flatMap((judge) => judge.columns));
+  return Array.from(byUnit, ([unit, dissents]) => ({ unit, transcript: transcriptOf(unit, columns), dissents })).sort(
     (one, other) => other.dissents.length - one.dissents.length || one.unit.row - other.unit.row,
   );
 }
 
-function charactersOf({ unit, dissents }: Disagreement): number {
+function charactersOf({ transcript, dissents }: Disagreement): number {
   const rationales = dissents.flatMap(({ axes }) => axes[0]?.judgments.map(rationaleOf));
-  const texts = [unit.prompt, unit.reference, ...unit.responses.map(({ text }) => text), ...rationales];
-  return texts.reduce((sum, text) => sum + plainText(text ?? "").length, 0);
+  const texts = [...passagesIn(transcript).map(({ text }) => text), ...rationales];
+  return texts.reduce((sum, text) => sum + (text ?? "").length, 0);
 }
 
 export function thoseThatFit(disagreements: Disagreement[]): Disagreement[] {

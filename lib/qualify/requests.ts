@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { isLabelledFor } from "../analysis/scoring/decisions.ts";
+import { Refusal } from "../base/refusal.ts";
+import { type CalledJudge, isCalled, judgeSpecSchema } from "../judge/judge.ts";
+import { leftOutFor } from "../judge/left-out.ts";
+import { messagesSchema } from "../judge/messages.ts";
+import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { type CallParameters, callParametersSchema } from "../model/deployment.ts";
+import type { Prompt } from "../model/exchange.ts";
+import { endedRun, reportOf } from "../run/reports.ts";
+import { setupIn } from "../run/run.ts";
+import { judgesOf, type Spec } from "../spec/spec.ts";
+import type { Store } from "../store/store.ts";
+import { datasetFor } from "./start.ts";
+
+const requestSchema = z.object({
+  judge: z.string(),
+  deployment: z.string(),
+  messages: z.array(z.object({ role: messagesSchema.element.shape.role, content: z.string() })),
+  parameters: callParametersSchema,
+  replySchema: z.record(z.string(), z.unknown()).nullable().describe("Sent when the response format is json_schema."),
+});
+
+export const firstRequestSchema = requestSchema.extend({ unit: z.string(), order: z.literal([0, 1]) });
+export type FirstRequest = z.infer<typeof firstRequestSchema>;
+
+export const qualifiedRequestSchema = requestSchema.extend({
+  ...judgeSpecSchema.pick({ verdict: true, patterns: true }).shape,
+  run: z.string(),
+  servedModel: z.string().nullable(),
+  promptVersion: z.string(),
+  axes: z.array(z.string()),
+  passMark: z.number().optional(),
+  lowerIsBetter: z.boolean().optional(),
+});
+export type QualifiedRequest = z.infer<typeof qualifiedRequestSchema>;
+
+function requestOf(judge: CalledJudge, prompt: Prompt, parameters: CallParameters): z.infer<typeof requestSchema> {
+  const replySchema = parameters.responseFormat === "json_schema" ? prompt.schema : null;
+  return { judge: judge.name, deployment: judge.deployment, messages: prompt.messages, parameters, replySchema };
+}
+
+/** What each judge would be sent, in each order, for the first row of the file that it would be asked about. */
+export async function firstRequests(store: Store, spec: Spec): Promise<FirstRequest[]> {
+  const dataset = await datasetFor(store, spec);
+  const units = (await labelledUnits(store, dataset)).filter((unit) => isLabelledFor(spec, unit));
+  units.sort((one, other) => one.row - other.row);
+  return judgesOf(spec, dataset.summary)
+    .filter(isCalled)
+    .flatMap((judge) => {
+      const isLeftOut = leftOutFor(judge, null);
+      const unit = units.find((candidate) => !isLeftOut(candidate));
+      if (!unit) return [];
+      return judge.orders.map((order) => ({
+        ...requestOf(judge, judge.template.for(unit, order), judge.firstParameters),
+        unit: unit.id,
+        order,
+      }));
+    });
+}
+
+/** The request of a judge that passed, with placeholders for the texts and the parameters that it was really sent. */
+export async function qualifiedRequest(store: Store, id: string, name: string): Promise<QualifiedRequest> {
+  const run = await endedRun(store, id);
+  const { spec } = run;
+  const report = await reportOf(store, run);
+  const judge = judgesOf(spec, report.dataset).find((candidate) => candidate.name === name);
+  const given = spec.judges.find((candidate) => candidate.name === name);
+  if (!given || !judge || !isCalled(judge)) {
+    const problem = { field: "judge", message: "must name one of the run's judges that has a deployment" };
+    throw new Refusal("invalid", `Run ${id} called no judge ${name}.`, [problem]);
+  }
+  const result = report.judges.find((candidate) => candidate.name === name)?.verdict;
+  const setup = await setupIn(store, run, name);
+  if (result !== "PASS" || !setup) {
+    const advice = "To see the request of any judge: judgeproof plan SPEC --show-request";
+    throw new Refusal("conflict", `Only a judge that passed is exported, and ${name} is ${result}. ${advice}`);
+  }
+  return {
+    run: id,
+    ...requestOf(judge, judge.template.unfilled, setup.parameters),
+    servedModel: setup.servedModel,
+    promptVersion: judge.template.version,
+    axes: spec.axes,
+    verdict: given.verdict,
+    patterns: given.patterns,
+    passMark: spec.passMark,
+    lowerIsBetter: spec.lowerIsBetter,
+  };
+}
