@@ -76,14 +76,16 @@ function differenceOf(one: string, other: string): string | undefined {
   return left.length === right.length && differing.length === 1 ? differing[0] : undefined;
 }
 
+const NEIGHBOURS = /^(\d+,\d+|[a-z],[a-z])$/;
+
 /** Two kept columns belong to the responses when their headers differ as the responses' do, or by `a` and `b`. */
 function twinOf(header: string, { kind, columns = {}, kept = [] }: Headers): string | undefined {
   if (kind !== "pairwise" || columns.chosen !== undefined) return undefined;
   const sides = ["a,b", differenceOf(columns.response_a ?? "", columns.response_b ?? "") ?? "a,b"];
   const siblings = kept.filter((other) => sides.includes(differenceOf(header, other) ?? ""));
-  // With a `doc_3` beside them, `doc_1` and `doc_2` are items of a list.
+  // With a `doc_3` beside them, `doc_1` and `doc_2` are items of a list. The same goes for an `option_c`.
   const isListed = (twin: string): boolean =>
-    kept.some((third) => [header, twin].every((side) => /^\d+,\d+$/.test(differenceOf(side, third) ?? "")));
+    kept.some((third) => [header, twin].every((side) => NEIGHBOURS.test(differenceOf(side, third) ?? "")));
   return siblings.find((twin) => !isListed(twin));
 }
 

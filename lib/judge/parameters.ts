@@ -19,10 +19,12 @@ const REFUSED: [names: RegExp, advice: string][] = [
 
 const SECRET =
   /(api|access|secret|subscription)key|secret|password|credential|authori[sz]ation|authentication|connectionstring|^(key|(bearer|auth|access|api)?token|apibase)$|(headers|endpoint|url)$/;
-/** The keys of a JSON Schema's `properties` are the fields of a reply, which may have any name. */
+/** The keys in these parts of a JSON Schema are the fields and types of a reply, which may have any name. */
+const SCHEMA_PARTS = ["properties", "$defs", "definitions"];
+
 const holdsSecret = (name: string, value: unknown): boolean =>
   SECRET.test(nameKey(name)) ||
-  (name !== "properties" &&
+  (!SCHEMA_PARTS.includes(name) &&
     Object.entries(value instanceof Object ? value : {}).some((inner) => holdsSecret(...inner)));
 
 /** A server may ignore a parameter that it does not know, so a slip in a known name would otherwise go unnoticed. */

@@ -82,7 +82,7 @@ function showRule(name: string, index: number, dataset: DatasetSummary): Rule {
 function defaultRequestRules(spec: Spec, dataset: DatasetSummary): Rule[] {
   const { rubric, criteria = {}, show = [] } = spec;
   const judges = judgeSpecsOf(spec).filter(({ deployment, messages }) => deployment && !messages);
-  if (judges.length === 0) return [["show", show.length > 0, "is for the default request, which no judge gets"]];
+  if (judges.length === 0) return [];
   return [
     placeholderRule("rubric", judges.some((judge) => !judge.rubric) ? rubric : undefined, dataset),
     ...Object.entries(criteria).map(([axis, text]) => placeholderRule(`criteria.${axis}`, text, dataset)),

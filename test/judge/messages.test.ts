@@ -98,6 +98,12 @@ describe("messages", () => {
     expect([judge.sent(0), judge.sent(1)]).toEqual([["one m c / two n d / x y o Q"], ["two n d / one m c / x y o Q"]]);
   });
 
+  test("the options of a multiple-choice question stay where they are", async () => {
+    const row = { ...pair, pick_a: "x", pick_b: "y", pick_c: "z", notesA: "m", notesB: "n" };
+    const judge = await prepared(row, user("{{pick_a}} {{pick_b}} {{output_1}} {{notesA}} {{output_2}}"));
+    expect(judge.sent(1)).toEqual(["x y two n one"]);
+  });
+
   test("a hidden reference is really hidden", async () => {
     const judge = await prepared(single, user("{{answer}} [{{ground_truth}}]"), { showReference: false });
     expect([judge.sent(), judge.template.shownBeside(judge.unit)]).toEqual([["R []"], []]);
