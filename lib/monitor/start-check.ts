@@ -5,7 +5,7 @@ import { type Host, isAlive } from "../host/services.ts";
 import type { Budget } from "../model/deployment.ts";
 import { budgetSchema } from "../model/deployment.ts";
 import { specSchema } from "../spec/spec.ts";
-import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
+import { validateConnections, validateSpec, validateTrialRubric } from "../spec/validate-spec.ts";
 import { newIdAfter } from "../store/ids.ts";
 import { type ActiveCheck, checkInstance, checksOf, type Monitor, monitorsIn, unfinishedCheck } from "./monitor.ts";
 
@@ -71,11 +71,9 @@ export async function startCheck(host: Host, name: string, wanted: Wanted): Prom
     );
   }
   validateConnections(frozen.spec, host.settings);
-  if (wanted.budget)
-    validateSpec(
-      { ...frozen.spec, budget: wanted.budget },
-      (await datasetsIn(host.store).get(frozen.spec.dataset)).summary,
-    );
+  const { summary } = await datasetsIn(host.store).get(frozen.spec.dataset);
+  if (wanted.budget) validateSpec({ ...frozen.spec, budget: wanted.budget }, summary);
+  if (wanted.rubric) validateTrialRubric(wanted.rubric, frozen.spec, summary);
   if (active) await setAside(host, name, active);
   const id = await claimCheck(host, name, wanted, (monitor) => monitor.active === null);
   if (!id) throw busy;

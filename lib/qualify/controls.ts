@@ -4,13 +4,15 @@ import { type Control, controlSchema } from "../analysis/evidence.ts";
 import { Refusal } from "../base/refusal.ts";
 import { allUnits, datasetsIn } from "../dataset/stored.ts";
 import type { Host } from "../host/services.ts";
+import { judgeFrom } from "../judge/judge.ts";
+import { seesReference } from "../judge/shown.ts";
 import { resolveConnection } from "../model/connection.ts";
 import { budgetSchema } from "../model/deployment.ts";
 import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
 import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
 import { newRun, type Run, runJudgesOf, runsIn, setupIn } from "../run/run.ts";
 import type { Spec } from "../spec/spec.ts";
-import { isReference, judgesOf } from "../spec/spec.ts";
+import { briefOf, isReference, judgesOf } from "../spec/spec.ts";
 import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
 import { idSchema } from "../store/ids.ts";
 
@@ -34,7 +36,7 @@ async function validateControl({ store, settings }: Host, control: Control, spec
   }
   if (control.kind === "no-reference") {
     const units = await allUnits(store, await datasetsIn(store).get(spec.dataset));
-    if (!spec.showReference || units.every(({ reference }) => reference === undefined)) {
+    if (spec.judges.length === 0 || units.every(({ reference }) => reference === undefined)) {
       throw new Refusal("invalid", "The run showed no reference answers, so there are none to take away.");
     }
   }
@@ -57,7 +59,10 @@ export async function startControl(
     throw new Refusal("conflict", `Run ${of} has no judge with a valid result that can be asked again.`);
   }
 
-  const rerun = await specForRerun(store, parent, report, judges);
+  // A judge that never saw the reference would only be paid to repeat itself.
+  const brief = briefOf(parent.spec, report.dataset);
+  const changed = judges.filter((judge) => control.kind !== "no-reference" || seesReference(judgeFrom(judge, brief)));
+  const rerun = await specForRerun(store, parent, report, changed);
   const original = { ...rerun, budget: request.budget ?? rerun.budget };
   validateSpec(original, report.dataset);
   const { sharesBudgetWith: sharer } = request;

@@ -1,5 +1,5 @@
 import { counted, moment, percent, points } from "../../base/wording.ts";
-import { plainText } from "../../dataset/unit.ts";
+import { passagesIn } from "../../judge/shown.ts";
 import type { Check } from "../../monitor/monitor.ts";
 import type { SpotCheck } from "../../monitor/spot-check.ts";
 import type { CheckStatus, MonitorDetail, MonitorSummary } from "../../monitor/status.ts";
@@ -86,15 +86,10 @@ export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, term
 }
 
 export function renderSpotCheck({ items }: SpotCheck, terminal: TerminalOptions): string {
-  const shown = items.map(({ unit: { prompt, responses }, verdict, rationale, reading }) => ({
+  const shown = items.map(({ unit, verdict, rationale, reading }) => ({
     lead: `The judge said ${verdict}${reading ? `, and you ${reading}` : ""}`,
     text: rationale ?? "",
-    quotes: [
-      `Prompt: ${plainText(prompt)}`,
-      ...responses.map(
-        (response, side) => `${responses.length > 1 ? "ab"[side] : "Response"}: ${plainText(response.text)}`,
-      ),
-    ],
+    quotes: passagesIn(unit).map((passage) => `${passage.title}: ${passage.text}`),
   }));
   return renderBlocks([list(shown, true)], terminal);
 }
