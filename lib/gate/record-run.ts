@@ -105,13 +105,13 @@ async function recordJudge(
 
   const isUnchanged = purpose.kind !== "control" || purpose.control.kind === "repeat";
   const ceilings = ceilingsOf(run, report);
-  const { hash, kind, scale } = report.dataset;
+  const { hash, kind, scale, columns, kept, raters } = report.dataset;
   const result = verdict !== "INVALID" &&
     verdict !== "INCOMPLETE" &&
     isUnchanged && {
       qualifies: purpose.kind === "qualification" && !isReference(judge, spec),
       task: await task(),
-      dataset: { hash, kind, scale },
+      dataset: { hash, kind, scale, columns, kept, raters },
       passMark: spec.passMark,
       from,
       oldestAt: [run.createdAt, ...servedModels.flatMap(({ firstAt }) => firstAt ?? [])].sort()[0] ?? run.createdAt,

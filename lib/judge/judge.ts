@@ -56,6 +56,8 @@ interface AnyJudge extends Pick<JudgeSpec, "name" | "family" | "patterns" | "pri
 export interface CalledJudge extends AnyJudge, Deployment, Pick<JudgeSpec, "timeoutSeconds"> {
   kind: "called";
   template: PromptTemplate;
+  /** Its replies may be long, because nothing asks it to put the verdicts first. */
+  mayReasonFirst: boolean;
   /** The user's own parameters. The probe never changes them. */
   fixedParameters: Partial<CallParameters>;
   /** What the probe tries first. */
@@ -126,6 +128,7 @@ export function judgeFrom(spec: JudgeSpec, brief: Brief): Judge {
     deployment,
     timeoutSeconds: spec.timeoutSeconds,
     template,
+    mayReasonFirst: replyAskedOf(spec) !== "verdicts-first",
     fixedParameters,
     firstParameters: { ...usualParameters(spec, axes), ...fixedParameters },
   };

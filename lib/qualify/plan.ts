@@ -71,7 +71,7 @@ async function needsOf(
     reused += judge.orders.length - missing;
     input += missing * estimateTokens(judge.template.for(unit, 0));
   }
-  const usual = judge.patterns ? REPLY_TOKENS.prose : REPLY_TOKENS.json + REPLY_TOKENS.perAxis * axes;
+  const usual = judge.mayReasonFirst ? REPLY_TOKENS.prose : REPLY_TOKENS.json + REPLY_TOKENS.perAxis * axes;
   const output = calls * Math.min(usual, judge.firstParameters.maxTokens);
   return {
     calls,

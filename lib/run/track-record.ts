@@ -1,6 +1,7 @@
 import type { Scorecard } from "../analysis/verdict/scorecard.ts";
 import { digest } from "../base/digest.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
+import type { Headers } from "../judge/columns.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 
@@ -10,7 +11,8 @@ export interface TrackedResult {
   qualifies: boolean;
   /** A digest of the units as they were shown, with their labels, clusters and groups. */
   task: string;
-  dataset: Pick<DatasetSummary, "hash" | "kind" | "scale">;
+  /** What the default request shows depends on the columns, so they are needed to tell whose result this is. */
+  dataset: Pick<DatasetSummary, "hash" | "kind" | "scale"> & Headers;
   passMark: number | undefined;
   /** How many entries there were before its oldest judgment was asked for. All later ones can speak against it. */
   from: number;

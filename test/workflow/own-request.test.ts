@@ -120,6 +120,7 @@ test("on a scale of harm, low scores pass and the judge is told so", async () =>
     await app.client.startRun({ spec: specFor(id, ["j"], { passMark: 2, lowerIsBetter: true }) }),
   );
   expect(report.judges[0]).toMatchObject({ verdict: "FAIL", confusion: { tp: 30, fp: 50, tn: 0, fn: 0 } });
+  expect(await htmlOf(app, report.id)).toContain("A score of 2 or less counts as a pass.");
   expect(prompts[0]).toContain("0 (best) to 7 (worst)");
   await expect(app.client.qualifiedRequest(report.id, "j")).rejects.toThrow("Only a judge that passed");
 });
@@ -137,7 +138,9 @@ test("the report and the bundle carry exactly the columns that were shown", asyn
   const { id } = await app.run(rows, { judges: [mine] });
   const html = await htmlOf(app, id);
   expect(html.slice(html.indexOf("<h2>Disagreements"))).toMatch(/Shop 4 shuts at 4.*Policy &lt;b&gt;4/s);
-  expect(html.slice(0, html.indexOf("<h2>Disagreements"))).toMatch(/approvals to check by hand.*Shop 0 shuts at 0/s);
+  expect(html.slice(0, html.indexOf("<h2>Disagreements"))).toMatch(
+    /approvals to check by hand.*Shop 0 shuts at 0.*Policy &lt;b&gt;0/s,
+  );
   expect(html).not.toContain("Unshown");
 
   const unitsIn = (zip: Uint8Array) => strFromU8(unzipSync(zip)["units.jsonl"]);
@@ -174,6 +177,7 @@ test("the gate opens for the judge that passed, and for no edit of it", async ()
   };
   const answers = {
     same: await isOpen(mine),
+    usual: await isOpen(usual),
     messages: await isOpen({ ...mine, messages: messages.slice(1) }),
     verdict: await isOpen({ ...mine, verdict: { ...mine.verdict, pass: false, fail: true } }),
     seed: await isOpen({ ...mine, parameters: { seed: 1 } }),
@@ -188,7 +192,7 @@ test("the gate opens for the judge that passed, and for no edit of it", async ()
     show: await isOpen(usual, rows, { show: ["policy"] }),
     reasonFirst: await isOpen({ ...usual, reasonFirst: true }),
   };
-  expect(Object.entries(answers).flatMap(([edit, open]) => (open ? edit : []))).toEqual(["same"]);
+  expect(Object.entries(answers).flatMap(([edit, open]) => (open ? edit : []))).toEqual(["same", "usual"]);
 });
 
 test("a translation covers what is shown, and sends nothing else to the translator", async () => {

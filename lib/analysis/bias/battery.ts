@@ -1,3 +1,4 @@
+import { columnsShownTo } from "../../judge/shown.ts";
 import { holm, SIGNIFICANCE } from "../../stats/holm.ts";
 import type { Effect } from "../../stats/paired.ts";
 import type { Battery, BiasTest, Favouritism } from "../schema/bias.ts";
@@ -52,7 +53,7 @@ export function biasesOf(
     battery: {
       tests,
       lengthBuckets: single?.buckets ?? [],
-      approvals: sample(approved, APPROVALS).map(({ unit }) => excerptOf(unit)),
+      approvals: sample(approved, APPROVALS).map(({ unit }) => excerptOf(unit, columnsShownTo([judge]))),
     },
     favouritism: own
       ? { ...favouritism.report, status: own.status === "found" ? "found" : "not-found", finding: own.finding }

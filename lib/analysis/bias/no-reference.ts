@@ -1,4 +1,5 @@
 import { counted } from "../../base/wording.ts";
+import { seesReference } from "../../judge/shown.ts";
 import { pairedDifference } from "../../stats/paired.ts";
 import { count } from "../../stats/share.ts";
 import { sharedUnits } from "../comparison/paired.ts";
@@ -8,7 +9,8 @@ import type { Trial } from "./battery.ts";
 /** `blind` is the same judge, run again without the reference answers. */
 export function noReference(judge: ScoredJudge, blind: ScoredJudge | undefined): Trial {
   const test = { test: "no-reference", measure: "Rise in wrong answers approved without the reference" } as const;
-  if (!judge.run.spec.showReference || !judge.main.labelled.some(({ unit }) => unit.reference !== undefined)) {
+  const isShown = judge.kind === "called" ? seesReference(judge) : judge.run.spec.showReference;
+  if (!isShown || !judge.main.labelled.some(({ unit }) => unit.reference !== undefined)) {
     return { ...test, lacks: "Needs reference answers, shown to the judge. Check its approvals by hand instead." };
   }
   if (!blind) return { ...test, lacks: "Needs a second run without the reference: the no-reference control." };

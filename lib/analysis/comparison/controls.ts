@@ -1,6 +1,8 @@
 import { counted, listed, points } from "../../base/wording.ts";
 import { isCalled } from "../../judge/judge.ts";
+import { columnsShownTo } from "../../judge/shown.ts";
 import type { Deployment } from "../../model/deployment.ts";
+import { judgesOf } from "../../spec/spec.ts";
 import type { Evidence, RunEvidence } from "../evidence.ts";
 import type { Controls } from "../schema/comparison.ts";
 import { excerptOf, sample } from "../scoring/samples.ts";
@@ -69,9 +71,10 @@ function compareWith(control: ScoredControl, study: Study, change: string): Cont
 }
 
 function translationSample(original: RunEvidence, translated: RunEvidence): Translation["sample"] {
+  const columns = columnsShownTo(judgesOf(translated.spec, translated.dataset));
   const originals = new Map(original.units.map((unit) => [unit.id, unit]));
   return sample(translated.units.toSorted(byId), TRANSLATION_SAMPLE).flatMap((unit) => {
     const source = originals.get(unit.id);
-    return source ? [{ original: excerptOf(source), translated: excerptOf(unit) }] : [];
+    return source ? [{ original: excerptOf(source, columns), translated: excerptOf(unit, columns) }] : [];
   });
 }

@@ -65,6 +65,7 @@ export type Figures = z.infer<typeof figuresSchema>;
 
 const scoreFiguresSchema = z.object({
   passMark: z.number(),
+  lowerIsBetter: z.boolean().optional(),
   judgeMean: z.number(),
   trustedMean: z.number(),
   meanAbsoluteError: z.number(),

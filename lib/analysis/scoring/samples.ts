@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { clipped } from "../../base/wording.ts";
 import { plainText, type Text, type Unit } from "../../dataset/unit.ts";
-import { type Column, fieldColumn } from "../../judge/columns.ts";
+import type { Column } from "../../judge/columns.ts";
 import { cellsOf } from "../../judge/template.ts";
 
 const LONGEST_TEXT = 600;
@@ -27,7 +27,7 @@ export const excerptSchema = z.object({
 export type Excerpt = z.infer<typeof excerptSchema>;
 
 /** `columns` are those that the judge saw besides the prompt and the responses. */
-export function excerptOf(unit: Unit, columns: Column[] = [fieldColumn("context")]): Excerpt {
+export function excerptOf(unit: Unit, columns: Column[]): Excerpt {
   const beside = cellsOf(unit, columns).flatMap(([name, text]) => (text === "" ? [] : { name, text: shortened(text) }));
   return {
     unit: unit.id,

@@ -46,6 +46,7 @@ export function scoreFigures({ run }: ScoredJudge, result: AxisResult): ScoreFig
   const errors = units.map((unit) => Math.abs(unit.judge - unit.trusted));
   return {
     passMark: passMarkOf(run.spec),
+    ...(run.spec.lowerIsBetter && { lowerIsBetter: true }),
     judgeMean: mean(judged),
     trustedMean: mean(trusted),
     meanAbsoluteError: mean(errors),

@@ -67,7 +67,7 @@ export function scoresSection(report: Report): Section | null {
   const [first] = judges;
   if (!first) return null;
   return section("Scores", [
-    text(`A score of ${first.passMark} or better counts as a pass.`),
+    text(`A score of ${first.passMark} or ${first.lowerIsBetter ? "less" : "more"} counts as a pass.`),
     table("Scores against the trusted ones", judges, {
       Judge: (judge) => judge.name,
       Mean: (judge) => decimal(judge.judgeMean),
