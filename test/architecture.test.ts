@@ -30,7 +30,7 @@ const MAY_IMPORT: Record<string, string> = {
   api: "store model host notify dataset labels judge spec analysis run qualify monitor gate bundle web",
   client: "store model host notify dataset spec analysis run qualify monitor gate bundle web api",
   demo: "spec",
-  cli: "store model host notify dataset judge spec analysis report run qualify monitor workflow migration bundle web api client demo",
+  cli: "store model host notify dataset judge judging spec analysis report run qualify monitor workflow migration bundle web api client demo",
   functions: "store host monitor workflow migration web api",
   "index.ts": "dataset judge spec analysis run monitor gate bundle client",
 };

@@ -3,12 +3,14 @@ import { z } from "zod";
 import { ADVICE } from "../analysis/scoring/misses.ts";
 import { LIMITS } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
+import { duration, quoted, whole } from "../base/wording.ts";
 import { publicOrigin } from "../host/links.ts";
 import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { judgeFrom, probeJudge } from "../judge/judge.ts";
 import { connectionNames, resolveConnection } from "../model/connection.ts";
 import { type Deployment, deploymentSchema } from "../model/deployment.ts";
+import { creditsNotice } from "../model/forecast.ts";
 import { wantedFor } from "../model/probe.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
 import { type Channel, checkChannel, configuredChannels, send } from "../notify/channels.ts";
@@ -29,7 +31,9 @@ type Finding = z.infer<typeof findingSchema>;
 export const diagnosisSchema = z.object({ ok: z.boolean(), findings: z.array(findingSchema) });
 export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
-const PATIENCE_MS = 30_000;
+/** Together they stay under the 230 seconds that Azure gives an HTTP request. */
+const PATIENCE_MS = 100_000;
+const TIMEOUT_SECONDS = 120;
 
 /** `look` gives what it saw, or throws what is wrong and how to mend it. */
 async function examine(subject: string, look: () => Promise<string> | string): Promise<Finding> {
@@ -64,13 +68,27 @@ function connection({ settings }: Services, name: string | undefined): string {
 
 async function deployment({ models }: Services, target: Deployment): Promise<string> {
   const brief = { kind: "pairwise" as const, scale: null, axes: ["overall"], showReference: false };
-  const judge = judgeFrom({ name: target.deployment, ...target }, brief) as CalledJudge;
+  const judge = judgeFrom(
+    { name: target.deployment, timeoutSeconds: TIMEOUT_SECONDS, ...target },
+    brief,
+  ) as CalledJudge;
   const model = models(target);
   const probed = await probeJudge(model, judge, { stillWanted: wantedFor(PATIENCE_MS) });
-  if (probed.kind === "not-asked") throw new Error(`It gave no answer in ${PATIENCE_MS / 1000} s. Look at its quota.`);
-  if (probed.kind === "failure") throw new Error(`${probed.detail} ${ADVICE[probed.cause]}`);
-  const quota = Object.entries(model.pace.quota).map(([what, limit]) => `Allows ${limit} ${what} a minute.`);
-  return [`Serves ${probed.setup.servedModel}.`, ...quota, ...probed.setup.quirks].join(" ");
+  if (probed.kind === "not-asked") throw new Error(`It gave no answer in ${duration(PATIENCE_MS)}. Look at its quota.`);
+
+  const notice = creditsNotice(target.deployment, probed.kind === "ready" ? probed.setup : null);
+  const said = (...sentences: string[]): string => [...sentences, notice].filter(Boolean).join(" ");
+  if (probed.kind === "failure") throw new Error(said(probed.detail, ADVICE[probed.cause]));
+  const { result, setup } = probed;
+  if (result.kind === "failure")
+    throw new Error(said(result.detail, "It blocks even a harmless question.", ADVICE[result.cause]));
+  const outcome = judge.readReply(result.text, result.cutOff);
+  if (outcome.kind !== "verdict") {
+    throw new Error(said(`It answers, but its reply held no verdict: ${quoted(result.text)}.`, ADVICE[outcome.cause]));
+  }
+  const serves = setup.servedModel ? `Serves ${setup.servedModel}.` : "Does not name its model.";
+  const quota = Object.entries(model.pace.quota).map(([what, limit]) => `Allows ${whole(limit)} ${what} a minute.`);
+  return said("Gave a verdict.", serves, ...quota, ...setup.quirks);
 }
 
 async function channel({ settings }: Services, name: Channel): Promise<string> {

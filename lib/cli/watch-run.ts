@@ -5,12 +5,10 @@ import { renderTerminal } from "../report/terminal/terminal.ts";
 import type { RunStatus } from "../run/status.ts";
 import { isRemote } from "./connect.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "./output.ts";
+import { beforeStopping, STORING_CALLS } from "./stop-signals.ts";
 import { progressBars, progressLine } from "./views/runs.ts";
 
 const LOG_EVERY_MS = 15_000;
-/** npm passes on the Ctrl-C that the terminal has already sent. */
-const ECHO_MS = 500;
-const SIGINT_EXIT = 130;
 
 export const EXIT_FOR: Record<Report["outcome"], ExitCode> = {
   pass: EXIT.good,
@@ -36,27 +34,23 @@ async function progressShower(): Promise<{ show(status: RunStatus): void; clear(
   return { show, clear: () => undefined };
 }
 
-/** Shows progress until the run ends. Ctrl-C stops a run that this process drives, and only leaves any other. */
+/** Shows progress until the run ends. Ctrl-C or SIGTERM stops a run that this process drives, and only leaves any other. */
 export async function watchRun(client: Client, id: string, isOurs = !isRemote()): Promise<RunStatus> {
   const progress = await progressShower();
-  let leaving: Promise<never> | undefined;
-  async function leave(): Promise<never> {
-    if (isOurs) say("Storing the calls in flight, which are paid for. Ctrl-C again drops them.");
+  let isLeaving = false;
+  const stopWatching = beforeStopping(async () => {
+    isLeaving = true;
+    progress.clear();
+    if (isOurs) say(STORING_CALLS);
     say(isOurs ? `To go on: judgeproof resume ${id}` : `The run goes on. To see it: judgeproof follow ${id}`);
-    setTimeout(() => process.on("SIGINT", () => process.exit(SIGINT_EXIT)), ECHO_MS);
     // The cancel is refused if the run has just ended.
     const isCancelled = isOurs && (await client.cancel(id).catch(() => null));
     if (isCancelled) await client.waitForRun(id);
-    process.exit(SIGINT_EXIT);
-  }
-  const onInterrupt = (): void => {
-    progress.clear();
-    leaving ??= leave();
-  };
-  process.on("SIGINT", onInterrupt);
-  const status = await client.waitForRun(id, (latest) => leaving ?? progress.show(latest));
-  await leaving;
-  process.off("SIGINT", onInterrupt);
+  });
+  const status = await client.waitForRun(id, (latest) => isLeaving || progress.show(latest));
+  // The process is about to exit, and must print no report of a run that was stopped.
+  if (isLeaving) await new Promise(() => undefined);
+  stopWatching();
   progress.clear();
 
   if (status.status === "paused" && status.budget) {

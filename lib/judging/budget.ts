@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { entry } from "../base/json.ts";
 import type { Services } from "../host/services.ts";
 import type { Budget, Price, Tokens } from "../model/deployment.ts";
 import { moneyFor } from "../model/deployment.ts";
 import type { Meter } from "../model/model.ts";
+import { LARGEST_CAP } from "../model/token-cap.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 
@@ -15,6 +17,16 @@ export interface Ledger {
   settledBy: number;
   /** A call of this execution was not made for lack of room. */
   reached: boolean;
+  /** By the deployment's name. */
+  habits?: Record<string, Habit>;
+}
+
+/** Whether a deployment keeps to its token cap. The hidden reasoning of some models does not. */
+interface Habit {
+  replies: number;
+  inFlight: number;
+  /** The tokens of its longest reply that ran past the cap. */
+  longestOverrun: number;
 }
 
 const LEDGER = "ledger";
@@ -36,45 +48,83 @@ export async function openLedger(store: Store, run: string, budget: Budget): Pro
 export async function reopenLedger(store: Store, run: string, raised: Budget = {}): Promise<void> {
   await ledgersIn(store, run).update(LEDGER, (ledger) => {
     Object.assign(ledger, { budget: { ...ledger.budget, ...raised } }, IDLE);
+    for (const habit of Object.values(ledger.habits ?? {})) habit.inFlight = 0;
   });
 }
 
-function charge({ spent }: Ledger, tokens: Tokens, price: Price | undefined, sign: 1 | -1): void {
-  spent.tokens += sign * (tokens.input + tokens.output);
-  // A budget in money is refused unless every price is known.
-  if (price) spent.money += sign * moneyFor(tokens, price);
+type Amount = Required<Budget>;
+
+/** A budget in money is refused unless every price is known. */
+const amountFor = (tokens: Tokens, price: Price | undefined): Amount => ({
+  tokens: tokens.input + tokens.output,
+  money: price ? moneyFor(tokens, price) : 0,
+});
+
+/** All of a prompt may be written to the cache, which can cost more than plain input. */
+function mostFor(input: number, output: number, price: Price | undefined): Amount {
+  const plain = amountFor({ input, output, reasoning: 0 }, price);
+  const written = amountFor({ input, output, reasoning: 0, cacheWrite: input }, price);
+  return written.money > plain.money ? written : plain;
 }
 
-const isOver = ({ spent, budget }: Ledger): boolean =>
-  spent.tokens > (budget.tokens ?? Number.POSITIVE_INFINITY) ||
-  spent.money > (budget.money ?? Number.POSITIVE_INFINITY);
+function charge({ spent }: Ledger, { tokens, money }: Amount, sign: 1 | -1): void {
+  spent.tokens += sign * tokens;
+  spent.money += sign * money;
+}
+
+const hasRoomFor = ({ spent, budget }: Ledger, { tokens, money }: Amount): boolean =>
+  spent.tokens + tokens <= (budget.tokens ?? Number.POSITIVE_INFINITY) &&
+  spent.money + money <= (budget.money ?? Number.POSITIVE_INFINITY);
+
+function habitIn(ledger: Ledger, deployment: string): Habit {
+  const habit = entry(ledger.habits, deployment) ?? { replies: 0, inFlight: 0, longestOverrun: 0 };
+  ledger.habits = { ...ledger.habits, [deployment]: habit };
+  return habit;
+}
+
+/** The probe's replies are about an easy unit, and show little of how long the model thinks. */
+const PROBE_REPLIES = 2;
 
 export function meterFor({ store, now }: Services, run: string, price: Price | undefined): Meter {
   const update = <R>(change: (ledger: Ledger) => R): Promise<R> => ledgersIn(store, run).update(LEDGER, change);
 
-  const tryToHold = (most: Tokens, timeoutMs: number): Promise<"held" | "wait" | "spent"> =>
+  const tryToHold = (most: Tokens, timeoutMs: number, deployment: string): Promise<Amount | "wait" | "spent"> =>
     update((ledger) => {
-      const after = structuredClone(ledger);
-      charge(after, most, price, 1);
+      const habit = habitIn(ledger, deployment);
+      const held = mostFor(most.input, Math.max(most.output, 2 * habit.longestOverrun), price);
+      const fits = hasRoomFor(ledger, held);
+      // Where overruns could break the budget, a deployment earns its calls in flight by showing what they cost.
+      const isUnproven = habit.inFlight >= Math.max(1, habit.replies - PROBE_REPLIES);
+      const isRisky =
+        isUnproven && !hasRoomFor(ledger, mostFor(most.input, (ledger.inFlight + 1) * LARGEST_CAP, price));
       // Calls in flight mostly cost less than was held, so there may be room once they end.
-      if (isOver(after) && ledger.inFlight > 0 && now().getTime() < ledger.settledBy) return "wait";
-      ledger.reached ||= isOver(after);
-      if (isOver(after)) return "spent";
-      const settledBy = Math.max(ledger.settledBy, now().getTime() + timeoutMs + QUEUE_ALLOWANCE_MS);
-      Object.assign(ledger, { spent: after.spent, inFlight: ledger.inFlight + 1, settledBy });
-      return "held";
+      if ((!fits || isRisky) && ledger.inFlight > 0 && now().getTime() < ledger.settledBy) return "wait";
+      ledger.reached ||= !fits;
+      if (!fits) return "spent";
+      charge(ledger, held, 1);
+      ledger.settledBy = Math.max(ledger.settledBy, now().getTime() + timeoutMs + QUEUE_ALLOWANCE_MS);
+      ledger.inFlight++;
+      habit.inFlight++;
+      return held;
     });
 
   return {
-    async hold(most, timeoutMs) {
-      let state = await tryToHold(most, timeoutMs);
-      for (; state === "wait"; state = await tryToHold(most, timeoutMs)) await sleep(100);
+    async hold(most, timeoutMs, deployment) {
+      let state = await tryToHold(most, timeoutMs, deployment);
+      for (; state === "wait"; state = await tryToHold(most, timeoutMs, deployment)) await sleep(100);
       if (state === "spent") return null;
+      const held = state;
       return (spent) =>
         update((ledger) => {
-          charge(ledger, most, price, -1);
-          charge(ledger, spent, price, 1);
+          const habit = habitIn(ledger, deployment);
           ledger.inFlight--;
+          habit.inFlight--;
+          // A server that never states its usage can show nothing more by being asked slowly.
+          if (spent?.output !== 0) habit.replies++;
+          if (!spent) return;
+          charge(ledger, held, -1);
+          charge(ledger, amountFor(spent, price), 1);
+          if (spent.output > most.output) habit.longestOverrun = Math.max(habit.longestOverrun, spent.output);
           // A reply in hand is worth more than this entry, and without the entry the ledger errs high.
         }).catch(() => undefined);
     },

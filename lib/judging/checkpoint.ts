@@ -1,6 +1,7 @@
 import type { Services } from "../host/services.ts";
 import { groupBy } from "../stats/share.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
+import { followCap } from "./follow-cap.ts";
 import { type Call, unitIndexOf } from "./judgments.ts";
 import { type CallResult, countUnit, haltFor, noticeHalt, progressIn } from "./progress.ts";
 import { readTodo } from "./todo.ts";
@@ -36,6 +37,7 @@ export async function checkpoint(services: Services, input: Checkpoint, assignme
         assignment,
       );
     }
+    followCap(progress, input.results);
     const halt = progress.halt ? null : haltFor(progress, assignment.guards);
     progress.halt ??= halt;
 

@@ -2,8 +2,35 @@ import type { NotAsked } from "../model/model.ts";
 import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
-/** Calls under way, and answers that storage has not yet taken. */
-const unsaved = new WeakMap<Store, Map<string, Promise<unknown>>>();
+interface Place {
+  log: string;
+  key: string;
+}
+
+interface Purchases {
+  /** Calls under way, and answers that storage has not yet taken. */
+  unsaved: Map<string, Promise<unknown>>;
+  /** Each ends once its answer is stored, or storing it has failed. */
+  underWay: Set<Promise<unknown>>;
+  isClosing: boolean;
+}
+
+const purchases = new WeakMap<Store, Purchases>();
+
+function purchasesFor(store: Store): Purchases {
+  const found = purchases.get(store) ?? { unsaved: new Map(), underWay: new Set(), isClosing: false };
+  purchases.set(store, found);
+  return found;
+}
+
+export const isClosing = (store: Store): boolean => purchasesFor(store).isClosing;
+
+/** For a process that is about to exit. No further call starts, and this ends once those in flight are stored. */
+export async function storeCallsInFlight(store: Store): Promise<void> {
+  const open = purchasesFor(store);
+  open.isClosing = true;
+  await Promise.allSettled(open.underWay);
+}
 
 export const isNotAsked = (result: object): result is NotAsked => "kind" in result && result.kind === "not-asked";
 
@@ -11,13 +38,25 @@ export const isNotAsked = (result: object): result is NotAsked => "kind" in resu
  * Activities run at least once, and calls cost money. This gives what is stored under the key, or else asks, and
  * stores the answer. A second delivery joins the first, and if storage fails, the retry saves the answer in hand.
  */
-export async function payOnce<T extends object>(
+export function payOnce<T extends object>(
   store: Store,
-  { log, key }: { log: string; key: string },
+  place: Place,
   ask: () => Promise<T | NotAsked>,
 ): Promise<T | NotAsked> {
-  const answers = unsaved.get(store) ?? new Map<string, Promise<unknown>>();
-  unsaved.set(store, answers);
+  const { underWay, isClosing } = purchasesFor(store);
+  // The work stays unfinished, as after a crash, so that a resume takes it up.
+  if (isClosing) return new Promise(() => undefined);
+  const purchase = findOrPay(store, place, ask).finally(() => underWay.delete(purchase));
+  underWay.add(purchase);
+  return purchase;
+}
+
+async function findOrPay<T extends object>(
+  store: Store,
+  { log, key }: Place,
+  ask: () => Promise<T | NotAsked>,
+): Promise<T | NotAsked> {
+  const answers = purchasesFor(store).unsaved;
   const id = `${log}/${key}`;
 
   const findOrAsk = async (): Promise<{ result: T | NotAsked; isNew: boolean }> => {

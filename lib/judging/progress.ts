@@ -11,11 +11,15 @@ import type { Store } from "../store/store.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
 
 /** The few bytes of a judgment that go back through the orchestration's history. */
-export type CallResult =
+export type CallResult = (
   | { kind: "verdict"; answer: Answer | null }
   | { kind: "transport-miss"; cause: TransportCause }
   | { kind: "parse-miss" }
-  | NotAsked;
+  | NotAsked
+) & {
+  /** The token cap that would have served, where the judge's own did not. */
+  neededCap?: number | undefined;
+};
 
 export interface Tally {
   called: number;
@@ -45,6 +49,8 @@ export interface Progress {
   quota: Quota;
   latencyMs: number;
   tokensPerCall: number;
+  /** The caps that calls have needed beyond the judge's own, since that was last raised. */
+  neededCaps?: number[];
   planned: number;
   /** Null without a stop rule. */
   allowedLosses: number | null;
@@ -54,7 +60,7 @@ export interface Progress {
   claims: Record<number, Claim>;
 }
 
-const ABOUT_THE_UNIT: TransportCause[] = ["filtered", "too-long", "rejected"];
+const ABOUT_THE_UNIT: TransportCause[] = ["filtered", "too-long", "rejected", "prompt-cut", "over-quota"];
 /** On a large run, 5% is thousands of calls. A deployment that is plainly down is left sooner, to be resumed. */
 const OUTAGE_CALLS = 48;
 

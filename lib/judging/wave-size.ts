@@ -1,3 +1,4 @@
+import { CALLS_AT_ONCE_WITHOUT_QUOTA } from "../model/forecast.ts";
 import type { Assignment } from "./assignment.ts";
 import type { Progress } from "./progress.ts";
 
@@ -6,7 +7,6 @@ const LANES = 8;
 
 /** host.json's maxConcurrentActivityFunctions. It is shared out, so that no judge can take another's places. */
 const CALLS_AT_ONCE = 1024;
-const CALLS_AT_ONCE_WITHOUT_QUOTA = 256;
 
 /** Calls sent for each one that has come back: many at first, up to what a hundred pairs need, and then a few. */
 const TRUST = { early: 24, earlyLimit: 208, later: 3 };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { total } from "../stats/share.ts";
 
 export const deploymentSchema = z.strictObject({
   deployment: z.string().trim().min(1).max(200),
@@ -18,7 +19,7 @@ export const parametersSchema = z.strictObject({
 });
 
 /** The ways of asking that deployments take. The probe finds which one a deployment needs. */
-export const dialectSchema = z.enum(["chat", "legacy-chat"]);
+export const dialectSchema = z.enum(["chat", "legacy-chat", "messages"]);
 export type Dialect = z.infer<typeof dialectSchema>;
 
 /** What is sent with every call of one judge. */
@@ -40,16 +41,54 @@ export const setupSchema = z.object({
 });
 export type Setup = z.infer<typeof setupSchema>;
 
-/** `output` includes `reasoning`. */
-export const tokensSchema = z.object({ input: z.number(), output: z.number(), reasoning: z.number() });
+/** `output` includes `reasoning`. `input` includes the tokens that were read from the prompt cache or written to it. */
+export const tokensSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  reasoning: z.number(),
+  cacheRead: z.number().optional(),
+  cacheWrite: z.number().optional(),
+});
 export type Tokens = z.infer<typeof tokensSchema>;
 
-export const priceSchema = z.strictObject({ input: z.number().nonnegative(), output: z.number().nonnegative() });
+/** Leaves out a count of nothing, as most calls use no cache. */
+export const cacheTokens = (
+  cacheRead: number | null | undefined,
+  cacheWrite: number | null | undefined,
+): Pick<Tokens, "cacheRead" | "cacheWrite"> => ({
+  ...(cacheRead && { cacheRead }),
+  ...(cacheWrite && { cacheWrite }),
+});
+
+/** Null when none of the counts is known. */
+export function sumOfTokens(counts: (Tokens | null | undefined)[]): Tokens | null {
+  const known = counts.flatMap((tokens) => tokens ?? []);
+  if (known.length === 0) return null;
+  const sum = (part: keyof Tokens): number => total(known, (tokens) => tokens[part] ?? 0);
+  const cached = cacheTokens(sum("cacheRead"), sum("cacheWrite"));
+  return { input: sum("input"), output: sum("output"), reasoning: sum("reasoning"), ...cached };
+}
+
+const rate = z.number().nonnegative();
+export const priceSchema = z.strictObject({
+  input: rate,
+  output: rate,
+  cacheRead: rate.optional().describe("For input read from the prompt cache. Default: half of `input`."),
+  cacheWrite: rate.optional().describe("For input written to the prompt cache. Default: 1.25 times `input`."),
+});
 export type Price = z.infer<typeof priceSchema>;
 
+/** Shares of the input price. Reads get the smallest discount that vendors give, so that the cost errs high. */
+const CACHE_RATES = { read: 0.5, write: 1.25 };
+
 /** A price is for a million tokens. */
-export const moneyFor = (tokens: Omit<Tokens, "reasoning">, price: Price): number =>
-  (tokens.input * price.input + tokens.output * price.output) / 1e6;
+export function moneyFor(tokens: Omit<Tokens, "reasoning">, price: Price): number {
+  const { input, output, cacheRead = 0, cacheWrite = 0 } = tokens;
+  const uncached = Math.max(0, input - cacheRead - cacheWrite) * price.input;
+  const read = cacheRead * (price.cacheRead ?? CACHE_RATES.read * price.input);
+  const written = cacheWrite * (price.cacheWrite ?? CACHE_RATES.write * price.input);
+  return (uncached + read + written + output * price.output) / 1e6;
+}
 
 /** The most that may be spent. */
 export const budgetSchema = z.strictObject({

@@ -29,6 +29,10 @@ export const transportCauseSchema = z.enum([
   "quota-spent",
   "unauthorised",
   "not-found",
+  "retired",
+  "other-protocol",
+  "prompt-cut",
+  "over-quota",
 ]);
 export type TransportCause = z.infer<typeof transportCauseSchema>;
 
@@ -44,6 +48,8 @@ export interface Reply {
   kind: "reply";
   text: string;
   cutOff: boolean;
+  /** The model thought before it answered, whether or not it states the tokens that this took. */
+  hasReasoned: boolean;
   servedModel: string | null;
   tokens: Tokens | null;
 }
@@ -58,6 +64,8 @@ export interface Failure {
   refused?: Parameter;
   /** The model ran, or may have, so the call may be billed. */
   billable?: true;
+  /** What it was billed, where the service says. */
+  tokens?: Tokens | null;
 }
 
 /** What came of one request. */

@@ -2,16 +2,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { TokenCredential } from "@azure/identity";
 import { LRUCache } from "lru-cache";
 import type { Settings } from "../base/settings.ts";
-import type { ChatClient } from "./chat-completions/client.ts";
-import { type Connection, resolveConnection } from "./connection.ts";
+import { whole } from "../base/wording.ts";
+import { Capacity, type Flight } from "./capacity.ts";
+import type { ModelClient } from "./client.ts";
+import { resolveConnection } from "./connection.ts";
 import type { CallParameters, Deployment, Tokens } from "./deployment.ts";
 import type { Exchange, Failure, Reply, TransportCause } from "./exchange.ts";
 import { estimateTokens, type Prompt } from "./exchange.ts";
 import { Pace, type Sent } from "./pace.ts";
 
+/** Ends a hold with what the call cost. Null means that this is unknown, so all that was held stays charged. */
+export type Settle = (spent: Tokens | null) => Promise<void>;
+
 /** A cap on spending. `hold` sets the most that a call can cost aside, and gives null when that is too much. */
 export interface Meter {
-  hold(most: Tokens, timeoutMs: number): Promise<((spent: Tokens) => Promise<void>) | null>;
+  hold(most: Tokens, timeoutMs: number, deployment: string): Promise<Settle | null>;
 }
 
 export interface Question {
@@ -39,6 +44,8 @@ const TRIES: Partial<Record<TransportCause, number>> = {
   timeout: 3,
 };
 const FIRST_RETRY_MS = 250;
+/** How often a waiting call asks whether it is still wanted. */
+const RECHECK_MS = 500;
 const CHOKED: Asked = {
   kind: "failure",
   cause: "throttled",
@@ -47,34 +54,45 @@ const CHOKED: Asked = {
 };
 const NO_TOKENS: Tokens = { input: 0, output: 0, reasoning: 0 };
 
-/** A larger cap allows a longer reply. */
-const timeoutOf = ({ timeoutSeconds, parameters }: Question): number =>
-  Math.ceil(timeoutSeconds ? timeoutSeconds * 1000 : Math.min(300_000, 45_000 + 25 * parameters.maxTokens));
+const LONGEST_TIMEOUT_MS = 300_000;
+
+/**
+ * A call that is given up on may still be billed, so the deadline is generous. It is the longest until a deployment
+ * has shown how slow it is, and again after a timeout. A larger cap allows a longer reply.
+ */
+export function defaultTimeoutMs(maxTokens: number, slowestMs: number | undefined): number {
+  return Math.min(LONGEST_TIMEOUT_MS, Math.max(45_000 + 25 * maxTokens, 4 * (slowestMs ?? LONGEST_TIMEOUT_MS)));
+}
 
 /** No tokeniser makes more than a token of a byte; the rest is for the chat format's own tokens. */
-const mostTokens = ({ prompt, parameters }: Question): Tokens => ({
-  input:
-    Buffer.byteLength(prompt.messages.map(({ content }) => content).join("") + JSON.stringify(prompt.schema)) +
-    16 * prompt.messages.length,
-  output: parameters.maxTokens,
-  reasoning: 0,
-});
-
-function spentOn(exchange: Tried | undefined, most: Tokens): Tokens {
-  if (exchange?.kind === "reply") return exchange.tokens ?? most;
-  return exchange?.kind === "failure" && exchange.billable ? most : NO_TOKENS;
+function mostTokens({ prompt: { messages, schema }, parameters: { maxTokens, extra } }: Question): Tokens {
+  const texts = [...messages.map(({ content }) => content), JSON.stringify(schema), JSON.stringify(extra)];
+  return { input: Buffer.byteLength(texts.join("")) + 16 * messages.length, output: maxTokens, reasoning: 0 };
 }
+
+function spentOn(result: Tried | undefined): Tokens | null {
+  const mayBeBilled = result?.kind === "reply" || (result?.kind === "failure" && result.billable);
+  return mayBeBilled ? (result.tokens ?? null) : NO_TOKENS;
+}
+
+type Turn = { sent: Sent; flight: Flight };
 
 /** One deployment, shared by every run in the process: calls take turns at its pace, and are retried with care. */
 export class Model {
   readonly pace = new Pace();
-  readonly #client: Promise<ChatClient>;
+  readonly isMessagesOnly: boolean;
+  readonly #capacity = new Capacity();
+  readonly #client: Promise<ModelClient>;
   readonly #deployment: string;
   #queue: Promise<unknown> = Promise.resolve();
+  #slowestMs: number | undefined;
+  /** Wakes the call that is next in turn, when it waits for another to end. */
+  #wake: (() => void) | undefined;
 
-  constructor(client: Promise<ChatClient>, deployment: string) {
+  constructor(client: Promise<ModelClient>, deployment: string, isMessagesOnly: boolean) {
     this.#client = client;
     this.#deployment = deployment;
+    this.isMessagesOnly = isMessagesOnly;
   }
 
   async ask(question: Question): Promise<Asked> {
@@ -86,17 +104,20 @@ export class Model {
     }
   }
 
+  #timeoutOf({ timeoutSeconds, parameters }: Question): number {
+    return Math.ceil(timeoutSeconds ? timeoutSeconds * 1000 : defaultTimeoutMs(parameters.maxTokens, this.#slowestMs));
+  }
+
   async #askWithinBudget(question: Question): Promise<Tried> {
     if (!question.meter) return this.#askOnce(question);
-    const most = mostTokens(question);
-    const settle = await question.meter.hold(most, timeoutOf(question));
+    const settle = await question.meter.hold(mostTokens(question), this.#timeoutOf(question), this.#deployment);
     if (!settle) return { kind: "not-asked", reason: "budget" };
     let result: Tried | undefined;
     try {
       result = await this.#askOnce(question);
       return result;
     } finally {
-      await settle(spentOn(result, most));
+      await settle(spentOn(result));
     }
   }
 
@@ -104,32 +125,62 @@ export class Model {
     const { prompt, parameters } = question;
     const tokens = estimateTokens(prompt) + parameters.maxTokens;
     const client = await this.#client;
-    const sent = await this.#takeTurn(tokens, question.stillWanted);
-    if ("kind" in sent) return sent;
+    const turn = await this.#takeTurn(tokens, question);
+    if ("kind" in turn) return turn;
 
-    const call = { deployment: this.#deployment, prompt, parameters, timeoutMs: timeoutOf(question) };
+    const { sent, flight } = turn;
+    const call = { deployment: this.#deployment, prompt, parameters, timeoutMs: flight.timeoutMs };
     const { exchange, quota } = await client(call);
     const now = performance.now();
     const latencyMs = Math.round(now - sent.at);
+    this.#endFlight(flight, exchange, latencyMs);
     Object.assign(this.pace.quota, quota);
     const overQuota =
       exchange.kind === "throttled" || (exchange.kind === "failure" && exchange.cause === "quota-spent");
     if (overQuota && tokens > (quota.tokens ?? Number.POSITIVE_INFINITY)) {
-      const detail = `The prompt and its cap need about ${tokens} tokens; the quota is ${quota.tokens} a minute.`;
-      return { kind: "failure", cause: "too-long", detail, latencyMs };
+      const detail = `The prompt and its cap need about ${whole(tokens)} tokens; the quota is ${whole(quota.tokens)} a minute.`;
+      return { kind: "failure", cause: "over-quota", detail, latencyMs };
     }
     if (exchange.kind === "throttled") this.pace.refused(sent, exchange.retryAfterMs, now);
     else this.pace.answered(now);
     return { ...exchange, latencyMs };
   }
 
-  #takeTurn(tokens: number, stillWanted: () => Promise<boolean>): Promise<Sent | Asked> {
-    const turn = this.#queue.then(async (): Promise<Sent | Asked> => {
-      while (await stillWanted()) {
+  #endFlight(flight: Flight, exchange: Exchange, latencyMs: number): void {
+    const hasTimedOut = exchange.kind === "failure" && exchange.cause === "timeout";
+    if (exchange.kind === "reply") this.#capacity.replied(flight, latencyMs);
+    else if (hasTimedOut) this.#capacity.timedOut(flight);
+    else this.#capacity.dropped();
+    if (exchange.kind === "reply" || hasTimedOut) this.#slowestMs = Math.max(this.#slowestMs ?? 0, latencyMs);
+    this.#wake?.();
+  }
+
+  /** A deployment that states a quota answers 429 when it has too much, so only its pace limits it. */
+  #isFull(): boolean {
+    return this.#capacity.isFull && Object.keys(this.pace.quota).length === 0;
+  }
+
+  #untilAFlightEnds(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, RECHECK_MS);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  #takeTurn(tokens: number, question: Question): Promise<Turn | Asked> {
+    const turn = this.#queue.then(async (): Promise<Turn | Asked> => {
+      while (await question.stillWanted()) {
         if (this.pace.isChoked(performance.now())) return CHOKED;
         const wait = this.pace.waitFor(tokens, performance.now());
-        if (wait <= 0) return this.pace.send(tokens, performance.now());
-        await sleep(Math.min(wait, 500));
+        if (wait > 0) await sleep(Math.min(wait, RECHECK_MS));
+        else if (this.#isFull()) await this.#untilAFlightEnds();
+        else {
+          const flight = this.#capacity.send(this.#timeoutOf(question));
+          return { sent: this.pace.send(tokens, performance.now()), flight };
+        }
       }
       return { kind: "not-asked", reason: "stopped" };
     });
@@ -144,13 +195,16 @@ export type Models = (target: Deployment) => Model;
 export function createModels(settings: Settings, credential: () => Promise<TokenCredential>): Models {
   const models = new LRUCache<string, Model>({ max: 1000 });
 
-  /** The SDK is loaded with the first model, so that commands which call none start sooner. */
-  const lazyClient = async (connection: Connection): Promise<ChatClient> =>
-    (await import("./chat-completions/client.ts")).chatClient(connection, credential);
+  function open({ connection: name, deployment }: Deployment): Model {
+    const connection = resolveConnection(settings, name);
+    // The SDK is loaded with the first model, so that commands which call none start sooner.
+    const client = import("./client.ts").then(({ modelClient }) => modelClient(connection, credential));
+    return new Model(client, deployment, connection.isMessagesOnly);
+  }
 
-  return ({ connection, deployment }) => {
-    const key = `${connection?.toLowerCase() ?? ""}/${deployment}`;
-    const model = models.get(key) ?? new Model(lazyClient(resolveConnection(settings, connection)), deployment);
+  return (target) => {
+    const key = `${target.connection?.toLowerCase() ?? ""}/${target.deployment}`;
+    const model = models.get(key) ?? open(target);
     models.set(key, model);
     return model;
   };

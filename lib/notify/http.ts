@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { connect, isIP } from "node:net";
-import { connect as connectTls } from "node:tls";
-import { urlToHttpOptions } from "node:url";
+import type { ClientRequest } from "node:http";
+import { TLSSocket } from "node:tls";
+import { openPost } from "../base/open-post.ts";
 import type { Problem } from "../base/refusal.ts";
 import { isSafeUrl } from "../base/settings.ts";
 import { ACCEPTED, DEADLINE_MS, type Delivery, failed, unreachable } from "./sender.ts";
@@ -13,43 +12,59 @@ export function urlProblems(field: string, url: string | undefined): Problem[] {
   return username || password ? [{ field, message: "must not hold a user name or password: remove them" }] : [];
 }
 
-/** The reply's body is never read: it may repeat the URL, which is a secret. */
-export async function postJson(url: string, body: string, headers: Record<string, string> = {}): Promise<Delivery> {
-  try {
-    const response = await fetch(url, {
-      method: "POST",
-      headers: { "content-type": "application/json", ...headers },
-      body,
-      redirect: "manual",
-      signal: AbortSignal.timeout(DEADLINE_MS),
+/** Opens a request and lets `use` settle it. The request is then closed, so the reply's body is never read. */
+async function withRequest(
+  url: string,
+  headers: Record<string, string>,
+  use: (request: ClientRequest, settle: (delivery: Delivery) => void) => void,
+): Promise<Delivery> {
+  const request = openPost(url, { ...headers, connection: "close" });
+  const delivery = await new Promise<Delivery>((settle) => {
+    const deadline = AbortSignal.timeout(DEADLINE_MS);
+    deadline.addEventListener("abort", () => settle(unreachable(deadline.reason)));
+    request.on("error", (error) => settle(unreachable(error)));
+    request.on("proxyConnect", ({ statusCode }) => {
+      if (statusCode !== 200) settle(failed(true, `The proxy in HTTPS_PROXY answered HTTP ${statusCode}.`));
     });
-    response.body?.cancel().catch(() => {});
-    return response.ok ? ACCEPTED : refused(response.status);
-  } catch (error) {
-    return unreachable(error);
-  }
+    use(request, settle);
+  });
+  request.destroy();
+  return delivery;
 }
 
-function refused(status: number): Delivery {
+export interface PostOptions {
+  headers?: Record<string, string>;
+  /** What to do about a 401 or a 403 from this kind of receiver. */
+  whenUnauthorised?: string;
+}
+
+/** Only the status is read: the reply's body may repeat the URL, which is a secret. */
+export function postJson(url: string, body: string, { headers, whenUnauthorised }: PostOptions): Promise<Delivery> {
+  return withRequest(
+    url,
+    { "content-type": "application/json", "user-agent": "judgeproof", ...headers },
+    (request, settle) => {
+      request.on("response", ({ statusCode = 0 }) =>
+        settle(statusCode < 300 ? ACCEPTED : refused(statusCode, whenUnauthorised)),
+      );
+      request.end(body);
+    },
+  );
+}
+
+function refused(status: number, whenUnauthorised: string | undefined): Delivery {
   const answered = `The receiver answered HTTP ${status}.`;
   if (status === 408 || status === 429 || status >= 500) return failed(true, `${answered} It is busy or down.`);
+  if (whenUnauthorised && (status === 401 || status === 403)) return failed(false, `${answered} ${whenUnauthorised}`);
   if (status < 400) return failed(false, `${answered} Redirects are not followed: set the final URL.`);
   return failed(false, `${answered} Check that the URL is whole and current, and that the receiver is turned on.`);
 }
 
 /** Connects, with the TLS handshake for https, and hangs up. Any request might set a workflow off. */
-export async function takesConnection(url: string): Promise<Delivery> {
-  const { protocol, hostname, port } = urlToHttpOptions(new URL(url));
-  const [host, secure] = [hostname ?? "", protocol === "https:"];
-  const socket = secure
-    ? connectTls({ host, port: Number(port ?? 443), servername: isIP(host) ? undefined : host })
-    : connect({ host, port: Number(port ?? 80) });
-  try {
-    await once(socket, secure ? "secureConnect" : "connect", { signal: AbortSignal.timeout(DEADLINE_MS) });
-    return ACCEPTED;
-  } catch (error) {
-    return unreachable(error);
-  } finally {
-    socket.destroy();
-  }
+export function takesConnection(url: string): Promise<Delivery> {
+  return withRequest(url, {}, (request, settle) => {
+    request.on("socket", (socket) => {
+      socket.once(socket instanceof TLSSocket ? "secureConnect" : "connect", () => settle(ACCEPTED));
+    });
+  });
 }

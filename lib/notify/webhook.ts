@@ -22,11 +22,12 @@ export const webhook: Sender = {
     // A full stop separates the parts of what is signed, so an id may not hold one.
     const webhookId = encodeURIComponent(id).replaceAll(".", "%2E");
     const now = new Date();
-    return postJson(url, body, {
+    const headers = {
       "webhook-id": webhookId,
       "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
       "webhook-signature": new Webhook(secret).sign(webhookId, now, body),
-    });
+    };
+    return postJson(url, body, { headers });
   },
   check: ({ JUDGEPROOF_WEBHOOK_URL: url = "" }) => takesConnection(url),
 };

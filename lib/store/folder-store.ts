@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 import { LRUCache } from "lru-cache";
@@ -44,11 +44,24 @@ const WAIT_FOR_LOCK: Options = {
   shouldRetry: ({ error }) => "code" in error && error.code === "ELOCKED",
 };
 
+/** The folder holds conversations and secrets, and is often inside the user's project, so git is told to pass over it. */
+export function prepareDataFolder(home: string): void {
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const ignoreFile = join(home, ".gitignore");
+  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, "*\n");
+}
+
 /** JSON and JSON Lines files below `home`. A record's text is its own version. */
 export function folderStore(home: string): Store {
   const recordFile = (folder: string, id: string): string => join(home, folder, id + RECORD);
   const logs = new LRUCache<string, LogFile>({ max: 256, memoMethod: (file) => new LogFile(file) });
   const logAt = (path: string): LogFile => logs.memo(join(home, `${path}.jsonl`));
+  let isPrepared = false;
+  /** A command that only reads leaves no folder behind. */
+  function beforeWriting(): void {
+    if (!isPrepared) prepareDataFolder(home);
+    isPrepared = true;
+  }
 
   return {
     records: {
@@ -56,7 +69,8 @@ export function folderStore(home: string): Store {
         const text = readIfThere(recordFile(folder, id));
         return text === undefined ? undefined : { text, version: text };
       },
-      put(folder, id, text, version) {
+      async put(folder, id, text, version) {
+        beforeWriting();
         const file = recordFile(folder, id);
         return withDraft(file, text, (draft) => pRetry(() => replaceIfUnchanged(file, draft, version), WAIT_FOR_LOCK));
       },
@@ -81,12 +95,18 @@ export function folderStore(home: string): Store {
     },
     logs: {
       get: (path, key) => logAt(path).get(key),
-      add: (path, key, text) => logAt(path).add(key, text),
+      async add(path, key, text) {
+        beforeWriting();
+        return logAt(path).add(key, text);
+      },
       scan: async (path) => [...(await logAt(path).entries()).values()],
     },
     blobs: {
       get: async (path) => (existsSync(join(home, path)) ? readFile(join(home, path), "utf8") : undefined),
-      put: (path, text) => withDraft(join(home, path), text, (draft) => rename(draft, join(home, path))),
+      async put(path, text) {
+        beforeWriting();
+        return withDraft(join(home, path), text, (draft) => rename(draft, join(home, path)));
+      },
     },
     async removeFolder(folder) {
       const root = join(home, folder);

@@ -1,25 +1,24 @@
-import { quantileSorted, sum } from "simple-statistics";
-import { moneyFor } from "../../model/deployment.ts";
+import { quantileSorted } from "simple-statistics";
+import { moneyFor, sumOfTokens } from "../../model/deployment.ts";
 import { groupBy } from "../../stats/share.ts";
 import type { Cost, JudgeReport, ServedModel } from "../schema/judge.ts";
 import type { ScoredJudge } from "./score-judge.ts";
 
 export function costOf({ judgments, price, orders }: ScoredJudge): Cost {
-  const counts = judgments.map(({ tokens }) => tokens).filter((tokens) => tokens !== null);
-  const total = (part: "input" | "output" | "reasoning"): number => sum(counts.map((tokens) => tokens[part]));
-  const tokens =
-    counts.length > 0 ? { input: total("input"), output: total("output"), reasoning: total("reasoning") } : null;
+  const tokens = sumOfTokens(judgments.map((judgment) => judgment.tokens));
 
   const answered = judgments.filter(({ outcome }) => outcome.kind !== "transport-miss");
   const known = tokens && price && answered.every((judgment) => judgment.tokens);
   const money = known ? moneyFor(tokens, price) : null;
+
+  const billedCalls = judgments.filter((judgment) => judgment.tokens).length;
 
   const latencies = answered.map(({ latencyMs }) => latencyMs).filter((latency) => latency !== null);
   latencies.sort((left, right) => left - right);
   return {
     tokens,
     money,
-    moneyPerThousandUnits: money === null ? null : (1000 * orders.length * money) / counts.length,
+    moneyPerThousandUnits: money === null ? null : (1000 * orders.length * money) / billedCalls,
     latencyMs:
       latencies.length > 0 ? { median: quantileSorted(latencies, 0.5), p95: quantileSorted(latencies, 0.95) } : null,
   };

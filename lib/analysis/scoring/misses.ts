@@ -11,14 +11,25 @@ export const ADVICE: Record<Miss["cause"], string> = {
   "too-long": "These units do not fit the model's context. Shorten them, or choose a model with a longer one.",
   rejected: "The deployment refused the request. Read its message, and check the judge's `parameters`.",
   timeout: "Raise the judge's `timeoutSeconds`, or lower its reasoning effort.",
-  network: "Check the endpoint and the network, then resume the run.",
+  network: "Check the endpoint, the network and any HTTPS_PROXY, then resume the run.",
   "server-error": "The service failed. Resume the run once it has recovered.",
-  "bad-response": "The endpoint did not answer with a chat completion. Check the connection, then resume the run.",
+  "bad-response": "The endpoint did not answer as a model does. Check the connection, then resume the run.",
   throttled: "The deployment stayed throttled. Raise its quota or wait, then resume the run.",
   "quota-spent": "The quota or credit is spent. Add more, then resume the run.",
   unauthorised: "Check the key or the role assignment, and any spending limit on it, then resume the run.",
   "not-found": "Check the deployment's name, and that it belongs to this connection.",
-  empty: "The replies were empty. Raise `parameters.maxTokens`, or lower `parameters.reasoningEffort`.",
+  retired: "The deployment's model has been retired. Deploy a successor, and qualify that as a new judge.",
+  "other-protocol":
+    "The model takes neither chat completions nor the Messages API. It may have only the Responses API, or be no " +
+    "chat model. Choose another, or score its replies as a recorded judge.",
+  "prompt-cut":
+    "The server dropped part of these prompts. Give it a longer context (in Ollama, OLLAMA_CONTEXT_LENGTH), then " +
+    "resume the run.",
+  "over-quota":
+    "One call needs more tokens than the deployment allows in a minute. Raise its quota, then resume the run.",
+  empty:
+    "The model ended its replies with no text, perhaps leaving the verdict in its reasoning, which is not read. " +
+    "Try another `parameters.responseFormat`, or lower `parameters.reasoningEffort`.",
   "cut-off": "The replies hit the token cap. Raise `parameters.maxTokens`, or lower `parameters.reasoningEffort`.",
   prose: "The judge answered in prose. Ask for JSON alone in the rubric, or give `patterns` that find its verdict.",
   "no-verdict": "The replies held no verdict. Check that the rubric's format matches the axes, or the `patterns`.",

@@ -17,6 +17,10 @@ const FORMATS: Record<string, ReportFormat> = {
   ".json": "json",
 };
 
+/** A report holds the dataset's text, in which a terminal would obey any escape sequence. */
+const forTerminal = (report: Uint8Array): string =>
+  Buffer.from(report).toString().split(/\r?\n/).map(printable).join("\n");
+
 export async function report(id: string, options: Output & { format?: ReportFormat; out?: string }): Promise<ExitCode> {
   const { out } = options;
   const client = await connect();
@@ -29,7 +33,7 @@ export async function report(id: string, options: Output & { format?: ReportForm
   if (out) {
     await writeUserFile(out, rendered);
     print(options, { report: out }, () => `Wrote ${out}`);
-  } else process.stdout.write(rendered);
+  } else process.stdout.write(process.stdout.isTTY ? forTerminal(rendered) : rendered);
   return EXIT_FOR[(await client.run(id)).result?.outcome ?? "no-result"];
 }
 

@@ -46,6 +46,8 @@ export function costSection(report: Report): Section | null {
       Calls: (judge) => whole(judge.calls.called),
       Reused: ({ calls }) => (calls.reused > 0 ? whole(calls.reused) : null),
       "Tokens in": ({ cost }) => whole(cost.tokens?.input),
+      "Cache reads": ({ cost }) => whole(cost.tokens?.cacheRead),
+      "Cache writes": ({ cost }) => whole(cost.tokens?.cacheWrite),
       "Tokens out": ({ cost }) => whole(cost.tokens?.output),
       Cost: ({ cost }) => money(cost.money),
       "Per 1,000 units": ({ cost }) => money(cost.moneyPerThousandUnits),

@@ -1,0 +1,57 @@
+import type { TokenCredential } from "@azure/identity";
+import { LRUCache } from "lru-cache";
+import { chatCompletions } from "./chat-completions/client.ts";
+import type { Connection } from "./connection.ts";
+import { unlessPromptWasCut } from "./cut-prompt.ts";
+import type { Exchange, Quota } from "./exchange.ts";
+import { messagesApi } from "./messages/client.ts";
+import { NoResponse } from "./post.ts";
+import type { ModelCall } from "./protocol.ts";
+import { readResponse } from "./read-response.ts";
+import { type Redactor, redactor } from "./redact.ts";
+
+export type ModelClient = (call: ModelCall) => Promise<{ exchange: Exchange; quota: Quota }>;
+
+function quotaOf(headers: Headers): Quota {
+  const limit = (name: string): number => Number(headers.get(`x-ratelimit-limit-${name}`));
+  return {
+    ...(limit("requests") > 0 && { requests: limit("requests") }),
+    ...(limit("tokens") > 0 && { tokens: limit("tokens") }),
+  };
+}
+
+/** Gives the connection's key, or an Entra token that is renewed as it expires. */
+function signInTo({ auth }: Connection, credential: () => Promise<TokenCredential>): () => Promise<string> {
+  if (auth.kind !== "entra") return async () => (auth.kind === "key" ? auth.key : "none");
+  let provider: Promise<() => Promise<string>> | undefined;
+  return async () => {
+    provider ??= import("@azure/identity").then(async ({ getBearerTokenProvider }) =>
+      getBearerTokenProvider(await credential(), auth.scope),
+    );
+    return (await provider)();
+  };
+}
+
+/** One request, one result, no retries: those belong to the caller, which also paces them. */
+export function modelClient(connection: Connection, credential: () => Promise<TokenCredential>): ModelClient {
+  const signIn = signInTo(connection, credential);
+  const redactors = new LRUCache<string, Redactor>({ max: 2, memoMethod: (secret) => redactor(connection, secret) });
+
+  return async (call) => {
+    const protocol = call.parameters.dialect === "messages" ? messagesApi : chatCompletions;
+    let secret = "none";
+    try {
+      secret = await signIn();
+      const response = await protocol.send(connection, secret, call);
+      const exchange = unlessPromptWasCut(readResponse(response, protocol), call.prompt);
+      return { exchange: redactors.memo(secret)(exchange), quota: quotaOf(response.headers) };
+    } catch (error) {
+      // All else that can fail is signing in, or a key that no header can carry.
+      const failure: Exchange =
+        error instanceof NoResponse
+          ? error.failure
+          : { kind: "failure", cause: "unauthorised", detail: (error as Error).message };
+      return { exchange: redactors.memo(secret)(failure), quota: {} };
+    }
+  };
+}
