@@ -1,6 +1,7 @@
 import { app, type HttpHandler, type HttpResponseInit } from "@azure/functions";
 import * as df from "durable-functions";
 import { api } from "../lib/api/app.ts";
+import { OWN_KEY_ROUTES, ownKeyRouteAt } from "../lib/api/own-keys.ts";
 import { site } from "../lib/web/pages.tsx";
 import { hostFor } from "./host.ts";
 
@@ -29,6 +30,19 @@ app.http("api", {
   extraInputs: [df.input.durableClient()],
   handler: mount(api),
 });
+
+// The host makes a key for each function, which opens that function alone.
+for (const name of OWN_KEY_ROUTES) {
+  app.http(name, {
+    route: name,
+    methods: ["POST"],
+    authLevel: "function",
+    extraInputs: [df.input.durableClient()],
+    // The path is checked again, so that no spelling of it can lead this key to another route.
+    handler: (request, context) =>
+      ownKeyRouteAt(new URL(request.url).pathname) === name ? mount(api)(request, context) : { status: 404 },
+  });
+}
 
 // A browser cannot send the function key. Each page checks its own signed link instead.
 app.http("pages", {

@@ -7,6 +7,7 @@ test("the API needs the function key, and only the pages, which check signed lin
   const reachable = registered.filter(({ trigger }) => !/^(activity|orchestration)Trigger$/.test(trigger.type));
   expect(reachable.map(({ name, trigger: { type, authLevel, route } }) => [name, type, authLevel, route])).toEqual([
     ["api", "httpTrigger", "function", "api/{*path}"],
+    ["gate", "httpTrigger", "function", "gate"],
     ["pages", "httpTrigger", "anonymous", "view/{*path}"],
     ["due", "timerTrigger", undefined, undefined],
   ]);

@@ -6,27 +6,29 @@ import { problem, problemFor } from "../web/problem.ts";
 import { router } from "./route.ts";
 import { checkRoutes } from "./routes/checks.ts";
 import { datasetRoutes } from "./routes/datasets.ts";
+import { gateRoute } from "./routes/gate.ts";
 import { monitorRoutes } from "./routes/monitors.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { resultRoutes } from "./routes/results.ts";
 import { runRoutes } from "./routes/runs.ts";
 
-const TAKES_FILES = /^\/api\/(datasets|verifications)$/;
+const TAKES_FILES = /^\/(api\/datasets|api\/verifications|gate)$/;
 
 const atMost = (maxSize: number): MiddlewareHandler =>
   bodyLimit({ maxSize, onError: () => problem(413, `The request is over ${maxSize / MB} MB.`) });
 
 /** It checks no key: whoever mounts it does. In Azure that is the Functions host. */
-export const api = router().basePath("/api");
+export const api = router();
 
 api.use((c, next) => atMost(TAKES_FILES.test(c.req.path) ? LIMITS.datasetBytes : LIMITS.specBytes)(c, next));
 const routes = api
-  .route("/", datasetRoutes)
-  .route("/", runRoutes)
-  .route("/", resultRoutes)
-  .route("/", monitorRoutes)
-  .route("/", checkRoutes)
-  .route("/", operatorRoutes);
+  .route("/api", datasetRoutes)
+  .route("/api", runRoutes)
+  .route("/api", resultRoutes)
+  .route("/api", monitorRoutes)
+  .route("/api", checkRoutes)
+  .route("/api", operatorRoutes)
+  .route("/", gateRoute);
 /** The client's paths, requests and results are checked against this. */
 export type Api = typeof routes;
 
@@ -38,7 +40,7 @@ api.openAPIRegistry.registerComponent("securitySchemes", "functionKey", {
   in: "header",
   name: "x-functions-key",
 });
-api.doc31("/openapi.json", {
+api.doc31("/api/openapi.json", {
   openapi: "3.1.0",
   info: { title: "judgeproof", version: VERSION, description: "Qualify LLM judges, and watch them for drift." },
   security: [{ functionKey: [] }],

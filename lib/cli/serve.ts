@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { api } from "../api/app.ts";
+import { type OwnKeyRoute, ownKeyRouteAt } from "../api/own-keys.ts";
 import type { Host } from "../host/services.ts";
 import { site } from "../web/pages.tsx";
 import { problem } from "../web/problem.ts";
@@ -13,14 +14,21 @@ export interface LocalServer {
   close(): Promise<void>;
 }
 
-/** The pages and the API on loopback. As in Azure, the API wants the key and a page wants its signed link. */
-export async function serve(host: Host, key: string, port: number): Promise<LocalServer> {
+export type OwnKeys = Partial<Record<OwnKeyRoute, string>>;
+
+/** The pages and the API on loopback. As in Azure, the API wants a key and a page wants its signed link. */
+export async function serve(host: Host, key: string, port: number, ownKeys: OwnKeys = {}): Promise<LocalServer> {
   async function respond({ url, method, headers, body }: Request): Promise<Response> {
     // The adapter's stand-in for a request cannot be copied, which the limit on a body's size needs.
     const request = new Request(url, { method, headers, body, duplex: "half" });
-    if (!new URL(url).pathname.startsWith("/api/")) return site.fetch(request, { host });
-    const hasKey = await timingSafeEqual(headers.get("x-functions-key") ?? "", key);
-    return hasKey
+    const { pathname } = new URL(url);
+    const route = ownKeyRouteAt(pathname);
+    if (!route && !pathname.startsWith("/api/")) return site.fetch(request, { host });
+    const accepted = [key, route && ownKeys[route]].flatMap((one) => one || []);
+    const matches = await Promise.all(
+      accepted.map((one) => timingSafeEqual(headers.get("x-functions-key") ?? "", one)),
+    );
+    return matches.includes(true)
       ? api.fetch(request, { host })
       : problem(401, "The key is missing or wrong. It goes in x-functions-key, or JUDGEPROOF_KEY.");
   }

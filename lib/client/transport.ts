@@ -31,7 +31,9 @@ async function errorOf(response: Response): Promise<ApiError> {
   if (headers.get("content-type") !== "application/problem+json") {
     return new ApiError(
       status,
-      status === 401 ? "The app refused the function key." : `The app answered HTTP ${status}.`,
+      status === 401
+        ? "The app refused the function key. The gate's own key opens only the gate."
+        : `The app answered HTTP ${status}.`,
     );
   }
   const { detail, errors } = (await response.json()) as ProblemDetails;

@@ -5,6 +5,7 @@ import { z } from "zod";
 export const chatRequestSchema = z.looseObject({
   model: z.string().optional(),
   messages: z.array(z.looseObject({ role: z.string(), content: z.string() })).min(1),
+  system: z.array(z.looseObject({ text: z.string() })).optional(),
   max_tokens: z.number().optional(),
   max_completion_tokens: z.number().optional(),
   temperature: z.number().optional(),
@@ -50,6 +51,20 @@ export function completion({ model, prompt, reply, reasoningTokens }: Generation
       total_tokens: input + output,
       completion_tokens_details: { reasoning_tokens: reasoning },
     },
+  };
+}
+
+/** The same reply as the Messages API gives it. */
+export function asMessage({ model, choices: [choice], usage }: ChatCompletion): object {
+  const hasReasoned = Boolean(usage?.completion_tokens_details?.reasoning_tokens);
+  const thinking = hasReasoned ? [{ type: "thinking", thinking: "Simulated." }] : [];
+  return {
+    type: "message",
+    role: "assistant",
+    model,
+    content: [...thinking, { type: "text", text: choice?.message.content }],
+    stop_reason: choice?.finish_reason === "length" ? "max_tokens" : "end_turn",
+    usage: { input_tokens: usage?.prompt_tokens, output_tokens: usage?.completion_tokens },
   };
 }
 

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ChatRequest, capOf, chatRequestSchema, completion, countTokens } from "./chat.ts";
+import { asMessage, type ChatRequest, capOf, chatRequestSchema, completion, countTokens } from "./chat.ts";
 import { type Quota, QuotaMeter } from "./quota.ts";
 
 export type { ChatRequest };
@@ -15,6 +15,7 @@ export interface SimulatedRequest {
   /** The text of every message, system message first, with a blank line between them. */
   prompt: string;
   body: ChatRequest;
+  headers: IncomingHttpHeaders;
   /** This request's place, from 1, among those that the deployment's quota let in. */
   count: number;
 }
@@ -28,6 +29,8 @@ export interface SimulatedDeployment {
   servedModel?: string;
   latencyMs?: number | (() => number);
   quota?: Quota;
+  /** As Claude on Foundry, it has the Messages API and no chat completions. */
+  isClaude?: boolean;
 }
 
 export interface Traffic {
@@ -58,9 +61,9 @@ class Account {
   inFlight = 0;
 }
 
-const ROUTE = /(?:\/deployments\/([^/]+))?\/chat\/completions(?:\?|$)/;
+const ROUTE = /(?:\/deployments\/([^/]+))?(?:\/chat\/completions|(\/anthropic\/v1\/messages))(?:\?|$)/;
 
-/** A stand-in for a Foundry resource's chat completions, on loopback. No model is behind it. */
+/** A stand-in for a Foundry resource, on loopback. No model is behind it. */
 export async function startSimulator(deployments: Record<string, SimulatedDeployment>): Promise<Simulator> {
   const accounts = new Map<string, Account>();
   const accountOf = (name: string): Account => {
@@ -82,6 +85,9 @@ export async function startSimulator(deployments: Record<string, SimulatedDeploy
     const account = accountOf(name);
     account.traffic.requests++;
     const deployment = Object.hasOwn(simulator.deployments, name) ? simulator.deployments[name] : undefined;
+    if (deployment && Boolean(deployment.isClaude) !== Boolean(path[2])) {
+      return refuse(response, 404, "api_not_supported", "Requested API is currently not supported");
+    }
     if (deployment) return serve({ name, deployment, account, body }, response);
     refuse(response, 404, "DeploymentNotFound", "The API deployment for this resource does not exist.");
   }
@@ -118,7 +124,8 @@ interface Call {
 
 async function serve({ name, deployment, account, body }: Call, response: ServerResponse): Promise<void> {
   const { traffic } = account;
-  const prompt = body.messages.map(({ content }) => content).join("\n\n");
+  const system = body.system?.map(({ text }) => text) ?? [];
+  const prompt = [...system, ...body.messages.map(({ content }) => content)].join("\n\n");
   if (deployment.quota) {
     const tokens = countTokens(prompt) + (capOf(body) ?? 0);
     const { admitted, headers } = account.meter.admit(deployment.quota, tokens, performance.now());
@@ -134,7 +141,7 @@ async function serve({ name, deployment, account, body }: Call, response: Server
   response.once("close", () => account.inFlight--);
   const latency = typeof deployment.latencyMs === "function" ? deployment.latencyMs() : deployment.latencyMs;
   if (latency) await sleep(latency, undefined, { ref: false });
-  const answer = await deployment.answer({ prompt, body, count });
+  const answer = await deployment.answer({ prompt, body, headers: response.req.headers, count });
 
   const raw = typeof answer === "object" && "status" in answer;
   if (!raw || answer.ok) {
@@ -143,7 +150,8 @@ async function serve({ name, deployment, account, body }: Call, response: Server
   }
   if (raw) return relay(answer, response);
   const generated = typeof answer === "string" ? { reply: answer, reasoningTokens: 0 } : answer;
-  sendJson(response, 200, completion({ model: deployment.servedModel ?? name, prompt, ...generated }, capOf(body)));
+  const completed = completion({ model: deployment.servedModel ?? name, prompt, ...generated }, capOf(body));
+  sendJson(response, 200, deployment.isClaude ? asMessage(completed) : completed);
 }
 
 async function relay(answer: Response, response: ServerResponse): Promise<void> {

@@ -3,7 +3,7 @@ import { groupBy } from "../stats/share.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
 import { followCap } from "./follow-cap.ts";
 import { type Call, unitIndexOf } from "./judgments.ts";
-import { type CallResult, countUnit, haltFor, noticeHalt, progressIn } from "./progress.ts";
+import { type CallResult, countUnit, haltFor, noticeProgress, progressIn } from "./progress.ts";
 import { readTodo } from "./todo.ts";
 import { waveSize } from "./wave-size.ts";
 
@@ -23,7 +23,7 @@ export async function checkpoint(services: Services, input: Checkpoint, assignme
   const answered = input.results.map((result, place) => ({ result, index: unitIndexOf(input.calls[place] ?? 0) }));
   const byUnit = groupBy(answered, ({ index }) => index);
 
-  const { claim, halted } = await progressIn(store, input.run).update(input.judge, (progress) => {
+  const { claim, halted, hasNewCap } = await progressIn(store, input.run).update(input.judge, (progress) => {
     const last = progress.claims[input.lane];
     if (progress.execution !== input.execution) return {};
     // A second delivery gets the first one's answer, and counts nothing.
@@ -37,7 +37,7 @@ export async function checkpoint(services: Services, input: Checkpoint, assignme
         assignment,
       );
     }
-    followCap(progress, input.results);
+    const hasNewCap = followCap(progress, input.results);
     const halt = progress.halt ? null : haltFor(progress, assignment.guards);
     progress.halt ??= halt;
 
@@ -47,12 +47,10 @@ export async function checkpoint(services: Services, input: Checkpoint, assignme
     const from = progress.nextUnclaimed;
     progress.nextUnclaimed = wanted && !progress.halt ? Math.min(todo.length, from + size) : from;
     progress.claims[input.lane] = { wave: input.wave, from, to: progress.nextUnclaimed };
-    return { claim: progress.claims[input.lane], halted: halt?.reason };
+    return { claim: progress.claims[input.lane], halted: halt?.reason, hasNewCap };
   });
 
-  if (halted) {
-    noticeHalt(store);
-    log("info", "judge halted", { run: input.run, judge: input.judge, reason: halted });
-  }
+  if (halted || hasNewCap) noticeProgress(store);
+  if (halted) log("info", "judge halted", { run: input.run, judge: input.judge, reason: halted });
   return claim ? todo.slice(claim.from, claim.to) : [];
 }

@@ -120,5 +120,5 @@ export function recentProgress(store: Store, { run, execution, judge }: JudgeRef
   return progresses.read(store, `${run}/${execution}/${judge}`, () => progressIn(store, run).get(judge));
 }
 
-/** Makes a halt that this process has just stored take effect here at once. */
-export const noticeHalt = (store: Store): void => progresses.clear(store);
+/** Makes a halt or a new cap that this process has just stored take effect here at once. */
+export const noticeProgress = (store: Store): void => progresses.clear(store);

@@ -1,30 +1,14 @@
 // Deployments that misbehave as real ones are reported to, each through a whole run.
 import { expect, test } from "vitest";
-import type { SimulatedDeployment, SimulatedRequest } from "../../lib/demo/simulator.ts";
+import type { SimulatedRequest } from "../../lib/demo/simulator.ts";
 import { errorResponse, judge, MODEL_KEY, pairs, startHarness, unitIn, verdictOn } from "../support/harness.ts";
-
-/** Sound, but for what `quirk` answers. */
-const quirky = (quirk: (request: SimulatedRequest) => Response | false | undefined): SimulatedDeployment => ({
-  answer: (request) => quirk(request) || verdictOn(request.prompt),
-});
+import { quirky, runOne } from "./support.ts";
 
 const forbidden = (field: string) =>
   Response.json(
     { detail: [{ type: "extra_forbidden", loc: ["body", field], msg: "Extra inputs are not permitted" }] },
     { status: 422 },
   );
-
-async function runOne(deployment: SimulatedDeployment, settings: object = {}, units = 40) {
-  await using harness = await startHarness({ d: deployment });
-  const report = await harness.run(pairs(units), { judges: [{ name: "d", deployment: "d", ...settings }] });
-  const causes = Object.fromEntries(report.judges[0].misses.map(({ cause, count }) => [cause, count]));
-  return {
-    ...report.judges[0],
-    causes,
-    traffic: harness.simulator.traffic("d"),
-    all: JSON.stringify([report, harness.logs]),
-  };
-}
 
 test("a refused cap field is switched once, and the switch is reported", async () => {
   const got = await runOne(quirky(({ body }) => "max_completion_tokens" in body && forbidden("max_completion_tokens")));

@@ -58,3 +58,9 @@ test("the inbox, like Teams, accepts what it will not show", async () => {
   const { status } = await fetch(inbox.settings.TEAMS_WEBHOOK_URL, { method: "POST", body: '{"text":"Hello"}' });
   expect([status, inbox.received]).toEqual([202, []]);
 });
+
+test("a 401 is put down to a trigger that is limited to the tenant", async () => {
+  const inbox = await opened(startTeamsInbox);
+  inbox.fail(401, 1);
+  expect((await send("teams", alarm, "m1", inbox.settings)).detail).toMatch(/limited to your tenant.*Anyone/);
+});

@@ -3,7 +3,8 @@ import { expect, test, vi } from "vitest";
 import type { Ledger } from "../../lib/judging/budget.ts";
 import { meterFor, openLedger } from "../../lib/judging/budget.ts";
 import { Collection } from "../../lib/store/collection.ts";
-import { fileOf, judge, pairs, specFor, startHarness, verdictOn } from "../support/harness.ts";
+import { completionOf } from "../model/support.ts";
+import { errorResponse, fileOf, judge, pairs, specFor, startHarness, unitIn, verdictOn } from "../support/harness.ts";
 
 const price = { input: 1000, output: 2000 };
 
@@ -117,7 +118,75 @@ test("a hold that nobody settles stops blocking once its call must have ended", 
   await openLedger(harness.host.store, "r", { tokens: 1000 });
   const meter = meterFor(harness.host, "r", undefined);
   const most = { input: 500, output: 100, reasoning: 0 };
-  expect(await meter.hold(most, 45_000)).not.toBeNull();
+  expect(await meter.hold(most, 45_000, "d")).not.toBeNull();
   harness.clock.aheadMs = 10 * 60_000;
-  expect(await Promise.race([meter.hold(most, 45_000), sleep(5000, "still waiting")])).toBeNull();
+  expect(await Promise.race([meter.hold(most, 45_000, "d"), sleep(5000, "still waiting")])).toBeNull();
+});
+
+test.each([
+  ["is dropped", () => Response.error()],
+  ["gets a 504", () => errorResponse(504)],
+])("a call that %s after the model ran counts against the budget", async (_, lose) => {
+  let billed = 0;
+  const answer = ({ prompt, count }) => {
+    billed += Math.ceil(prompt.length / 4) + Math.ceil(verdictOn(prompt).length / 4);
+    return count % 3 === 0 ? lose() : verdictOn(prompt);
+  };
+  await using harness = await startHarness({ d: { answer } });
+  const { id } = await harness.start(pairs(200), { budget: { tokens: 20_000 } });
+  const { status, budget } = await harness.client.waitForRun(id);
+  expect(status).toBe("paused");
+  expect(billed).toBeLessThanOrEqual(budget?.spent.tokens);
+  expect(budget?.spent.tokens).toBeLessThanOrEqual(20_000);
+});
+
+test.each([
+  ["on every call", 5000],
+  ["only on real units", 0],
+])("reasoning that ignores its cap %s does not break the budget", async (_, onProbe) => {
+  let billed = 0;
+  const answer = ({ prompt }) => {
+    const reasoning_tokens = unitIn(prompt) < 0 ? onProbe : 5000;
+    billed += 220 + reasoning_tokens;
+    const usage = {
+      prompt_tokens: 200,
+      completion_tokens: 20 + reasoning_tokens,
+      completion_tokens_details: { reasoning_tokens },
+    };
+    return completionOf({ content: verdictOn(prompt) }, usage);
+  };
+  await using harness = await startHarness({ d: { answer, latencyMs: 30 } });
+  const judges = [{ name: "d", deployment: "d", parameters: { maxTokens: 300 } }];
+  const { id } = await harness.start(pairs(60), { judges, budget: { tokens: 20_000 } });
+  expect(await harness.client.waitForRun(id)).toMatchObject({
+    status: "paused",
+    budget: { spent: { tokens: billed } },
+  });
+  expect(billed).toBeLessThanOrEqual(20_000);
+});
+
+test("a connection that is refused costs nothing", async () => {
+  await using harness = await startHarness({ d: judge() });
+  await harness.simulator.close();
+  const { id } = await harness.start(pairs(20), { budget: { tokens: 20_000 } });
+  expect((await harness.client.waitForRun(id)).budget?.spent.tokens).toBe(0);
+});
+
+test("cached tokens are priced, by the spec's rates or else the usual ones", async () => {
+  const usage = {
+    prompt_tokens: 1000,
+    completion_tokens: 10,
+    prompt_tokens_details: { cached_tokens: 600, cache_write_tokens: 300 },
+  };
+  await using harness = await startHarness({
+    d: { answer: ({ prompt }) => completionOf({ content: verdictOn(prompt) }, usage) },
+  });
+  const judges = [
+    { name: "usual", deployment: "d", price },
+    { name: "stated", deployment: "d", price: { ...price, cacheRead: 100, cacheWrite: 2000 } },
+  ];
+  const report = await harness.run(pairs(20), { judges });
+  // A call costs 0.1 + 0.3 + 0.375 + 0.02 at the usual rates, and 0.1 + 0.06 + 0.6 + 0.02 at the stated ones.
+  expect(report.judges.map(({ cost }) => cost.money)).toEqual([expect.closeTo(40 * 0.795), expect.closeTo(40 * 0.78)]);
+  expect(report.cheapestPassing).toBe("stated");
 });

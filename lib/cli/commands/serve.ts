@@ -1,20 +1,31 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { OWN_KEY_ROUTES } from "../../api/own-keys.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { createLink, LOCAL_PORT } from "../../host/links.ts";
+import { prepareDataFolder } from "../../store/folder-store.ts";
 import { home, openLocalHost } from "../connect.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
-import { serve as listen } from "../serve.ts";
+import { serve as listen, type OwnKeys } from "../serve.ts";
 
 const LINK_HOURS = 24;
 
-/** In a file that only the user can read, since what a server prints tends to end up in a log. */
-async function newKey(): Promise<string> {
-  const [key, file] = [randomBytes(32).toString("base64url"), join(home(), "api-key")];
-  await mkdir(home(), { recursive: true, mode: 0o700 });
-  await writeFile(file, key, { mode: 0o600 });
-  say(`The API's key is in ${file}. Set JUDGEPROOF_KEY to choose your own.`);
+/**
+ * The key in the setting, or else in a file that only the user can read, since what a server prints tends to end up in
+ * a log. A key that is in the file already is kept, because another server may be using it.
+ */
+async function keyFor(name: string, setting: string): Promise<string> {
+  const chosen = process.env[setting];
+  if (chosen) return chosen;
+  const file = join(home(), `${name}-key`);
+  prepareDataFolder(home());
+  await writeFile(file, randomBytes(32).toString("base64url"), { mode: 0o600, flag: "wx" }).catch((error) => {
+    if (error.code !== "EEXIST") throw error;
+  });
+  const key = (await readFile(file, "utf8")).trim();
+  if (!key) throw new Refusal("invalid", `${file} is empty. Delete it to get a new key.`);
+  say(`The key for /${name} is in ${file}. Set ${setting} to choose your own.`);
   return key;
 }
 
@@ -23,8 +34,10 @@ export async function serve(options: Output & { port?: string }): Promise<ExitCo
   const host = await openLocalHost(settings, (level, event, fields) =>
     say(JSON.stringify({ level, event, ...fields })),
   );
-  const key = process.env.JUDGEPROOF_KEY || (await newKey());
-  const { url } = await listen(host, key, Number(options.port ?? LOCAL_PORT)).catch((error) => {
+  const key = await keyFor("api", "JUDGEPROOF_KEY");
+  const ownKeys: OwnKeys = {};
+  for (const route of OWN_KEY_ROUTES) ownKeys[route] = await keyFor(route, `JUDGEPROOF_${route.toUpperCase()}_KEY`);
+  const { url } = await listen(host, key, Number(options.port ?? LOCAL_PORT), ownKeys).catch((error) => {
     throw new Refusal("invalid", `${error.message}. Choose another --port.`);
   });
   settings.JUDGEPROOF_PUBLIC_URL ||= url;

@@ -70,7 +70,10 @@ export function httpFront({ functions, origin, streams, routePrefix, key, durabl
 
     for (const { target, pattern } of routes) {
       if (!pattern.test(url.pathname) || target.trigger.methods?.includes(method) === false) continue;
-      if (target.trigger.authLevel !== "anonymous" && !hasKey) return { status: 401 };
+      // A function's own key opens that function alone.
+      const ownKey = process.env[`JUDGEPROOF_${target.name.toUpperCase()}_KEY`];
+      const hasOwnKey = Boolean(ownKey) && request.headers["x-functions-key"] === ownKey;
+      if (target.trigger.authLevel !== "anonymous" && !hasKey && !hasOwnKey) return { status: 401 };
       return invokeWith(target, request);
     }
     return { status: 404 };
