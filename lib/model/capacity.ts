@@ -10,6 +10,8 @@ const BEFORE_ANY_REPLY = 4;
 const ALLOWED_MS = 15_000;
 /** How many times as long as a lone call a reply may take besides. */
 const ALLOWED_SLOWDOWN = 3;
+/** The share of the time to the deadline that a call may spend in the queue. The rest is for slow and bunched calls. */
+const SHARE_OF_SLACK = 1 / 3;
 /** The weight of earlier replies against each new one. */
 const MEMORY = 0.75;
 
@@ -54,7 +56,7 @@ export class Capacity {
     this.#places = MEMORY * this.#places + place;
     this.#latencyMs = MEMORY * this.#latencyMs + latencyMs;
     const lone = this.#loneLatencyMs ?? 0;
-    const allowedMs = Math.min(ALLOWED_MS + ALLOWED_SLOWDOWN * lone, (lone + timeoutMs) / 2);
+    const allowedMs = Math.min(ALLOWED_MS + ALLOWED_SLOWDOWN * lone, lone + SHARE_OF_SLACK * (timeoutMs - lone));
     this.#limit = Math.max(1, Math.round((allowedMs * this.#places) / this.#latencyMs));
   }
 }

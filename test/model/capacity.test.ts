@@ -42,5 +42,6 @@ test("a server that queues is kept busy, and no call waits past its deadline", (
 
 test("a server that does not queue soon has all the calls", () => {
   expect(drive(1000, 500, 52_000).rounds).toBeLessThanOrEqual(2);
-  expect(drive(1000, 61_000, 244_000).rounds).toBeLessThanOrEqual(8);
+  // With replies this slow, the limit about doubles in each round.
+  expect(drive(1000, 61_000, 244_000).rounds).toBeLessThanOrEqual(Math.ceil(Math.log2(300)) + 1);
 });
