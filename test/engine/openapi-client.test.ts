@@ -5,11 +5,14 @@ import { startSimulator } from "../../lib/demo/simulator.ts";
 import { jsonLines, judge, MODEL_KEY, pairs } from "../support/harness.ts";
 import { startEngine } from "./rig/engine.ts";
 
+const GATE_KEY = "gate-key-5a0c77e1";
+
 test("a client that knows only the OpenAPI document completes a run", async () => {
   const simulator = await startSimulator({ d: judge() });
   const { url, key, stop } = await startEngine({
     AZURE_OPENAI_ENDPOINT: simulator.url,
     AZURE_OPENAI_API_KEY: MODEL_KEY,
+    JUDGEPROOF_GATE_KEY: GATE_KEY,
   });
   onTestFinished(() => stop().then(simulator.close));
   expect((await fetch(`${url}/api/openapi.json`)).status).toBe(401);
@@ -43,9 +46,17 @@ test("a client that knows only the OpenAPI document completes a run", async () =
   expect((await fetch(`${url}/api/datasets`, { ...chunked, duplex: "half" })).status).toBe(201);
 
   const dataset = await operate("uploadDataset", { body: jsonLines(pairs(30)) });
-  let run = await operate("startRun", {
-    body: { spec: { name: "api", dataset: dataset.id, bar: 0.8, judges: [{ name: "d", deployment: "d" }] } },
-  });
+  const spec = { name: "api", dataset: dataset.id, bar: 0.8, judges: [{ name: "d", deployment: "d" }] };
+  let run = await operate("startRun", { body: { spec } });
   while (run.status === "running") run = await sleep(run.waitMs).then(() => operate("getRun", run));
   expect((await operate("getReport", run)).judges).toMatchObject([{ verdict: "PASS", agreement: { hits: 30 } }]);
+
+  const question = new FormData();
+  const { dataset: _, ...task } = spec;
+  question.set("question", JSON.stringify({ spec: task, judge: "d" }));
+  question.set("file", new Blob([jsonLines(pairs(30))]), "units.jsonl");
+  const headers = { "x-functions-key": GATE_KEY };
+  const gate = await fetch(`${url}/gate`, { method: "POST", headers, body: question });
+  expect(await gate.json()).toMatchObject({ open: true });
+  expect((await fetch(`${url}/api/datasets`, { headers })).status).toBe(401);
 });
