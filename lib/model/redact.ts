@@ -21,7 +21,7 @@ export type Redactor = (exchange: Exchange) => Exchange;
  * Servers echo keys and addresses, and what they say ends up in the store and in reports. `secret` is the key or
  * token that the connection is signed in with.
  */
-export function redactor({ baseUrl, messagesUrl, query }: Connection, secret: string): Redactor {
+export function redactor({ auth, baseUrl, messagesUrl, query }: Connection, secret: string): Redactor {
   const { "api-version": _, ...maybeSecret } = query;
   const secrets = [secret, ...Object.values(maybeSecret)]
     .filter(({ length }) => length >= SHORTEST_SECRET)
@@ -44,7 +44,11 @@ export function redactor({ baseUrl, messagesUrl, query }: Connection, secret: st
       const { text, servedModel } = exchange;
       return { ...exchange, text: withoutSecrets(text), servedModel: servedModel && withoutSecrets(servedModel) };
     }
-    const detail = withoutAddresses(withoutSecrets(exchange.detail)).slice(0, DETAIL_CHARS);
+    // An error holds no verdict, so it loses even a short key.
+    const said = withoutSecrets(exchange.detail);
+    const detail = withoutAddresses(
+      auth.kind === "key" && auth.key.length < SHORTEST_SECRET ? said.replaceAll(auth.key, "[key]") : said,
+    ).slice(0, DETAIL_CHARS);
     if (exchange.kind === "throttled") return { ...exchange, detail };
     return { ...exchange, detail, filteredFor: exchange.filteredFor?.map(withoutSecrets) };
   };

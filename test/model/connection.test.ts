@@ -63,10 +63,13 @@ test("a gateway's target URI leads to the judge's own deployment, and keeps its 
 });
 
 const redacted = (detail: string, key: string) =>
-  redactor(foundry("https://r.openai.azure.com"), key)({ kind: "failure", cause: "rejected", detail }).detail;
+  redactor(
+    resolveConnection({ AZURE_OPENAI_ENDPOINT: "https://r.openai.azure.com", AZURE_OPENAI_API_KEY: key }, undefined),
+    key,
+  )({ kind: "failure", cause: "rejected", detail }).detail;
 
 test("keys, tokens and addresses are taken out of an error", () => {
-  expect(redacted("bad k3y-k3y-k3y, Bearer abc at https://x.test/?sig=1 on r.openai.azure.com", "k3y-k3y-k3y")).toBe(
+  expect(redacted("bad k3y-k3y, Bearer abc at https://x.test/?sig=1 on r.openai.azure.com", "k3y-k3y")).toBe(
     "bad [key], [token] at [address] on [host]",
   );
 });

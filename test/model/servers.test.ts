@@ -1,8 +1,11 @@
 // Simulated servers with the habits of gateways and local servers, each through a whole run.
+
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import type { SimulatedRequest } from "../../lib/demo/simulator.ts";
 import { estimateDurationMs } from "../../lib/model/forecast.ts";
 import { defaultTimeoutMs } from "../../lib/model/model.ts";
@@ -13,6 +16,20 @@ test("behind a gateway's target URI, each judge calls its own deployment", async
   await using harness = await startHarness({ big: judge(), small: judge(() => true) });
   harness.settings.AZURE_OPENAI_ENDPOINT += "/team/openai/deployments/big/chat/completions?api-version=2024-10-21";
   expect((await harness.run(pairs(20))).judges.map(({ verdict }) => verdict)).toEqual(["PASS", "FAIL"]);
+});
+
+test.each([
+  ["/team/v1", "/team/v1/chat/completions"],
+  ["/team/anthropic/v1/messages", "/team/anthropic/v1/messages"],
+])("a gateway at %s is sent its query", async (given, called) => {
+  const urls = new Set<string>();
+  const gateway = createServer((request, response) => urls.add(request.url) && response.writeHead(401).end());
+  await once(gateway.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => gateway.close().closeAllConnections());
+  const AZURE_OPENAI_ENDPOINT = `http://127.0.0.1:${gateway.address().port}${given}?subscription-key=a%2Bb`;
+  await using harness = await startHarness({}, { settings: { AZURE_OPENAI_ENDPOINT } });
+  await harness.client.diagnose([{ deployment: "d" }]);
+  expect([...urls]).toEqual([`${called}?subscription-key=a%2Bb`]);
 });
 
 test("a server with one slot is never given more than it can answer in time", async () => {
