@@ -46,7 +46,7 @@ export async function readSpec(path: string): Promise<Omit<SpecFile, keyof Judge
 }
 
 /** One file, or the archives in a folder. */
-async function datasetFiles(path: string): Promise<DatasetFile[]> {
+export async function datasetFiles(path: string): Promise<DatasetFile[]> {
   const isFolder = (await stat(path).catch(refuse)).isDirectory();
   const inside = isFolder ? (await readdir(path, { recursive: true })).filter((name) => isArchiveFile({ name })) : [""];
   const read = async (name: string): Promise<DatasetFile> => ({
@@ -62,12 +62,19 @@ export async function upload(client: Client, path: string, options: DatasetOptio
   return dataset;
 }
 
+/** A spec file's task, and where its dataset is and how to read it. */
+export async function readTask(
+  specPath: string,
+): Promise<{ task: Omit<Spec, "dataset">; path: string; options: DatasetOptions }> {
+  const { $schema, dataset, ...task } = await readSpec(specPath);
+  const { path, ...options } = typeof dataset === "string" ? { path: dataset, keep: undefined } : dataset;
+  const recorded = judgeSpecsOf(task).flatMap(({ recorded }) => [recorded?.column, recorded?.swapped]);
+  const keep = [...new Set([...(options.keep ?? []), ...recorded.filter((column) => column !== undefined)])];
+  return { task, path: resolve(dirname(specPath), path), options: { ...options, keep } };
+}
+
 /** Uploads a spec file's dataset, and gives the spec as the API takes it. */
 export async function uploadSpec(client: Client, specPath: string): Promise<Spec> {
-  const { $schema, dataset, ...rest } = await readSpec(specPath);
-  const { path, ...options } = typeof dataset === "string" ? { path: dataset, keep: undefined } : dataset;
-  const recorded = judgeSpecsOf(rest).flatMap(({ recorded }) => [recorded?.column, recorded?.swapped]);
-  const keep = [...new Set([...(options.keep ?? []), ...recorded.filter((column) => column !== undefined)])];
-  const { id } = await upload(client, resolve(dirname(specPath), path), { ...options, keep });
-  return { ...rest, dataset: id };
+  const { task, path, options } = await readTask(specPath);
+  return { ...task, dataset: (await upload(client, path, options)).id };
 }

@@ -5,6 +5,7 @@ import type { Comparison } from "../analysis/schema/comparison.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import type { Api } from "../api/app.ts";
 import type { Diagnosis } from "../api/doctor.ts";
+import type { gateQuestionSchema } from "../api/routes/gate.ts";
 import type { exportOptionsSchema } from "../bundle/export-bundle.ts";
 import type { DatasetOptions } from "../dataset/dataset.ts";
 import type { Dataset } from "../dataset/stored.ts";
@@ -72,11 +73,14 @@ function uploadOf(files: DatasetFile[]): RequestInit {
 /** The HTTP API, typed by its routes. A refusal is thrown as an `ApiError`. */
 export class Client {
   readonly #api: ReturnType<typeof hc<Api>>["api"];
+  readonly #gate: ReturnType<typeof hc<Api>>["gate"];
   readonly #pollMs: number;
 
   constructor(options: ClientOptions & { pollMs?: number }) {
     const fetch = apiFetch(options);
-    this.#api = hc<Api>(new URL(options.url).origin, { fetch }).api;
+    const routes = hc<Api>(new URL(options.url).origin, { fetch });
+    this.#api = routes.api;
+    this.#gate = routes.gate;
     this.#pollMs = options.pollMs ?? 500;
   }
 
@@ -133,6 +137,12 @@ export class Client {
   compare = (request: CompareRequest): Promise<Comparison> => json(this.#api.comparisons.$post({ json: request }));
 
   gate = (request: z.input<typeof gateRequestSchema>): Promise<Gate> => json(this.#api.gate.$post({ json: request }));
+
+  /** Needs only the gate's own key. The dataset's files are sent along, and not stored. */
+  gateOnFiles(question: z.input<typeof gateQuestionSchema>, files: DatasetFile[]): Promise<Gate> {
+    const file = files.map(({ name, bytes }) => new File([bytes], name));
+    return json(this.#gate.$post({ form: { question: JSON.stringify(question), file } }));
+  }
 
   freeze = (request: z.input<typeof freezeRequestSchema>): Promise<CheckStatus> =>
     json(this.#api.monitors.$post({ json: request }));

@@ -5,7 +5,7 @@ import type { CompareRequest } from "../../qualify/compare.ts";
 import { renderComparison } from "../../report/terminal/terminal.ts";
 import type { ReportFormat } from "../../web/render-report.ts";
 import { connect } from "../connect.ts";
-import { readSpec, uploadSpec, writeUserFile } from "../files.ts";
+import { datasetFiles, readTask, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print } from "../output.ts";
 import { EXIT_FOR, printReport } from "../watch-run.ts";
 
@@ -63,8 +63,9 @@ export async function gate(
   output: Output & { anyDataset?: boolean },
 ): Promise<ExitCode> {
   const client = await connect();
-  const { $schema, dataset, ...task } = await readSpec(specPath);
-  const answer = await client.gate({ spec: output.anyDataset ? task : await uploadSpec(client, specPath), judge });
+  const { task, path, options } = await readTask(specPath);
+  const files = output.anyDataset ? [] : await datasetFiles(path);
+  const answer = await client.gateOnFiles({ spec: task, judge, options, scale: options.scale }, files);
   print(output, answer, ({ open, reason }) => printable(`${open ? "OPEN" : "CLOSED"}: ${reason}`));
   return answer.open ? EXIT.good : EXIT.bad;
 }
