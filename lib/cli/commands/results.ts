@@ -5,7 +5,7 @@ import type { CompareRequest } from "../../qualify/compare.ts";
 import { renderComparison } from "../../report/terminal/terminal.ts";
 import type { ReportFormat } from "../../web/render-report.ts";
 import { connect } from "../connect.ts";
-import { readSpec, uploadSpec, writeUserFile } from "../files.ts";
+import { datasetFiles, readTask, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print } from "../output.ts";
 import { EXIT_FOR, printReport } from "../watch-run.ts";
 
@@ -16,6 +16,10 @@ const FORMATS: Record<string, ReportFormat> = {
   ".csv": "csv",
   ".json": "json",
 };
+
+/** A report holds the dataset's text, in which a terminal would obey any escape sequence. */
+const forTerminal = (report: Uint8Array): string =>
+  Buffer.from(report).toString().split(/\r?\n/).map(printable).join("\n");
 
 export async function report(id: string, options: Output & { format?: ReportFormat; out?: string }): Promise<ExitCode> {
   const { out } = options;
@@ -29,7 +33,7 @@ export async function report(id: string, options: Output & { format?: ReportForm
   if (out) {
     await writeUserFile(out, rendered);
     print(options, { report: out }, () => `Wrote ${out}`);
-  } else process.stdout.write(rendered);
+  } else process.stdout.write(process.stdout.isTTY ? forTerminal(rendered) : rendered);
   return EXIT_FOR[(await client.run(id)).result?.outcome ?? "no-result"];
 }
 
@@ -59,8 +63,9 @@ export async function gate(
   output: Output & { anyDataset?: boolean },
 ): Promise<ExitCode> {
   const client = await connect();
-  const { $schema, dataset, ...task } = await readSpec(specPath);
-  const answer = await client.gate({ spec: output.anyDataset ? task : await uploadSpec(client, specPath), judge });
+  const { task, path, options } = await readTask(specPath);
+  const files = output.anyDataset ? [] : await datasetFiles(path);
+  const answer = await client.gateOnFiles({ spec: task, judge, options, scale: options.scale }, files);
   print(output, answer, ({ open, reason }) => printable(`${open ? "OPEN" : "CLOSED"}: ${reason}`));
   return answer.open ? EXIT.good : EXIT.bad;
 }
