@@ -79,6 +79,12 @@ export const money = optional((amount: number) => {
 /** 420 ms; 3.2 s */
 export const duration = optional((ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`));
 
+/** 40 seconds; 7 minutes; 3 hours. It is for an estimate. */
+export function roughTime(seconds: number): string {
+  if (seconds < 120) return counted(seconds, "second");
+  return seconds < 7200 ? counted(Math.round(seconds / 60), "minute") : counted(Math.round(seconds / 3600), "hour");
+}
+
 /** 2026-08-15 09:37 UTC, from an ISO time in UTC. */
 export const moment = optional((iso: string) => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`);
 

@@ -3,14 +3,17 @@ import { LRUCache } from "lru-cache";
 import { chatCompletions } from "./chat-completions/client.ts";
 import type { Connection } from "./connection.ts";
 import { unlessPromptWasCut } from "./cut-prompt.ts";
+import type { Dialect } from "./deployment.ts";
 import type { Exchange, Quota } from "./exchange.ts";
 import { messagesApi } from "./messages/client.ts";
 import { NoResponse } from "./post.ts";
-import type { ModelCall } from "./protocol.ts";
+import type { ModelCall, Protocol } from "./protocol.ts";
 import { readResponse } from "./read-response.ts";
 import { type Redactor, redactor } from "./redact.ts";
 
 export type ModelClient = (call: ModelCall) => Promise<{ exchange: Exchange; quota: Quota }>;
+
+export const protocolOf = (dialect: Dialect): Protocol => (dialect === "messages" ? messagesApi : chatCompletions);
 
 function quotaOf(headers: Headers): Quota {
   const limit = (name: string): number => Number(headers.get(`x-ratelimit-limit-${name}`));
@@ -38,7 +41,7 @@ export function modelClient(connection: Connection, credential: () => Promise<To
   const redactors = new LRUCache<string, Redactor>({ max: 2, memoMethod: (secret) => redactor(connection, secret) });
 
   return async (call) => {
-    const protocol = call.parameters.dialect === "messages" ? messagesApi : chatCompletions;
+    const protocol = protocolOf(call.parameters.dialect);
     let secret = "none";
     try {
       secret = await signIn();

@@ -1,17 +1,24 @@
 import type { Connection } from "./connection.ts";
 import type { CallParameters } from "./deployment.ts";
-import type { Exchange, Prompt } from "./exchange.ts";
+import type { ChatMessage, Exchange, Prompt } from "./exchange.ts";
 import type { WholeResponse } from "./post.ts";
 
-export interface ModelCall {
+export interface ModelRequest {
   deployment: string;
   prompt: Prompt;
   parameters: CallParameters;
+}
+
+export interface ModelCall extends ModelRequest {
   timeoutMs: number;
 }
 
+export type RequestBody = { messages: ChatMessage[] } & Record<string, unknown>;
+
 /** One way of talking to a deployment. */
 export interface Protocol {
+  name: "chat-completions" | "messages";
+  bodyOf(request: ModelRequest): RequestBody;
   /** `secret` is the connection's key or an Entra token. It throws `NoResponse` when no response arrives. */
   send(connection: Connection, secret: string, call: ModelCall): Promise<WholeResponse>;
   /** Undefined when the body is not one of this protocol's replies. */

@@ -1,4 +1,4 @@
-import pMap from "p-map";
+import pMap, { pMapSkip } from "p-map";
 import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
 import type { RunEvidence } from "../analysis/evidence.ts";
@@ -21,11 +21,13 @@ import { earlierAnswers } from "../judging/reuse.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { moneyFor } from "../model/deployment.ts";
 import { estimateTokens } from "../model/exchange.ts";
+import { creditsNotice } from "../model/forecast.ts";
 import type { RunJudge } from "../run/run.ts";
 import { barFrom, decidingAxes, isReference, judgesOf } from "../spec/spec.ts";
 import { count, groupBy } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import { historyOf } from "./attempts.ts";
+import { lastProgressOn, planTimeOf, planTimeSchema } from "./plan-time.ts";
 import type { RunRequest } from "./start.ts";
 import { datasetFor, judgesToRun, refuseGiveaways } from "./start.ts";
 
@@ -43,6 +45,7 @@ export const planSchema = passOddsSchema.extend({
   barIsUpperBound: z.boolean().describe("The bar awaits the ceiling; the odds are for the highest it could be."),
   judges: z.array(needsSchema.extend({ name: z.string() })),
   total: needsSchema,
+  time: planTimeSchema,
   tries: z.int().describe("The most that any candidate is counted as having. The odds allow for them."),
   obstacles: z.array(z.string()).describe("Why even a judge that agrees on every unit would not pass."),
   warnings: z.array(z.string()).describe("What the odds leave out, and what could waste the run."),
@@ -162,18 +165,23 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
   const bar = knownBar ?? barFrom(spec, 1) ?? 1;
   const labelled = units.filter((unit) => isLabelledFor(spec, unit));
   const held = await judgesToRun(host, request, dataset);
-  const needs = async (judge: Judge): Promise<Plan["judges"][number]> => {
+  const withNeeds = async (judge: Judge): Promise<Needs & { judge: Judge }> => {
     const own = held.find(({ name }) => name === judge.name);
-    return { name: judge.name, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) };
+    return { judge, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) };
   };
-  const judges = await pMap(judgesOf(spec, summary), needs, { concurrency: 1 });
-  const total = judges.reduce(add, NO_NEEDS);
+  const needs = await pMap(judgesOf(spec, summary), withNeeds, { concurrency: 1 });
+  const total = needs.reduce(add, NO_NEEDS);
+  const loads = await pMap(needs, async ({ judge, ...own }) =>
+    isCalled(judge) ? { judge, ...own, last: await lastProgressOn(host, judge) } : pMapSkip,
+  );
+  const notices = loads.flatMap(({ judge, last }) => creditsNotice(judge.deployment, last?.setup) ?? []);
   return {
     ...prospectsOf(unrun, bar),
     dataset: summary,
     barIsUpperBound: knownBar === null,
-    judges,
+    judges: needs.map(({ judge, ...own }) => ({ name: judge.name, ...own })),
     total,
-    warnings: warningsFor(unrun, bar, total),
+    time: planTimeOf(loads, spec),
+    warnings: [...warningsFor(unrun, bar, total), ...new Set(notices)],
   };
 }

@@ -5,7 +5,8 @@ import { type CalledJudge, isCalled, judgeSpecSchema } from "../judge/judge.ts";
 import { leftOutFor } from "../judge/left-out.ts";
 import { messagesSchema } from "../judge/messages.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
-import { type CallParameters, callParametersSchema } from "../model/deployment.ts";
+import { protocolOf } from "../model/client.ts";
+import type { CallParameters } from "../model/deployment.ts";
 import type { Prompt } from "../model/exchange.ts";
 import { endedRun, reportOf } from "../run/reports.ts";
 import { setupIn } from "../run/run.ts";
@@ -15,10 +16,10 @@ import { datasetFor } from "./start.ts";
 
 const requestSchema = z.object({
   judge: z.string(),
-  deployment: z.string(),
-  messages: z.array(z.object({ role: messagesSchema.element.shape.role, content: z.string() })),
-  parameters: callParametersSchema,
-  replySchema: z.record(z.string(), z.unknown()).nullable().describe("Sent when the response format is json_schema."),
+  protocol: z.enum(["chat-completions", "messages"]),
+  body: z
+    .looseObject({ messages: z.array(z.object({ role: messagesSchema.element.shape.role, content: z.string() })) })
+    .describe("The JSON that is posted to the deployment."),
 });
 
 export const firstRequestSchema = requestSchema.extend({ unit: z.string(), order: z.literal([0, 1]) });
@@ -36,8 +37,8 @@ export const qualifiedRequestSchema = requestSchema.extend({
 export type QualifiedRequest = z.infer<typeof qualifiedRequestSchema>;
 
 function requestOf(judge: CalledJudge, prompt: Prompt, parameters: CallParameters): z.infer<typeof requestSchema> {
-  const replySchema = parameters.responseFormat === "json_schema" ? prompt.schema : null;
-  return { judge: judge.name, deployment: judge.deployment, messages: prompt.messages, parameters, replySchema };
+  const { name: protocol, bodyOf } = protocolOf(parameters.dialect);
+  return { judge: judge.name, protocol, body: bodyOf({ deployment: judge.deployment, prompt, parameters }) };
 }
 
 /** What each judge would be sent, in each order, for the first row of the file that it would be asked about. */

@@ -49,6 +49,7 @@ test("it opens for this exact judge on this exact task, whatever they are called
     g.isOpen({ judges: [{ name: "d", deployment: "d", parameters: { temperature: 1 } }] }),
     g.isOpen({ bar: 0.99 }),
     g.isOpen({}, pairs(101)),
+    g.isOpen({}, pairs(100).with(0, { ...pairs(1)[0], prompt: "Another question" })),
     g.isOpen({}, pairs(100).with(0, { ...pairs(1)[0], winner: "tie" })),
     g.isOpen(
       {},

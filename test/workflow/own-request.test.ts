@@ -72,11 +72,8 @@ test("the request is the user's messages and parameters, a token cap, and nothin
     max_completion_tokens: 2048,
     ...parameters,
   });
-  expect(await app.client.qualifiedRequest(report.id, "j")).toMatchObject({
-    messages,
-    verdict: mine.verdict,
-    parameters: { extra: parameters },
-  });
+  const { body, verdict } = await app.client.qualifiedRequest(report.id, "j");
+  expect([body, verdict]).toEqual([{ model: "j", messages, max_completion_tokens: 2048, ...parameters }, mine.verdict]);
 });
 
 test("a production prompt given as the rubric is refused before any call", async () => {
@@ -100,9 +97,9 @@ test("the default request shows the context of Azure's standard columns, and its
   const exported = await app.client.qualifiedRequest(report.id, "j");
   const cells = { ...rows[7], prompt: rows[7].query, reference: rows[7].ground_truth };
   const fill = (content: string) => content.replace(/\{\{(\w+)\}\}/g, (_, name: keyof typeof cells) => cells[name]);
-  expect(bodyOn(bodies, 7)).toMatchObject({
-    messages: exported.messages.map(({ role, content }) => ({ role, content: fill(content) })),
-    response_format: { json_schema: { schema: exported.replySchema } },
+  expect(bodyOn(bodies, 7)).toEqual({
+    ...exported.body,
+    messages: exported.body.messages.map(({ role, content }) => ({ role, content: fill(content) })),
   });
 });
 
@@ -274,8 +271,11 @@ test("the command reads messages from a file, shows the request without a call, 
   expect(j.bodies).toEqual([]);
 
   const { id } = (await cli.run("run", "spec.json", "--json")).json();
-  expect(requests[0].messages).toEqual(bodyOn(j.bodies, 0)?.messages);
-  expect((await cli.run("request", id, "j")).json()).toMatchObject({ deployment: "j", messages });
+  expect(requests[0].body).toEqual(bodyOn(j.bodies, 0));
+  expect((await cli.run("request", id, "j")).json()).toMatchObject({
+    protocol: "chat-completions",
+    body: { messages },
+  });
   // A server never reads a path that a request names.
   await expect(app.start(rows, { judges: [{ ...mine, messages: "prompt.json" as never }] })).rejects.toMatchObject({
     status: 400,

@@ -31,10 +31,14 @@ export const ADVICE: Record<Miss["cause"], string> = {
     "The model ended its replies with no text, perhaps leaving the verdict in its reasoning, which is not read. " +
     "Try another `parameters.responseFormat`, or lower `parameters.reasoningEffort`.",
   "cut-off": "The replies hit the token cap. Raise `parameters.maxTokens`, or lower `parameters.reasoningEffort`.",
-  prose: "The judge answered in prose. Ask for JSON alone in the rubric, or give `patterns` that find its verdict.",
-  "no-verdict": "The replies held no verdict. Check that the rubric's format matches the axes, or the `patterns`.",
-  "off-menu": "The judge gave a verdict that is not allowed. State the allowed ones in the rubric.",
-  conflict: "The replies gave two different verdicts. Ask for exactly one in the rubric.",
+  prose: "The judge answered in prose. Ask for JSON alone in its prompt, or give `patterns` that find its verdict.",
+  "no-verdict":
+    "The replies held no verdict. Check that the format that the prompt asks for matches the axes, the judge's " +
+    "`verdict` or its `patterns`.",
+  "off-menu":
+    "The judge gave a verdict that is not allowed. State the allowed ones in its prompt, or add the value to its " +
+    "`verdict`.",
+  conflict: "The replies gave two different verdicts. Ask for exactly one in the prompt.",
 };
 
 const RECORDED_ADVICE = "These cells hold no readable verdict. Check the judge's `recorded` column and its `patterns`.";

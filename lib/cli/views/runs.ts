@@ -1,4 +1,4 @@
-import { moment, money, percent, printable, whole } from "../../base/wording.ts";
+import { listed, moment, money, percent, printable, roughTime, whole } from "../../base/wording.ts";
 import type { Plan } from "../../qualify/plan.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
 import { list, table, text } from "../../report/view/blocks.ts";
@@ -39,6 +39,12 @@ export const renderRuns = listing<RunSummary>("There are no runs yet.", {
   Started: ({ createdAt }) => moment(createdAt),
 });
 
+function timeSentence({ seconds, unmeasured }: Plan["time"]): string {
+  const estimate = `The run should take about ${roughTime(seconds)}.`;
+  if (unmeasured.length === 0) return `${estimate} That goes by each deployment's quota and speed in its last run.`;
+  return `${estimate} No recent run has shown the quota or speed of ${listed(unmeasured, 3)}, so it may take much longer.`;
+}
+
 export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
   const { units, bar, barIsUpperBound, agreementsNeeded, judges, total, odds, tries, obstacles, warnings } = plan;
   const against = barIsUpperBound
@@ -68,6 +74,7 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
     text(
       "Tokens are estimates. A reasoning model can cost several times as much, and each judge's probe adds a few calls.",
     ),
+    text(total.calls > 0 ? timeSentence(plan.time) : null),
     table("", odds, {
       "True agreement": ({ quality }) => percent(quality),
       "Chance to pass": ({ passChance }) => percent(passChance),

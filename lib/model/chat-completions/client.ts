@@ -3,10 +3,10 @@ import type { ChatCompletionCreateParamsNonStreaming as ChatRequest } from "open
 import { baseUrlFor, type Connection } from "../connection.ts";
 import { CAP_FIELDS } from "../dialects.ts";
 import { post, type WholeResponse } from "../post.ts";
-import type { ModelCall, Protocol } from "../protocol.ts";
+import type { ModelCall, ModelRequest, Protocol, RequestBody } from "../protocol.ts";
 import { readCompletion } from "./read-completion.ts";
 
-function toRequest({ deployment, prompt: { messages, schema }, parameters }: ModelCall): ChatRequest {
+function bodyOf({ deployment, prompt: { messages, schema }, parameters }: ModelRequest): ChatRequest & RequestBody {
   const { dialect, maxTokens, temperature, reasoningEffort, responseFormat, extra } = parameters;
   const formats = {
     json_schema: { type: "json_schema", json_schema: { name: "verdict", strict: true, schema: schema ?? {} } },
@@ -34,7 +34,7 @@ const sdk = new OpenAI({ apiKey: "unused", organization: null, project: null, lo
 async function send(connection: Connection, secret: string, call: ModelCall): Promise<WholeResponse> {
   const { auth, query } = connection;
   const path = `${baseUrlFor(connection, call.deployment)}/chat/completions`;
-  const { url, req } = await sdk.buildRequest({ method: "post", path, query, body: toRequest(call) });
+  const { url, req } = await sdk.buildRequest({ method: "post", path, query, body: bodyOf(call) });
   const headers = {
     ...Object.fromEntries(SENT_HEADERS.map((name) => [name, req.headers.get(name) ?? ""])),
     authorization: `Bearer ${secret}`,
@@ -44,4 +44,4 @@ async function send(connection: Connection, secret: string, call: ModelCall): Pr
   return post(url, headers, String(req.body), call.timeoutMs);
 }
 
-export const chatCompletions: Protocol = { send, read: readCompletion };
+export const chatCompletions: Protocol = { name: "chat-completions", bodyOf, send, read: readCompletion };

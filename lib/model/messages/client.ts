@@ -1,13 +1,13 @@
 // Anthropic's SDK is not used: it is 38 MB, and all that is needed of it is one POST.
 import type { Connection } from "../connection.ts";
 import { NoResponse, post, type WholeResponse } from "../post.ts";
-import type { ModelCall, Protocol } from "../protocol.ts";
+import type { ModelCall, ModelRequest, Protocol, RequestBody } from "../protocol.ts";
 import { readMessage } from "./read-message.ts";
 
 /** The version that Microsoft documents for Foundry. */
 const API_VERSION = "2023-06-01";
 
-function toRequest({ deployment, prompt: { messages, schema }, parameters }: ModelCall): object {
+function bodyOf({ deployment, prompt: { messages, schema }, parameters }: ModelRequest): RequestBody {
   const { maxTokens, temperature, reasoningEffort, responseFormat, extra } = parameters;
   // The protocol takes the opening system messages apart. A later one stays in its place, since moving it would
   // change the prompt.
@@ -47,7 +47,7 @@ async function send(connection: Connection, secret: string, call: ModelCall): Pr
     "anthropic-version": API_VERSION,
     ...signInHeaders(connection, secret),
   };
-  return post(url.href, headers, JSON.stringify(toRequest(call)), call.timeoutMs);
+  return post(url.href, headers, JSON.stringify(bodyOf(call)), call.timeoutMs);
 }
 
-export const messagesApi: Protocol = { send, read: readMessage };
+export const messagesApi: Protocol = { name: "messages", bodyOf, send, read: readMessage };
