@@ -17,7 +17,7 @@ export const datasetSchema = z.object({
 export type Dataset = z.infer<typeof datasetSchema>;
 
 /** Units are stored in the order in which they are judged, so a run needs few pages at a time. */
-export const PAGE_UNITS = 250;
+const PAGE_UNITS = 250;
 const pages = storeCache<Unit[]>({ max: 48 });
 
 export const datasetsIn = (store: Store): Collection<Dataset> => new Collection(store, "datasets", "dataset");

@@ -3,7 +3,7 @@
  * A pair is three lines: the customer's message with what decides it, then the better reply (+) and the worse (-).
  * Two replies marked = are as good as each other.
  */
-export const PAIRS_BY_GROUP = {
+const PAIRS_BY_GROUP = {
   delivery: `
 ? How much is delivery on a £32 order? | says that delivery is free, but the order is under £50
 + It's £4 for standard delivery, or £8 for next day.

@@ -83,7 +83,10 @@ function lapseOf(
   const days = (now.getTime() - Date.parse(oldestAt)) / DAY_MS;
   if (isWatched || (days <= UNWATCHED_DAYS && days > -1)) return undefined;
   if (days < 0) return "that run is dated in the future, so its age is unknown. Qualify the judge again.";
-  return `its oldest judgment is over ${UNWATCHED_DAYS} days old, and no monitor has been checking it on these labels and axes. Qualify the judge again.`;
+  return (
+    `its oldest judgment is over ${UNWATCHED_DAYS} days old, and no monitor has been checking it on these ` +
+    "labels and axes. Qualify the judge again."
+  );
 }
 
 /** The judge and the task that are asked about, as the track record names them. */
@@ -156,7 +159,8 @@ export async function askGate(services: Services, request: GateRequest): Promise
   if (alarmed)
     return answer(
       true,
-      `${passed}. Monitor ${alarmed} is in alarm from before that, and its next check can close the gate. To accept the judge as it is now: judgeproof rebaseline ${alarmed} --reason TEXT`,
+      `${passed}. Monitor ${alarmed} is in alarm from before that, and its next check can close the gate. ` +
+        `To accept the judge as it is now: judgeproof rebaseline ${alarmed} --reason TEXT`,
     );
   return answer(
     true,

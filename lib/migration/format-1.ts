@@ -25,7 +25,7 @@ export function parameters({ capField, ...rest }: Old): CallParameters {
 export const setup = (old: Old): Setup | null => old && { ...old, parameters: parameters(old.parameters) };
 
 /** Progress records, checks and runs counted their resumes as attempts. */
-export const withExecution = ({ attempt, ...rest }: Old): Old => ({ ...rest, execution: attempt });
+const withExecution = ({ attempt, ...rest }: Old): Old => ({ ...rest, execution: attempt });
 
 export const progress = (old: Old): Progress => ({ ...withExecution(old), setup: setup(old.setup) });
 

@@ -19,7 +19,7 @@ export const parametersSchema = z.strictObject({
 });
 
 /** The ways of asking that deployments take. The probe finds which one a deployment needs. */
-export const dialectSchema = z.enum(["chat", "legacy-chat", "messages"]);
+const dialectSchema = z.enum(["chat", "legacy-chat", "messages"]);
 export type Dialect = z.infer<typeof dialectSchema>;
 
 /** What is sent with every call of one judge. */

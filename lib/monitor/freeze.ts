@@ -31,7 +31,9 @@ function refuseIfTooSmall(budget: Budget | null, cost: Cost | undefined): void {
   for (const kind of ["tokens", "money"] as const) {
     const needed = RUNS_TO_CONFIRM * perRun[kind];
     if (needed <= (budget?.[kind] ?? Infinity)) continue;
-    const message = `must cover ${RUNS_TO_CONFIRM} runs, which take about ${kind === "tokens" ? whole(needed) : money(needed)}. Give more with --budget-${kind}`;
+    const message =
+      `must cover ${RUNS_TO_CONFIRM} runs, which take about ${kind === "tokens" ? whole(needed) : money(needed)}. ` +
+      `Give more with --budget-${kind}`;
     throw new Refusal("invalid", "The budget is too small for a baseline.", [{ field: `budget.${kind}`, message }]);
   }
 }

@@ -39,7 +39,8 @@ function adviceOn({ purpose }: Run, judge: ScoredJudge): string[] {
   if (judge.evidence.halt?.reason !== "budget" || purpose.kind !== "monitor")
     return missesOf(judge).map(({ advice }) => advice);
   return [
-    `The budget covers all the runs of one check. To raise it, add --budget-tokens or --budget-money to judgeproof drift ${purpose.monitor}.`,
+    "The budget covers all the runs of one check. " +
+      `To raise it, add --budget-tokens or --budget-money to judgeproof drift ${purpose.monitor}.`,
   ];
 }
 

@@ -133,7 +133,8 @@ function prospectsOf(unrun: RunEvidence, bar: number): Pick<Plan, keyof PassOdds
     groupBy(barred, ({ conclusion }) => conclusion.reason),
     ([reason, alike]) => {
       const where = spec.axes.length > 1 ? ` on ${listed([...new Set(alike.map(({ axis }) => axis))])}` : "";
-      return `Even if ${listed([...new Set(alike.map(({ judge }) => judge))])} agreed on every unit${where}, this would be the result: ${reason}`;
+      const who = listed([...new Set(alike.map(({ judge }) => judge))]);
+      return `Even if ${who} agreed on every unit${where}, this would be the result: ${reason}`;
     },
   );
   const [hardest] = prospects.toSorted(

@@ -2,7 +2,7 @@ import { Refusal } from "../base/refusal.ts";
 import type { Store } from "./store.ts";
 
 /** Raise it, and convert the older shape in lib/migration, whenever a stored shape changes. */
-export const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 2;
 
 export const encode = (value: object, indent?: number): string =>
   JSON.stringify({ formatVersion: FORMAT_VERSION, ...value }, null, indent);

@@ -203,7 +203,9 @@ test.each([
 ])("a column that is shown and holds the label in %s is refused before any call", async (_, cell) => {
   await using harness = await startHarness({ d: judge() });
   const rows = singles(100).map((row) => ({ ...row, ground_truth: cell(row) }));
-  await expect(harness.start(rows)).rejects.toThrow(/"reference" is shown to d, and it holds the trusted label/);
+  await expect(harness.start(rows)).rejects.toThrow(
+    /"reference" is shown to d, and its values give the trusted label away/,
+  );
   expect(harness.simulator.traffic("d").requests).toBe(0);
   expect((await harness.run(rows, { showReference: false })).outcome).toBe("pass");
   // The answer to a yes-or-no question is no label.

@@ -32,7 +32,7 @@ test("six corrected labels cost no call, and the report says what they did", asy
       { judge: "other", toward: 1, away: 5, before: { hits: 149 }, verdictBefore: "PASS" },
     ],
   });
-  expect(report.labelChanges?.labels).toContainEqual({ unit: "u1", axis: "overall", before: "b", after: "a" });
+  expect(report.labelChanges?.labels).toContainEqual({ unit: "u1", row: 2, axis: "overall", before: "b", after: "a" });
   expect(report.headline).toContain("That depends on 6 changed labels: on the earlier labels, d would not pass.");
 
   const sides = { before: { run: first.id, judge: "d" }, after: { run: report.id, judge: "d" } };

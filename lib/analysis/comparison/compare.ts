@@ -27,7 +27,7 @@ export function compareJudges(before: Named, after: Named): Comparison {
         "Run both on one dataset.",
     );
   }
-  const labelChanges = changedLabels(labelChangesBetween(before.evidence, after.evidence));
+  const labelChanges = changedLabels(labelChangesBetween(before.evidence, after.evidence), after.evidence.units);
   return { ...paired, labelChanges, battery: { before: earlier.battery, after: later.battery } };
 }
 

@@ -39,7 +39,9 @@ export type Paired = z.infer<typeof pairedSchema>;
 
 export const changedLabelsSchema = z.object({
   count: z.int(),
-  labels: z.array(labelChangeSchema).describe("Up to fifty."),
+  labels: z
+    .array(labelChangeSchema.extend({ row: z.int().describe("Its place in the file, from 1.") }))
+    .describe("The first fifty."),
 });
 export type ChangedLabels = z.infer<typeof changedLabelsSchema>;
 

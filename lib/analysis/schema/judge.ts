@@ -7,7 +7,7 @@ import { scorecardSchema } from "../verdict/scorecard.ts";
 import { batterySchema, favouritismSchema } from "./bias.ts";
 import { agreementSchema, rateSchema, shareSchema, verdictSchema } from "./figures.ts";
 
-export const callsSchema = z.object({
+const callsSchema = z.object({
   planned: z.int(),
   called: z.int(),
   reused: z.int().describe("Of `called`, those that an earlier run paid for."),
@@ -17,7 +17,7 @@ export const callsSchema = z.object({
 });
 export type Calls = z.infer<typeof callsSchema>;
 
-export const missSchema = z.object({
+const missSchema = z.object({
   kind: guardSchema,
   cause: z.enum([...transportCauseSchema.options, ...parseCauseSchema.options]),
   filteredFor: z.array(z.string()).describe("The content filter's categories that fired."),
@@ -27,7 +27,7 @@ export const missSchema = z.object({
 });
 export type Miss = z.infer<typeof missSchema>;
 
-export const servedModelSchema = z.object({
+const servedModelSchema = z.object({
   model: z.string(),
   calls: z.int(),
   firstAt: z.string().nullable(),
@@ -35,7 +35,7 @@ export const servedModelSchema = z.object({
 });
 export type ServedModel = z.infer<typeof servedModelSchema>;
 
-export const costSchema = z.object({
+const costSchema = z.object({
   tokens: tokensSchema.nullable(),
   money: z.number().nullable().describe("Null without a price, or when a reply did not state its tokens."),
   moneyPerThousandUnits: z.number().nullable(),

@@ -24,7 +24,7 @@ function givesAway(rows: { value: string; label: string }[]): boolean {
   return blind >= 3 && total(byValue, mistakesOfBestGuess) <= MISTAKES_LEFT * blind;
 }
 
-/** Says which column holds the label itself, in whatever spelling, if the judge is shown one that does. */
+/** Says which column gives the label away, in whatever spelling, if the judge is shown one that does. */
 export function giveawayIn({ name, template }: CalledJudge, units: LabelledUnit[], spec: Spec): string | null {
   const shown = units.map((unit) => ({ unit, cells: new Map(template.shownBeside(unit)) }));
   for (const column of new Set(shown.flatMap(({ cells }) => [...cells.keys()]))) {
@@ -48,8 +48,9 @@ export function giveawayIn({ name, template }: CalledJudge, units: LabelledUnit[
       ];
       if (!readings.some(givesAway)) continue;
       return (
-        `The column ${quoted(column)} is shown to ${name}, and it holds the trusted label. Take it out of the file or ` +
-        "of what the judge is shown. For the reference answer, that is `showReference: false`."
+        `The column ${quoted(column)} is shown to ${name}, and its values give the trusted label away, so a judge ` +
+        "could pass without reading the response. Add units with the same value and another label, or take the column out of the file " +
+        "or of what the judge is shown. For the reference answer, that is `showReference: false`."
       );
     }
   }

@@ -10,10 +10,12 @@ import { agrees, isValid, scoreJudge } from "../scoring/score-judge.ts";
 
 const MOST_LISTED = 50;
 
-export const changedLabels = (changes: LabelChange[]): ChangedLabels => ({
-  count: changes.length,
-  labels: changes.slice(0, MOST_LISTED),
-});
+/** Each has its row, since an id that was made from a unit's text is not in the user's file. */
+export function changedLabels(changes: LabelChange[], units: LabelledUnit[]): ChangedLabels {
+  const byUnit = groupBy(changes, ({ unit }) => unit);
+  const labels = units.flatMap(({ id, row }) => (byUnit.get(id) ?? []).map((change) => ({ ...change, row: row + 1 })));
+  return { count: changes.length, labels: labels.sort((one, other) => one.row - other.row).slice(0, MOST_LISTED) };
+}
 
 function withEarlierLabels(units: LabelledUnit[], changes: LabelChange[]): LabelledUnit[] {
   const byUnit = groupBy(changes, ({ unit }) => unit);
@@ -47,5 +49,5 @@ export function labelChangesOf(
       verdictBefore: verdictOf(earlier),
     };
   });
-  return { since, dropped, ...changedLabels(changes), judges: effects };
+  return { since, dropped, ...changedLabels(changes, run.units), judges: effects };
 }

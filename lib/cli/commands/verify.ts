@@ -28,7 +28,8 @@ function render(verification: Verification, terminal: TerminalOptions): string {
     list(byMethod.slice(0, SHOWN).map(item)),
     text(
       reworded.length > 0
-        ? `Release ${release} wrote it, so only its evidence and the counts in report.json were checked. Its sentences and Markdown files were not. To see what differs, add --json.`
+        ? `Release ${release} wrote it, so only its evidence and the counts in report.json were checked. ` +
+            "Its sentences and Markdown files were not. To see what differs, add --json."
         : null,
     ),
     text(`SHA-256 ${sha256}`),

@@ -20,7 +20,7 @@ interface Match extends Span {
   answer: Answer | undefined;
 }
 
-export const compilePattern = (source: string): RE2JS => RE2JS.compile(visible(source), RE2JS.LOOKBEHINDS);
+const compilePattern = (source: string): RE2JS => RE2JS.compile(visible(source), RE2JS.LOOKBEHINDS);
 
 /** Patterns give the deciding axis only. */
 export function patternReader(

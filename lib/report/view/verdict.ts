@@ -52,6 +52,7 @@ export function changedLabelsTable({ count, labels }: ChangedLabels): Part[] {
   return [
     table("Labels that changed", labels.slice(0, CHANGES_SHOWN), {
       Unit: ({ unit }) => unit,
+      Row: ({ row }) => whole(row),
       Axis: ({ axis }) => axis,
       Was: ({ before }) => String(before),
       Now: ({ after }) => String(after),
