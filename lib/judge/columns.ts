@@ -69,11 +69,12 @@ export function withTwins(columns: Column[]): Column[] {
 const wordsIn = (header: string): string[] =>
   (header.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? []).map(nameKey);
 
-/** The one word by which two headers differ, as `old` and `new` for `old_reply` and `new_reply`. */
+/** The words by which two headers differ, as `claude` and `gpt 4` for `claude_reply` and `gpt4_reply`. */
 function differenceOf(one: string, other: string): string | undefined {
   const [left, right] = [wordsIn(one), wordsIn(other)];
-  const differing = left.flatMap((word, place) => (word === right[place] ? [] : [[word, right[place]].sort().join()]));
-  return left.length === right.length && differing.length === 1 ? differing[0] : undefined;
+  while (left.length > 0 && left[0] === right[0]) for (const words of [left, right]) words.shift();
+  while (left.length > 0 && left.at(-1) === right.at(-1)) for (const words of [left, right]) words.pop();
+  return left.length + right.length > 0 ? [left.join(" "), right.join(" ")].sort().join() : undefined;
 }
 
 const NEIGHBOURS = /^(\d+,\d+|[a-z],[a-z])$/;

@@ -1,7 +1,8 @@
-import type { Unit } from "../dataset/unit.ts";
+import type { Text, Unit } from "../dataset/unit.ts";
 import { comparable, stringsIn } from "../dataset/unit.ts";
 import type { Judge } from "./judge.ts";
 import { isCalled } from "./judge.ts";
+import type { PromptTemplate } from "./template.ts";
 
 const RELEASE_DATE = /[-@](\d{4}-\d{2}-\d{2}|\d{8}|\d{4})$/;
 
@@ -10,7 +11,7 @@ export type ReasonLeftOut = "own-output" | "in-instructions";
 /** Tells why a unit cannot test this judge, if there is a reason. The judge is never asked about such a unit. */
 export function leftOutFor(judge: Judge, servedModel: string | null): (unit: Unit) => ReasonLeftOut | undefined {
   const isOwnOutput = ownOutputOf(judge, servedModel);
-  const isInInstructions = isCalled(judge) ? quotedIn(judge.template.instructions) : () => false;
+  const isInInstructions = isCalled(judge) ? quotedIn(judge.template) : () => false;
   return (unit) => (isOwnOutput(unit) ? "own-output" : isInInstructions(unit) ? "in-instructions" : undefined);
 }
 
@@ -20,15 +21,18 @@ const wordsOf = (text: string): string =>
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
     .trim()} `;
 
-function quotedIn(instructions: string): (unit: Unit) => boolean {
+/** A response such as "Yes." may be in the instructions by chance, so something that it is shown with must be too. */
+function quotedIn({ instructions, showsPrompt, shownBeside }: PromptTemplate): (unit: Unit) => boolean {
   const words = wordsOf(instructions);
   // The length is looked at first, which settles it for nearly every unit of a large dataset.
   const isQuoted = (text: string): boolean => text.length <= 2 * instructions.length && words.includes(wordsOf(text));
-  return ({ prompt, responses }) => {
-    const texts = [...responses.map(({ text }) => text), prompt]
-      .flatMap((text) => stringsIn(text))
-      .filter((text) => text.trim() !== "");
-    return texts.length > 0 && texts.every(isQuoted);
+  const partsOf = (text: Text): string[] => stringsIn(text).filter((part) => part.trim() !== "");
+  return (unit) => {
+    const responses = unit.responses.flatMap(({ text }) => partsOf(text));
+    if (!responses.every(isQuoted)) return false;
+    const beside = shownBeside(unit).flatMap(([name, text]) => (!showsPrompt || name === "context" ? [text] : []));
+    const settings = [...(showsPrompt ? [unit.prompt] : []), ...beside].map(partsOf).filter(({ length }) => length > 0);
+    return settings.length > 0 ? settings.some((parts) => parts.every(isQuoted)) : responses.length > 0;
   };
 }
 

@@ -37,12 +37,17 @@ function piecesOf(content: string): Piece[] {
   }
 }
 
+function withoutPlaceholders(content: string, isHidden: (name: string) => boolean): string {
+  const hidden = Mustache.parse(content).filter(([type, name]) => (type === "name" || type === "&") && isHidden(name));
+  return hidden.reduceRight((rest, [, , start, end]) => rest.slice(0, start) + rest.slice(end), content);
+}
+
 /** The user's own request. The messages are parsed before any text goes in, so no text is ever taken for a template. */
 export function messagesTemplate(messages: Messages, brief: Brief): PromptTemplate {
+  const isHidden = (name: string): boolean => !brief.showReference && isField(columnNamed(name, brief), "reference");
   const bind = (piece: Piece): (string | Column)[] => {
     if (!("placeholder" in piece)) return "text" in piece ? [piece.text] : [];
-    const column = columnNamed(piece.placeholder, brief);
-    return isField(column, "reference") && !brief.showReference ? [] : [column];
+    return isHidden(piece.placeholder) ? [] : [columnNamed(piece.placeholder, brief)];
   };
   const bound = messages.map(({ role, content }) => ({ role, parts: piecesOf(content).flatMap(bind) }));
   const layOut = (fill: Fill): Prompt => ({
@@ -56,21 +61,38 @@ export function messagesTemplate(messages: Messages, brief: Brief): PromptTempla
   return {
     ...showing(columns, layOut),
     version: digest([messages.map(({ role, content }) => [role, content]), brief.showReference]),
-    unfilled: { messages, schema: null },
+    get unfilled(): Prompt {
+      const shown = messages.map(({ role, content }) => ({ role, content: withoutPlaceholders(content, isHidden) }));
+      return { messages: shown, schema: null };
+    },
     instructions: messages.map((message) => plainText([message])).join("\n\n"),
   };
 }
+
+const SINGLE_BRACES = /\{([\p{L}\p{N}_ ]{1,100})\}/gu;
+
+const isUnitText = (column: Column, dataset: Headers): boolean =>
+  isField(column, "prompt", "context", "reference", ...responseFieldsOf(dataset));
 
 /** Why these messages cannot be sent for this dataset; empty when they can. */
 export function messageProblems(messages: Messages, dataset: Headers & { shape: string }): string[] {
   const problems = new Set<string>();
   const shown: Column[] = [];
-  for (const piece of messages.flatMap(({ content }) => piecesOf(content))) {
+  const pieces = messages.flatMap(({ content }) => piecesOf(content));
+  for (const piece of pieces) {
     if ("fault" in piece) problems.add(piece.fault);
     if (!("placeholder" in piece)) continue;
     const found = findColumn(piece.placeholder, dataset);
     if ("problem" in found) problems.add(`{{${clipped(piece.placeholder, 60)}}} ${found.problem}`);
     else shown.push(found);
+  }
+  for (const [written, name = ""] of pieces.flatMap((piece) =>
+    "text" in piece ? [...piece.text.matchAll(SINGLE_BRACES)] : [],
+  )) {
+    const column = findColumn(name.trim(), dataset);
+    if ("problem" in column || !(column.isKept || isUnitText(column, dataset))) continue;
+    if (shown.some((other) => other.name === column.name && other.isKept === column.isKept)) continue;
+    problems.add(`${written} would be sent as it stands. To fill it from that column, write {${written}}`);
   }
   // Loading moves the opening that two conversations share into the prompt, so the responses no longer hold it.
   const needed = [...responseFieldsOf(dataset), ...(dataset.shape === "two conversations" ? ["prompt"] : [])];
@@ -81,11 +103,9 @@ export function messageProblems(messages: Messages, dataset: Headers & { shape: 
 }
 
 const DOUBLE_BRACES = /\{\{[^{}"':\n]{1,100}\}\}/;
-const SINGLE_BRACES = /\{([\p{L}\p{N}_ ]{1,100})\}/gu;
 
 /** A placeholder in a text that is sent unfilled. Single braces count only around the name of one of a unit's texts. */
 export function strayPlaceholder(text: string, dataset: Headers): string | undefined {
-  const namesText = ([, name = ""]: string[]): boolean =>
-    isField(columnNamed(name.trim(), dataset), "prompt", "context", "reference", ...responseFieldsOf(dataset));
+  const namesText = ([, name = ""]: string[]): boolean => isUnitText(columnNamed(name.trim(), dataset), dataset);
   return (DOUBLE_BRACES.exec(text) ?? [...text.matchAll(SINGLE_BRACES)].find(namesText))?.[0];
 }

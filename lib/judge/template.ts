@@ -1,7 +1,7 @@
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { Order, Text } from "../dataset/unit.ts";
 import type { Prompt } from "../model/exchange.ts";
-import { type Column, cellIn, type Headers, isPromptOrResponse, type Shown, withTwins } from "./columns.ts";
+import { type Column, cellIn, type Headers, isField, isPromptOrResponse, type Shown, withTwins } from "./columns.ts";
 
 export interface PromptTemplate {
   /** Changes with anything that the judge is told, the layout of a unit included, and with how its reply is read. */
@@ -13,6 +13,7 @@ export interface PromptTemplate {
   unfilled: Prompt;
   /** All that is the same in every request, the examples included. */
   instructions: string;
+  showsPrompt: boolean;
   /** The columns that the judge sees besides the prompt and the responses, in either order. */
   columnsBeside: Column[];
   /** A unit's cells in those columns, by field or column. */
@@ -54,11 +55,12 @@ export function cellsOf(unit: Shown, columns: Column[]): [name: string, text: Te
 export function showing(
   columns: Column[],
   layOut: (fill: Fill) => Prompt,
-): Pick<PromptTemplate, "for" | "probe" | "columnsBeside" | "shownBeside"> {
+): Pick<PromptTemplate, "for" | "probe" | "showsPrompt" | "columnsBeside" | "shownBeside"> {
   const columnsBeside = withTwins(columns.filter((column) => !isPromptOrResponse(column)));
   return {
     for: (unit, order) => layOut((column) => cellIn(unit, column, order)),
     probe: layOut(madeUp),
+    showsPrompt: columns.some((column) => isField(column, "prompt")),
     columnsBeside,
     shownBeside: (unit) => cellsOf(unit, columnsBeside),
   };

@@ -31,13 +31,17 @@ async function ask(
 
   const unit = await unitAt(store, dataset.id, unitIndexOf(ref.call));
   const order = orderOf(ref.call);
-  const giveUpAt = now().getTime() + PATIENCE_MS;
+  let giveUpAt = now().getTime() + PATIENCE_MS;
   const isOpen = async (): Promise<boolean> => (await isWanted()) && (await recentProgress(store, ref)).halt === null;
   const question: Question = {
     prompt: template.for(unit, order),
     parameters: setup.parameters,
     timeoutSeconds: judge.timeoutSeconds,
     stillWanted: async () => now().getTime() < giveUpAt && !isClosing(store) && (await isOpen()),
+    // A call that went back to its lane after a try would start its count of tries again, and be paid for without end.
+    onTried: () => {
+      giveUpAt = Number.POSITIVE_INFINITY;
+    },
     meter,
   };
   // A cap that the user set is part of the judge, and a reply that it cuts off is the judge's miss.

@@ -23,6 +23,10 @@ function quotaOf(headers: Headers): Quota {
   };
 }
 
+/** No prompt has no tokens. A server that says so does not count, and its calls must not be free under a budget. */
+const withoutFalseUsage = (exchange: Exchange): Exchange =>
+  exchange.kind !== "throttled" && exchange.tokens?.input === 0 ? { ...exchange, tokens: null } : exchange;
+
 /** Gives the connection's key, or an Entra token that is renewed as it expires. */
 function signInTo({ auth }: Connection, credential: () => Promise<TokenCredential>): () => Promise<string> {
   if (auth.kind !== "entra") return async () => (auth.kind === "key" ? auth.key : "none");
@@ -46,7 +50,7 @@ export function modelClient(connection: Connection, credential: () => Promise<To
     try {
       secret = await signIn();
       const response = await protocol.send(connection, secret, call);
-      const exchange = unlessPromptWasCut(readResponse(response, protocol), call.prompt);
+      const exchange = unlessPromptWasCut(withoutFalseUsage(readResponse(response, protocol)), call.prompt);
       return { exchange: redactors.memo(secret)(exchange), quota: quotaOf(response.headers) };
     } catch (error) {
       // All else that can fail is signing in, or a key that no header can carry.

@@ -25,6 +25,8 @@ export interface Question {
   timeoutSeconds?: number | undefined;
   /** Asked again just before each request, so that nothing is sent for a run that was stopped meanwhile. */
   stillWanted(): Promise<boolean>;
+  /** Called after each request that the deployment took, whatever came of it. */
+  onTried?(): void;
   meter?: Meter | undefined;
 }
 
@@ -99,6 +101,7 @@ export class Model {
     for (let failures = 0; ; ) {
       const result = await this.#askWithinBudget(question);
       if (result.kind === "throttled") continue;
+      if (result.kind !== "not-asked") question.onTried?.();
       if (result.kind !== "failure" || ++failures >= (TRIES[result.cause] ?? 1)) return result;
       await sleep(FIRST_RETRY_MS * 2 ** (failures - 1) * (0.5 + Math.random() / 2));
     }

@@ -15,6 +15,10 @@ function anySpellingOf(character: string): string {
   return `(?:${[...spellings, ...(character === " " ? ["\\+", "%2b"] : [])].join("|")})`;
 }
 
+const patternOf = (text: string): RegExp => new RegExp(text.split("").map(anySpellingOf).join(""), "gi");
+
+const isShort = ({ length }: string): boolean => length < SHORTEST_SECRET;
+
 export type Redactor = (exchange: Exchange) => Exchange;
 
 /**
@@ -24,14 +28,17 @@ export type Redactor = (exchange: Exchange) => Exchange;
 export function redactor({ auth, baseUrl, messagesUrl, query }: Connection, secret: string): Redactor {
   const { "api-version": _, ...maybeSecret } = query;
   const secrets = [secret, ...Object.values(maybeSecret)]
-    .filter(({ length }) => length >= SHORTEST_SECRET)
+    .filter((text) => !isShort(text))
     .sort((left, right) => right.length - left.length);
   // A token is too long for a pattern, and has no character that an encoding would change.
-  const patterns = secrets.map((text) =>
-    /^[\w.-]+$/.test(text) ? text : new RegExp(text.split("").map(anySpellingOf).join(""), "gi"),
-  );
-  const withoutSecrets = (text: string): string =>
-    patterns.reduce<string>((rest, pattern) => rest.replaceAll(pattern, "[key]"), text);
+  const patterns = secrets.map((text) => (/^[\w.-]+$/.test(text) ? text : patternOf(text)));
+  // An error holds no verdict, so it loses the short ones too. A query's value is known there by its name.
+  const shortOnes = [
+    ...(auth.kind === "key" ? [auth.key] : []).filter(isShort),
+    ...Object.entries(maybeSecret).flatMap(([name, value]) => (isShort(value) ? `${name}=${value}` : [])),
+  ].map((text) => patternOf(text));
+  const withoutSecrets = (text: string, more: RegExp[] = []): string =>
+    [...patterns, ...more].reduce<string>((rest, pattern) => rest.replaceAll(pattern, "[key]"), text);
   const withoutAddresses = (text: string): string =>
     text
       .replace(/\bBearer \S+|\beyJ[\w.-]{20,}/g, "[token]")
@@ -44,12 +51,8 @@ export function redactor({ auth, baseUrl, messagesUrl, query }: Connection, secr
       const { text, servedModel } = exchange;
       return { ...exchange, text: withoutSecrets(text), servedModel: servedModel && withoutSecrets(servedModel) };
     }
-    // An error holds no verdict, so it loses even a short key.
-    const said = withoutSecrets(exchange.detail);
-    const detail = withoutAddresses(
-      auth.kind === "key" && auth.key.length < SHORTEST_SECRET ? said.replaceAll(auth.key, "[key]") : said,
-    ).slice(0, DETAIL_CHARS);
+    const detail = withoutAddresses(withoutSecrets(exchange.detail, shortOnes)).slice(0, DETAIL_CHARS);
     if (exchange.kind === "throttled") return { ...exchange, detail };
-    return { ...exchange, detail, filteredFor: exchange.filteredFor?.map(withoutSecrets) };
+    return { ...exchange, detail, filteredFor: exchange.filteredFor?.map((name) => withoutSecrets(name)) };
   };
 }

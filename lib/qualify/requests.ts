@@ -4,12 +4,13 @@ import { Refusal } from "../base/refusal.ts";
 import { type CalledJudge, isCalled, judgeSpecSchema } from "../judge/judge.ts";
 import { leftOutFor } from "../judge/left-out.ts";
 import { messagesSchema } from "../judge/messages.ts";
+import { readJudgments } from "../judging/judgments.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
-import { protocolOf } from "../model/client.ts";
 import type { CallParameters } from "../model/deployment.ts";
 import type { Prompt } from "../model/exchange.ts";
+import { LARGEST_CAP } from "../model/token-cap.ts";
 import { endedRun, reportOf } from "../run/reports.ts";
-import { setupIn } from "../run/run.ts";
+import { type Run, setupIn } from "../run/run.ts";
 import { judgesOf, type Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { datasetFor } from "./start.ts";
@@ -36,7 +37,13 @@ export const qualifiedRequestSchema = requestSchema.extend({
 });
 export type QualifiedRequest = z.infer<typeof qualifiedRequestSchema>;
 
-function requestOf(judge: CalledJudge, prompt: Prompt, parameters: CallParameters): z.infer<typeof requestSchema> {
+async function requestOf(
+  judge: CalledJudge,
+  prompt: Prompt,
+  parameters: CallParameters,
+): Promise<z.infer<typeof requestSchema>> {
+  // The protocols bring the SDK, which every other command would have to wait for.
+  const { protocolOf } = await import("../model/client.ts");
   const { name: protocol, bodyOf } = protocolOf(parameters.dialect);
   return { judge: judge.name, protocol, body: bodyOf({ deployment: judge.deployment, prompt, parameters }) };
 }
@@ -46,18 +53,28 @@ export async function firstRequests(store: Store, spec: Spec): Promise<FirstRequ
   const dataset = await datasetFor(store, spec);
   const units = (await labelledUnits(store, dataset)).filter((unit) => isLabelledFor(spec, unit));
   units.sort((one, other) => one.row - other.row);
-  return judgesOf(spec, dataset.summary)
-    .filter(isCalled)
-    .flatMap((judge) => {
-      const isLeftOut = leftOutFor(judge, null);
-      const unit = units.find((candidate) => !isLeftOut(candidate));
-      if (!unit) return [];
-      return judge.orders.map((order) => ({
-        ...requestOf(judge, judge.template.for(unit, order), judge.firstParameters),
-        unit: unit.id,
-        order,
-      }));
-    });
+  const requests: FirstRequest[] = [];
+  for (const judge of judgesOf(spec, dataset.summary).filter(isCalled)) {
+    const isLeftOut = leftOutFor(judge, null);
+    const unit = units.find((candidate) => !isLeftOut(candidate));
+    if (!unit) continue;
+    for (const order of judge.orders) {
+      const request = await requestOf(judge, judge.template.for(unit, order), judge.firstParameters);
+      requests.push({ ...request, unit: unit.id, order });
+    }
+  }
+  return requests;
+}
+
+/** The run asked again when its own cap cut a reply off. Whoever uses the request will not, so they need that room. */
+async function capForEveryUnit(store: Store, run: Run, judge: CalledJudge, usual: number): Promise<number> {
+  const key = run.judges.find(({ name }) => name === judge.name)?.key;
+  if (key === undefined || judge.fixedParameters.maxTokens !== undefined) return usual;
+  const judgments = [...(await readJudgments(store, run.id, key)).values()];
+  return Math.min(
+    LARGEST_CAP,
+    judgments.reduce((cap, { tokens }) => Math.max(cap, tokens?.output ?? 0), usual),
+  );
 }
 
 /** The request of a judge that passed, with placeholders for the texts and the parameters that it was really sent. */
@@ -77,9 +94,10 @@ export async function qualifiedRequest(store: Store, id: string, name: string): 
     const advice = "To see the request of any judge: judgeproof plan SPEC --show-request";
     throw new Refusal("conflict", `Only a judge that passed is exported, and ${name} is ${result}. ${advice}`);
   }
+  const maxTokens = await capForEveryUnit(store, run, judge, setup.parameters.maxTokens);
   return {
     run: id,
-    ...requestOf(judge, judge.template.unfilled, setup.parameters),
+    ...(await requestOf(judge, judge.template.unfilled, { ...setup.parameters, maxTokens })),
     servedModel: setup.servedModel,
     promptVersion: judge.template.version,
     axes: spec.axes,

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadDataset } from "../../lib/dataset/load-dataset.ts";
 import { type CalledJudge, isCalled } from "../../lib/judge/judge.ts";
+import { leftOutFor } from "../../lib/judge/left-out.ts";
 import { judgesOf, specSchema } from "../../lib/spec/spec.ts";
 import { validateSpec } from "../../lib/spec/validate-spec.ts";
 import { fileOf } from "../support/harness.ts";
@@ -107,6 +108,41 @@ describe("messages", () => {
   test("a hidden reference is really hidden", async () => {
     const judge = await prepared(single, user("{{answer}} [{{ground_truth}}]"), { showReference: false });
     expect([judge.sent(), judge.template.shownBeside(judge.unit)]).toEqual([["R []"], []]);
+    expect(judge.template.unfilled.messages[0].content).toBe("{{answer}} []");
+  });
+
+  test.each([
+    ["gpt4_answer", "claude_answer", "gpt4_sources", "claude_sources"],
+    ["reply", "reply_after_edit", "cites", "cites_after_edit"],
+  ])("columns that differ as %s and %s do change places with them", async (response_a, response_b, left, right) => {
+    const row = { prompt: "Q", [response_a]: "one", [response_b]: "two", [left]: "c", [right]: "d", winner: "a" };
+    const content = `{{response_a}} {{${left}}} {{response_b}} {{${right}}}`;
+    expect((await prepared(row, user(content), {}, { columns: { response_a, response_b } })).sent(1)).toEqual([
+      "two d one c",
+    ]);
+  });
+
+  test.each([
+    ["Sources: Shut. A: Open.", "{{context}} {{answer}}", "in-instructions"],
+    ["Sources: Shut. A: Open.", "{{question}} {{context}} {{answer}}", "in-instructions"],
+    ["Rule: Be kind. A: Open.", "{{policy}} {{answer}}", "in-instructions"],
+    ["A: Open.", "{{answer}}", "in-instructions"],
+    ["Sources: Other. A: Open.", "{{context}} {{answer}}", undefined],
+    ["Rule: Be kind. A: Open.", "{{question}} {{policy}} {{answer}}", undefined],
+  ])("the example %j, beside %s, makes its unit %s", async (example, content, reason) => {
+    const row = { ...single, question: "When?", context: "Shut.", answer: "Open.", policy: "Be kind." };
+    const judge = await prepared(row, user(`${example}\n${content}`));
+    expect(leftOutFor(judge, null)(judge.unit)).toBe(reason);
+  });
+
+  test.each([
+    ['The answer says {"ok": true}, which is false.\n{ok: false}', "conflict"],
+    ['It ends with {"ok": true}. So:\n{\n // final\n "ok": false}', "conflict"],
+    ['It ends with {"ok": true}. So:\n{\n // final\n ok: false}', "conflict"],
+    ['{claims: [{"ok": true}], ok: false}', "conflict"],
+    ['The code {a: 1} is "ok" in itself.\n{"ok": true}', undefined],
+  ])("a quoted or nested object is not taken for the verdict in %j", async (reply, cause) => {
+    expect((await prepared(single, mine)).readReply(reply, false).cause).toBe(cause);
   });
 });
 
@@ -125,6 +161,14 @@ test.each<[string, string, ...Parameters<typeof prepared>]>([
     '{{contxt}} is not a column of the dataset, which has "question"',
     single,
     user("{{contxt}} {{answer}}"),
+  ],
+  ["single braces", "write {{context}}", single, user("{context} {{answer}}")],
+  ["single braces around a spare column", "write {{policy}}", single, user("{policy} {{answer}}")],
+  [
+    "a path into a bare list",
+    "must start with a key",
+    single,
+    { ...mine, verdict: { ...mine.verdict, field: "[0].ok" } },
   ],
   ["a name that every object has", "is not a column", single, user("{{constructor}} {{answer}}")],
   ["the label", "would give the trusted label away", single, user("{{answer}} {{label}}")],

@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import type { SimulatedRequest } from "../../lib/demo/simulator.ts";
 import { estimateDurationMs } from "../../lib/model/forecast.ts";
 import { defaultTimeoutMs } from "../../lib/model/model.ts";
-import { errorResponse, judge, pairs, startHarness, unitIn, verdictOn } from "../support/harness.ts";
+import { errorResponse, judge, pairs, singles, startHarness, unitIn, verdictOn } from "../support/harness.ts";
 import { completionOf, quirky, runOne } from "./support.ts";
 
 test("behind a gateway's target URI, each judge calls its own deployment", async () => {
@@ -181,4 +181,27 @@ test("no secret that an endpoint echoes is stored or shown", async () => {
   const all = JSON.stringify([report, diagnosis, stored, harness.logs]);
   for (const shown of ["Sent with [key]", "Wrong key [key]", "subscription-key=[key]"]) expect(all).toContain(shown);
   expect(all).not.toContain("hunter");
+});
+
+test.each([
+  ["a timeout", () => errorResponse(408), 3],
+  ["a reply that is cut off", (prompt: string) => ({ reply: verdictOn(prompt), reasoningTokens: 1000 }), 2],
+])("after %s that took minutes, the tries do not start again", async (_, slow, tries) => {
+  let calls = 0;
+  function answer({ prompt }: SimulatedRequest) {
+    if (unitIn(prompt) !== 0 || ++calls > 10) return verdictOn(prompt);
+    harness.clock.aheadMs += 130_000;
+    return slow(prompt);
+  }
+  await using harness = await startHarness({ d: { answer } });
+  await harness.run(singles(30));
+  expect(calls).toBe(tries);
+});
+
+test("a short secret in the endpoint's query is taken out of an error", async () => {
+  const message = "Cannot POST /v1/chat/completions?code=s3cr3t7, from /?next=code%3Ds3cr3t7";
+  await using harness = await startHarness({ d: { answer: () => errorResponse(404, { message }) } });
+  harness.settings.AZURE_OPENAI_ENDPOINT += "/team/v1?code=s3cr3t7";
+  const report = JSON.stringify(await harness.run(singles(20)));
+  expect([report.includes("Cannot POST"), report.includes("s3cr3t7")]).toEqual([true, false]);
 });

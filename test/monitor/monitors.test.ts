@@ -457,6 +457,7 @@ test("nothing is deleted from under what uses it, and deleting it all leaves no 
   await w.client.delete("dataset", dataset);
   const left = readdirSync(w.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   expect([...new Set(left.map(({ parentPath }) => relative(w.home, parentPath).split(sep)[0]))].sort()).toEqual([
+    "", // The folder's .gitignore.
     "attempts",
     "labelled-sets",
     "secrets",

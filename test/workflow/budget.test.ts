@@ -190,3 +190,12 @@ test("cached tokens are priced, by the spec's rates or else the usual ones", asy
   expect(report.judges.map(({ cost }) => cost.money)).toEqual([expect.closeTo(40 * 0.795), expect.closeTo(40 * 0.78)]);
   expect(report.cheapestPassing).toBe("stated");
 });
+
+test("calls are not free when a server states that they used no tokens", async () => {
+  const usage = { prompt_tokens: 0, completion_tokens: 0 };
+  await using harness = await startHarness({
+    d: { answer: ({ prompt }) => completionOf({ content: verdictOn(prompt) }, usage) },
+  });
+  const { id } = await harness.start(pairs(50), { budget: { tokens: 5000 } });
+  expect((await harness.client.waitForRun(id)).status).toBe("paused");
+});

@@ -281,3 +281,12 @@ test("the command reads messages from a file, shows the request without a call, 
     status: 400,
   });
 });
+
+test("an exported request has room for the reply that needed a larger cap", async () => {
+  const { answer } = production();
+  const thinker = (request: SimulatedRequest) =>
+    unitIn(request.prompt) === 9 ? { reply: answer(request), reasoningTokens: 3000 } : answer(request);
+  await using app = await startHarness({ j: { answer: thinker } });
+  const { id } = await app.run(rows, { judges: [mine] });
+  expect((await app.client.qualifiedRequest(id, "j")).body.max_completion_tokens).toBeGreaterThan(3000);
+});

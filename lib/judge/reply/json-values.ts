@@ -8,7 +8,7 @@ export interface JsonValue {
 
 export interface JsonValues {
   values: JsonValue[];
-  /** The text from where the JSON first went wrong. Past that place, nothing says how deep a key lies. */
+  /** The text around the objects, and all from where one went wrong. Nothing says how deep a key lies there. */
   unread: string;
 }
 
@@ -64,12 +64,13 @@ function readObject(text: string, values: JsonValue[]): Stop {
 /** The values of every JSON object in a text, whatever prose or code fences stand around the objects. */
 export function jsonValues(text: string): JsonValues {
   const values: JsonValue[] = [];
-  let end = 0;
+  let [end, unread] = [0, ""];
   for (const { index } of text.matchAll(OBJECT_START)) {
     if (index < end) continue;
+    unread += text.slice(end, index);
     const { at, isWhole } = readObject(text.slice(index), values);
     end = index + at;
-    if (!isWhole) return { values, unread: text.slice(end) };
+    if (!isWhole) return { values, unread: `${unread},${text.slice(end)}` };
   }
-  return { values, unread: "" };
+  return { values, unread: unread + text.slice(end) };
 }

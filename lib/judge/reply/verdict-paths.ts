@@ -43,6 +43,11 @@ function meaningsOf({ field, ...answers }: VerdictPath): [value: string, answer:
   );
 }
 
+/** A key in quotes, or a bare one where an object would have it. A key may also be where the text was cut off. */
+const KEY = /["']([^"'\n]{1,500})["'](?=\s*(?::|$))|(?:[{,]|\/\/.{0,200}\n|\*\/)\s*([^\s{},:"']{1,500})\s*:/g;
+
+const keysIn = (text: string): string[] => Array.from(text.matchAll(KEY), ([, quoted, bare = ""]) => quoted ?? bare);
+
 function axisReader(path: VerdictPath, usual: Menu): (json: JsonValues) => Reading {
   const wanted = dotted(path.field);
   const lastKey = wanted.split(".").findLast((step) => !/^\d+$/.test(step)) ?? wanted;
@@ -50,9 +55,8 @@ function axisReader(path: VerdictPath, usual: Menu): (json: JsonValues) => Readi
   const menu: Menu = meanings.size > 0 ? (value) => meanings.get(fold(value)) : usual;
   return ({ values, unread }) => {
     const stated = values.filter(({ path }) => path.join(".") === wanted);
-    // What was read may only be a draft, if the key comes again in the part that is broken.
-    if ([`"${lastKey}"`, `'${lastKey}'`].some((key) => unread.includes(key)))
-      return { cause: stated.length > 0 ? "conflict" : "prose" };
+    // What was read may only be a draft or a quotation, if the key comes again where it could not be read.
+    if (keysIn(unread).includes(lastKey)) return { cause: stated.length > 0 ? "conflict" : "prose" };
     if (stated.length === 0) return { cause: values.length > 0 ? "no-verdict" : "prose" };
     const [answer, ...others] = new Set(stated.map(({ value }) => menu(String(value))));
     if (others.length > 0) return { cause: "conflict" };
@@ -94,6 +98,9 @@ function valueProblems(path: VerdictPath, kind: Kind): string[] {
   const given = [...new Set(meanings.map(([, answer]) => String(answer)))];
   const lastMeaning = new Map(meanings);
   return [
+    ...(/^\$?\[\d/.test(path.field)
+      ? ["field must start with a key. For a list of objects, give the path inside one"]
+      : []),
     ...needed.filter((key) => !given.includes(key)).map((key) => `${key} is missing: ${advice}`),
     ...given.filter((key) => ![...needed, ...optional].includes(key)).map((key) => `${key} does not apply: ${advice}`),
     ...meanings
