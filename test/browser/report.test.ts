@@ -135,6 +135,6 @@ test("JUnit is well-formed XML, in which only PASS is green", async () => {
     rambling: "error",
   };
   expect(cases.results).toEqual(Object.entries(results).map(([name, result]) => [`${marked(name)}��`, result]));
-  // On the second axis only patchy passes, and rambling is INVALID on both.
-  expect(cases.totals).toEqual(["10", "5", "2"]);
+  // The second axis does not decide, so it has no test cases.
+  expect(cases.totals).toEqual(["5", "2", "1"]);
 });

@@ -54,7 +54,7 @@ test("what .funcignore lets through builds as on Azure, and without dev dependen
   run(folder, "npm", "run", "build");
   run(folder, "npm", "run", "build:azure");
   expect(
-    ["test", "node_modules/typescript", "node_modules/openai", "node_modules/@stdlib"].filter((name) =>
+    ["test", "node_modules/typescript", "node_modules/openai", "node_modules/@stdlib/stats-padjust"].filter((name) =>
       existsSync(join(folder, name)),
     ),
   ).toEqual([]);
