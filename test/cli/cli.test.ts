@@ -172,7 +172,9 @@ test("`--reuse` plans and pays for new rows only, and `compare` names the correc
   w.write("units.jsonl", jsonLines(pairs(45).with(3, { ...pairs(4)[3], winner: "a" })));
   expect((await w.run("plan", "spec.json", "--reuse", id)).stdout).toMatch(/All +10 +80 /);
   const again = await w.run("run", "spec.json", "--reuse", id);
-  expect(again.stdout).toMatch(/1 label changed since run .*u3 +overall +b +a/s);
+  expect(again.stdout).toMatch(/1 label changed since run .*u3 +4 +overall +b +a/s);
   expect(w.simulator.traffic("d").answered).toBe(81 + 11);
-  expect((await w.run("compare", id, /Run (\S+)/.exec(again.stderr)?.[1] ?? "")).stdout).toMatch(/u3 +overall +b +a/);
+  expect((await w.run("compare", id, /Run (\S+)/.exec(again.stderr)?.[1] ?? "")).stdout).toMatch(
+    /u3 +4 +overall +b +a/,
+  );
 });
