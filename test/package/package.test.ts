@@ -61,6 +61,7 @@ test("what .funcignore lets through builds as on Azure, and without dev dependen
 
   const expected = [
     "api",
+    "gate",
     "pages",
     "due",
     ...Object.keys(activities),
