@@ -103,6 +103,7 @@ async function recordJudge(
   // A resume that made no call has shown nothing new.
   if (from === null) return;
 
+  const isFresh = calls.called > calls.reused;
   const isUnchanged = purpose.kind !== "control" || purpose.control.kind === "repeat";
   const ceilings = ceilingsOf(run, report);
   const { hash, kind, scale, columns, kept, raters } = report.dataset;
@@ -115,7 +116,7 @@ async function recordJudge(
       passMark: spec.passMark,
       from,
       oldestAt: [run.createdAt, ...servedModels.flatMap(({ firstAt }) => firstAt ?? [])].sort()[0] ?? run.createdAt,
-      isFresh: calls.called > calls.reused,
+      isFresh,
       tries: own.tries,
       partial: verdict === "CANNOT_PASS" && tally ? { hits: tally.scored - tally.losses, n: tally.scored } : undefined,
       ceilingOf: ceilings.source,
@@ -123,7 +124,7 @@ async function recordJudge(
         .filter(({ axis }) => report.decides.includes(axis))
         .map(({ axis, bar, scorecard }) => ({ axis, bar, scorecard, ceiling: ceilings.on(axis) })),
     };
-  const isUnreadable = guard === "parse" && isUnchanged && calls.called > calls.reused;
+  const isUnreadable = guard === "parse" && isUnchanged && isFresh;
   await track(store, judge.deployment, {
     key,
     source: `run ${run.id}`,
@@ -132,11 +133,7 @@ async function recordJudge(
     endpoint: held.endpoint,
     judge: judge.id,
     servedModels:
-      halt?.reason === "model-changed"
-        ? [halt.now]
-        : calls.called > calls.reused || result
-          ? servedModels.map(({ model }) => model)
-          : [],
+      halt?.reason === "model-changed" ? [halt.now] : isFresh || result ? servedModels.map(({ model }) => model) : [],
     isGone: guard === "transport" && misses.find((miss) => miss.kind === "transport")?.cause === "not-found",
     objection: isUnreadable ? "got replies that could not be read." : await fallIn(store, run, judge.name),
     result: result || null,

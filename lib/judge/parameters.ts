@@ -17,13 +17,17 @@ const REFUSED: [names: RegExp, advice: string][] = [
   [/^extra(body)?$/, "must be removed: write its parameters directly under `parameters`"],
 ];
 
-const SECRET =
-  /(api|access|secret|subscription)key|secret|password|credential|authori[sz]ation|authentication|connectionstring|^(key|(bearer|auth|access|api)?token|apibase)$|(headers|endpoint|url)$/;
+const SECRET_NAMES = [
+  /(api|access|secret|subscription)key|secret|password|credential|connectionstring/,
+  /authori[sz]ation|authentication/,
+  /^(key|(bearer|auth|access|api)?token|apibase)$/,
+  /(headers|endpoint|url)$/,
+];
 /** The keys in these parts of a JSON Schema are the fields and types of a reply, which may have any name. */
 const SCHEMA_PARTS = ["properties", "$defs", "definitions"];
 
 const holdsSecret = (name: string, value: unknown): boolean =>
-  SECRET.test(nameKey(name)) ||
+  SECRET_NAMES.some((names) => names.test(nameKey(name))) ||
   (!SCHEMA_PARTS.includes(name) &&
     Object.entries(value instanceof Object ? value : {}).some((inner) => holdsSecret(...inner)));
 

@@ -11,6 +11,10 @@ export const deploymentSchema = z.strictObject({
 });
 export type Deployment = z.infer<typeof deploymentSchema>;
 
+/** The same for all judges that share a deployment, and so its quota. */
+export const deploymentKey = ({ connection, deployment }: Deployment): string =>
+  `${connection?.toLowerCase() ?? ""}/${deployment}`;
+
 export const parametersSchema = z.strictObject({
   temperature: z.number().min(0).max(2).optional(),
   maxTokens: z.int().min(16).max(128_000).optional(),

@@ -6,7 +6,7 @@ import { whole } from "../base/wording.ts";
 import { Capacity, type Flight } from "./capacity.ts";
 import type { ModelClient } from "./client.ts";
 import { resolveConnection } from "./connection.ts";
-import type { CallParameters, Deployment, Tokens } from "./deployment.ts";
+import { type CallParameters, type Deployment, deploymentKey, type Tokens } from "./deployment.ts";
 import type { Exchange, Failure, Reply, TransportCause } from "./exchange.ts";
 import { estimateTokens, type Prompt } from "./exchange.ts";
 import { Pace, type Sent } from "./pace.ts";
@@ -206,7 +206,7 @@ export function createModels(settings: Settings, credential: () => Promise<Token
   }
 
   return (target) => {
-    const key = `${target.connection?.toLowerCase() ?? ""}/${target.deployment}`;
+    const key = deploymentKey(target);
     const model = models.get(key) ?? open(target);
     models.set(key, model);
     return model;

@@ -3,6 +3,7 @@ import type { Host } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { type Progress, progressIn } from "../judging/progress.ts";
 import { endpointOf } from "../model/connection.ts";
+import { deploymentKey } from "../model/deployment.ts";
 import { estimateDurationMs } from "../model/forecast.ts";
 import { trackRecordOf } from "../run/track-record.ts";
 import { isReference, type Spec } from "../spec/spec.ts";
@@ -44,7 +45,7 @@ function capOf({ judge, last }: JudgeLoad): number {
 
 /** Deployments work side by side, and judges on one deployment share its quota. */
 function durationOf(loads: JudgeLoad[]): number {
-  const byDeployment = groupBy(loads, ({ judge }) => JSON.stringify([judge.connection, judge.deployment]));
+  const byDeployment = groupBy(loads, ({ judge }) => deploymentKey(judge));
   const durations = Array.from(byDeployment.values(), (sharers) => {
     const calls = total(sharers, (load) => load.calls);
     const tokens = total(sharers, (load) => load.inputTokens + load.calls * capOf(load));

@@ -10,7 +10,7 @@ import type { CallParameters } from "../model/deployment.ts";
 import type { Prompt } from "../model/exchange.ts";
 import { LARGEST_CAP } from "../model/token-cap.ts";
 import { endedRun, reportOf } from "../run/reports.ts";
-import { type Run, setupIn } from "../run/run.ts";
+import { keyIn, type Run, setupIn } from "../run/run.ts";
 import { judgesOf, type Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { datasetFor } from "./start.ts";
@@ -68,7 +68,7 @@ export async function firstRequests(store: Store, spec: Spec): Promise<FirstRequ
 
 /** The run asked again when its own cap cut a reply off. Whoever uses the request will not, so they need that room. */
 async function capForEveryUnit(store: Store, run: Run, judge: CalledJudge, usual: number): Promise<number> {
-  const key = run.judges.find(({ name }) => name === judge.name)?.key;
+  const key = keyIn(run, judge.name);
   if (key === undefined || judge.fixedParameters.maxTokens !== undefined) return usual;
   const judgments = [...(await readJudgments(store, run.id, key)).values()];
   return Math.min(

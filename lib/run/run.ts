@@ -82,9 +82,12 @@ export function runJudgesOf(judges: Judge[], settings: Settings): RunJudge[] {
   });
 }
 
+export const keyIn = (run: Run, name: string): string | undefined =>
+  run.judges.find((judge) => judge.name === name)?.key;
+
 /** What the probe found of one of a run's judges; null if it was never reached. */
 export async function setupIn(store: Store, run: Run, name: string): Promise<Setup | null> {
-  const key = run.judges.find((judge) => judge.name === name)?.key;
+  const key = keyIn(run, name);
   return (key && (await progressIn(store, run.id).find(key))?.setup) || null;
 }
 
