@@ -41,9 +41,12 @@ export function plainText(text: Text): string {
 export const textDigest = (text: Text): string =>
   typeof text === "string" ? sha256(text) : `turns ${sha256(JSON.stringify(text))}`;
 
+/** Single spaces are left unmatched, since replacing each with itself took most of the time of loading a file. */
+const ODD_SPACE = /\s{2,}|[^\S ]/g;
+
 /** A text without the differences that a reader would not count: Unicode forms, letter case and white space. */
 export const comparable = (text: Text): string =>
-  plainText(text).normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+  plainText(text).normalize("NFKC").toLowerCase().replace(ODD_SPACE, " ").trim();
 
 /** A text's own words, without the roles of its turns. */
 export const stringsIn = (text: Text | undefined = []): string[] =>

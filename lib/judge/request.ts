@@ -68,16 +68,19 @@ const tagOf = (column: Column): string =>
     ? column.name.replace(/.$/, (side) => side.toUpperCase())
     : column.name.replace(/[^\p{L}\p{M}\p{N}]+/gu, "_");
 
-function showUnit(columns: Column[], fill: Fill): string {
-  const parts = columns.flatMap((column) => {
-    const text = fill(column);
-    return text === undefined ? [] : { tag: tagOf(column), text: plainText(text) };
-  });
-  // Texts go in unaltered, so one that holds a closing tag gets tags that it cannot have foreseen.
-  const tags = ["reference", "response", ...columns.map(tagOf)];
-  const holdsTag = parts.some(({ text }) => tags.some((tag) => text.includes(`</${tag}`)));
-  const suffix = holdsTag ? `_${digest(parts.map(({ text }) => text).sort()).slice(0, 6)}` : "";
-  return parts.map(({ tag, text }) => `<${tag}${suffix}>\n${text}\n</${tag}${suffix}>`).join("\n\n");
+function unitLayout(columns: Column[]): (fill: Fill) => string {
+  const tagged = columns.map((column) => ({ column, tag: tagOf(column) }));
+  const closing = new RegExp(`</(reference|response|${tagged.map(({ tag }) => tag).join("|")})`);
+  return (fill) => {
+    const parts = tagged.flatMap(({ column, tag }) => {
+      const text = fill(column);
+      return text === undefined ? [] : { tag, text: plainText(text) };
+    });
+    // Texts go in unaltered, so one that holds a closing tag gets tags that it cannot have foreseen.
+    const holdsTag = parts.some(({ text }) => closing.test(text));
+    const suffix = holdsTag ? `_${digest(parts.map(({ text }) => text).sort()).slice(0, 6)}` : "";
+    return parts.map(({ tag, text }) => `<${tag}${suffix}>\n${text}\n</${tag}${suffix}>`).join("\n\n");
+  };
 }
 
 /** The default request: the rubric, and then the unit's texts in tags. */
@@ -91,10 +94,11 @@ export function promptTemplate(
   const system = request ? [rubric, MATERIAL_ONLY, request.words].join("\n\n") : rubric;
   const schema = request?.schema ?? null;
   const columns = columnsOf(brief);
+  const showUnit = unitLayout(columns);
   const layOut = (fill: Fill): Prompt => ({
     messages: [
       { role: "system", content: system },
-      { role: "user", content: showUnit(columns, fill) },
+      { role: "user", content: showUnit(fill) },
     ],
     schema,
   });
@@ -102,7 +106,7 @@ export function promptTemplate(
     isField(column, "reference") && brief.columns?.reference === undefined ? undefined : `{{${column.name}}}`;
   return {
     ...showing(columns, layOut),
-    version: digest([{ system, user: showUnit(columns, madeUp), schema }, patterns]),
+    version: digest([{ system, user: showUnit(madeUp), schema }, patterns]),
     unfilled: layOut(placeholder),
     instructions: system,
   };

@@ -6,7 +6,7 @@ import { unlessPromptWasCut } from "./cut-prompt.ts";
 import type { Dialect } from "./deployment.ts";
 import type { Exchange, Quota } from "./exchange.ts";
 import { messagesApi } from "./messages/client.ts";
-import { NoResponse } from "./post.ts";
+import { NoResponse, post, type WholeResponse } from "./post.ts";
 import type { ModelCall, Protocol } from "./protocol.ts";
 import { readResponse } from "./read-response.ts";
 import { type Redactor, redactor } from "./redact.ts";
@@ -39,6 +39,23 @@ function signInTo({ auth }: Connection, credential: () => Promise<TokenCredentia
   };
 }
 
+function send(connection: Connection, protocol: Protocol, secret: string, call: ModelCall): Promise<WholeResponse> {
+  const { auth, query } = connection;
+  if (protocol === messagesApi && call.parameters.responseFormat === "json_object") {
+    throw new NoResponse("rejected", "The Messages API has no response format json_object.", false);
+  }
+  const headers = {
+    "content-type": "application/json",
+    accept: "application/json",
+    "user-agent": "judgeproof",
+    ...protocol.headersOf(auth, secret),
+    // Only the v1 API takes a key as a bearer token. Gateways and the dated API want this header.
+    ...(auth.kind === "key" && auth.isAzure && { "api-key": secret }),
+  };
+  const url = [protocol.urlOf(connection, call.deployment), new URLSearchParams(query).toString()].filter(Boolean);
+  return post(url.join("?"), headers, JSON.stringify(protocol.bodyOf(call)), call.timeoutMs);
+}
+
 /** One request, one result, no retries: those belong to the caller, which also paces them. */
 export function modelClient(connection: Connection, credential: () => Promise<TokenCredential>): ModelClient {
   const signIn = signInTo(connection, credential);
@@ -49,7 +66,7 @@ export function modelClient(connection: Connection, credential: () => Promise<To
     let secret = "none";
     try {
       secret = await signIn();
-      const response = await protocol.send(connection, secret, call);
+      const response = await send(connection, protocol, secret, call);
       const exchange = unlessPromptWasCut(withoutFalseUsage(readResponse(response, protocol)), call.prompt);
       return { exchange: redactors.memo(secret)(exchange), quota: quotaOf(response.headers) };
     } catch (error) {

@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import type { Settings } from "../base/settings.ts";
 import { whole } from "../base/wording.ts";
 import { Capacity, type Flight } from "./capacity.ts";
-import type { ModelClient } from "./client.ts";
+import { type ModelClient, modelClient } from "./client.ts";
 import { resolveConnection } from "./connection.ts";
 import { type CallParameters, type Deployment, deploymentKey, type Tokens } from "./deployment.ts";
 import type { Exchange, Failure, Reply, TransportCause } from "./exchange.ts";
@@ -84,14 +84,14 @@ export class Model {
   readonly pace = new Pace();
   readonly isMessagesOnly: boolean;
   readonly #capacity = new Capacity();
-  readonly #client: Promise<ModelClient>;
+  readonly #client: ModelClient;
   readonly #deployment: string;
   #queue: Promise<unknown> = Promise.resolve();
   #slowestMs: number | undefined;
   /** Wakes the call that is next in turn, when it waits for another to end. */
   #wake: (() => void) | undefined;
 
-  constructor(client: Promise<ModelClient>, deployment: string, isMessagesOnly: boolean) {
+  constructor(client: ModelClient, deployment: string, isMessagesOnly: boolean) {
     this.#client = client;
     this.#deployment = deployment;
     this.isMessagesOnly = isMessagesOnly;
@@ -127,13 +127,12 @@ export class Model {
   async #askOnce(question: Question): Promise<Tried> {
     const { prompt, parameters } = question;
     const tokens = estimateTokens(prompt) + parameters.maxTokens;
-    const client = await this.#client;
     const turn = await this.#takeTurn(tokens, question);
     if ("kind" in turn) return turn;
 
     const { sent, flight } = turn;
     const call = { deployment: this.#deployment, prompt, parameters, timeoutMs: flight.timeoutMs };
-    const { exchange, quota } = await client(call);
+    const { exchange, quota } = await this.#client(call);
     const now = performance.now();
     const latencyMs = Math.round(now - sent.at);
     this.#endFlight(flight, exchange, latencyMs);
@@ -200,9 +199,7 @@ export function createModels(settings: Settings, credential: () => Promise<Token
 
   function open({ connection: name, deployment }: Deployment): Model {
     const connection = resolveConnection(settings, name);
-    // The SDK is loaded with the first model, so that commands which call none start sooner.
-    const client = import("./client.ts").then(({ modelClient }) => modelClient(connection, credential));
-    return new Model(client, deployment, connection.isMessagesOnly);
+    return new Model(modelClient(connection, credential), deployment, connection.isMessagesOnly);
   }
 
   return (target) => {

@@ -1,7 +1,6 @@
 import type { Connection } from "./connection.ts";
 import type { CallParameters } from "./deployment.ts";
 import type { ChatMessage, Exchange, Prompt } from "./exchange.ts";
-import type { WholeResponse } from "./post.ts";
 
 export interface ModelRequest {
   deployment: string;
@@ -19,8 +18,9 @@ export type RequestBody = { messages: ChatMessage[] } & Record<string, unknown>;
 export interface Protocol {
   name: "chat-completions" | "messages";
   bodyOf(request: ModelRequest): RequestBody;
-  /** `secret` is the connection's key or an Entra token. It throws `NoResponse` when no response arrives. */
-  send(connection: Connection, secret: string, call: ModelCall): Promise<WholeResponse>;
+  urlOf(connection: Connection, deployment: string): string;
+  /** `secret` is the connection's key or an Entra token. */
+  headersOf(auth: Connection["auth"], secret: string): Record<string, string>;
   /** Undefined when the body is not one of this protocol's replies. */
   read(body: unknown): Exchange | undefined;
 }

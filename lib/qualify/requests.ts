@@ -6,6 +6,7 @@ import { leftOutFor } from "../judge/left-out.ts";
 import { messagesSchema } from "../judge/messages.ts";
 import { readJudgments } from "../judging/judgments.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { protocolOf } from "../model/client.ts";
 import type { CallParameters } from "../model/deployment.ts";
 import type { Prompt } from "../model/exchange.ts";
 import { LARGEST_CAP } from "../model/token-cap.ts";
@@ -37,13 +38,7 @@ export const qualifiedRequestSchema = requestSchema.extend({
 });
 export type QualifiedRequest = z.infer<typeof qualifiedRequestSchema>;
 
-async function requestOf(
-  judge: CalledJudge,
-  prompt: Prompt,
-  parameters: CallParameters,
-): Promise<z.infer<typeof requestSchema>> {
-  // The protocols bring the SDK, which every other command would have to wait for.
-  const { protocolOf } = await import("../model/client.ts");
+function requestOf(judge: CalledJudge, prompt: Prompt, parameters: CallParameters): z.infer<typeof requestSchema> {
   const { name: protocol, bodyOf } = protocolOf(parameters.dialect);
   return { judge: judge.name, protocol, body: bodyOf({ deployment: judge.deployment, prompt, parameters }) };
 }
@@ -59,7 +54,7 @@ export async function firstRequests(store: Store, spec: Spec): Promise<FirstRequ
     const unit = units.find((candidate) => !isLeftOut(candidate));
     if (!unit) continue;
     for (const order of judge.orders) {
-      const request = await requestOf(judge, judge.template.for(unit, order), judge.firstParameters);
+      const request = requestOf(judge, judge.template.for(unit, order), judge.firstParameters);
       requests.push({ ...request, unit: unit.id, order });
     }
   }
@@ -97,7 +92,7 @@ export async function qualifiedRequest(store: Store, id: string, name: string): 
   const maxTokens = await capForEveryUnit(store, run, judge, setup.parameters.maxTokens);
   return {
     run: id,
-    ...(await requestOf(judge, judge.template.unfilled, { ...setup.parameters, maxTokens })),
+    ...requestOf(judge, judge.template.unfilled, { ...setup.parameters, maxTokens }),
     servedModel: setup.servedModel,
     promptVersion: judge.template.version,
     axes: spec.axes,

@@ -1,7 +1,4 @@
-// Anthropic's SDK is not used: it is 38 MB, and all that is needed of it is one POST.
-import type { Connection } from "../connection.ts";
-import { NoResponse, post, type WholeResponse } from "../post.ts";
-import type { ModelCall, ModelRequest, Protocol, RequestBody } from "../protocol.ts";
+import type { ModelRequest, Protocol, RequestBody } from "../protocol.ts";
 import { readMessage } from "./read-message.ts";
 
 /** The version that Microsoft documents for Foundry. */
@@ -31,23 +28,13 @@ function bodyOf({ deployment, prompt: { messages, schema }, parameters }: ModelR
   };
 }
 
-function signInHeaders({ auth }: Connection, secret: string): Record<string, string> {
-  if (auth.kind === "entra") return { authorization: `Bearer ${secret}` };
-  return { "x-api-key": secret, ...(auth.kind === "key" && auth.isAzure && { "api-key": secret }) };
-}
-
-async function send(connection: Connection, secret: string, call: ModelCall): Promise<WholeResponse> {
-  if (call.parameters.responseFormat === "json_object") {
-    throw new NoResponse("rejected", "The Messages API has no response format json_object.", false);
-  }
-  const url = new URL(connection.messagesUrl);
-  url.search = new URLSearchParams(connection.query).toString();
-  const headers = {
-    "content-type": "application/json",
+export const messagesApi: Protocol = {
+  name: "messages",
+  bodyOf,
+  urlOf: ({ messagesUrl }) => messagesUrl,
+  headersOf: ({ kind }, secret) => ({
     "anthropic-version": API_VERSION,
-    ...signInHeaders(connection, secret),
-  };
-  return post(url.href, headers, JSON.stringify(bodyOf(call)), call.timeoutMs);
-}
-
-export const messagesApi: Protocol = { name: "messages", bodyOf, send, read: readMessage };
+    ...(kind === "entra" ? { authorization: `Bearer ${secret}` } : { "x-api-key": secret }),
+  }),
+  read: readMessage,
+};
