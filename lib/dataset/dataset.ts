@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
+import { listed, quoted } from "../base/wording.ts";
 import { labelSchema } from "./label.ts";
 import { kindSchema } from "./unit.ts";
 
@@ -61,3 +63,21 @@ export type DatasetSummary = z.infer<typeof datasetSummarySchema>;
 /** Lines for the user to put in the spec, each option in YAML. */
 export const specLines = (...options: string[]): string =>
   ["dataset:", "  path: YOUR_FILE", ...options.map((option) => `  ${option}`)].map((line) => `\n  ${line}`).join("");
+
+/** A file with no labels can be labelled or graded, but no judge can be tested against it. */
+export function refuseIfUnlabelled({ units, kind, kept, columns }: DatasetSummary): void {
+  if (units > 0) return;
+  const field = kind === "pairwise" ? "winner" : "label";
+  const column = columns[field];
+  const cause = column ? `No row has a label in ${quoted(column)}.` : "No column of labels was found.";
+  const mapping = specLines(`columns: { ${field}: YOUR_COLUMN }`);
+  const advice = [
+    `${cause} A judge is qualified against trusted labels.`,
+    "To have people label the file: judgeproof label FILE --raters NAME,NAME",
+    "To have a judge that is already qualified grade it: judgeproof grade RUN JUDGE FILE",
+    ...(kept.length > 0
+      ? [`If the labels are in one of ${listed(kept.map(quoted), 30)}, name that column:${mapping}`]
+      : []),
+  ];
+  throw new Refusal("invalid", advice.join("\n"), [{ field: `dataset.columns.${field}`, message: "holds no label" }]);
+}

@@ -41,6 +41,7 @@ export function readUnits({ columns, rows, ...table }: Table, options: DatasetOp
 
   const problems = [...table.problems];
   const reading: Reading = { kind, layout, units: [], unlabelled: [], leftOut: [], notes };
+  const unreadable: Problem[] = [];
   rows.forEach((row, index) => {
     let lacksLabel = false;
     try {
@@ -49,11 +50,12 @@ export function readUnits({ columns, rows, ...table }: Table, options: DatasetOp
     } catch (error) {
       if (!(error instanceof BadRow)) throw error;
       if (lacksLabel) reading.leftOut.push(row);
-      else problems.push({ field: row.place, message: error.message });
+      (lacksLabel ? unreadable : problems).push({ field: row.place, message: error.message });
     }
   });
   if (problems.length > 0) throw badRows(problems, labels.advice() || (options.raters ? raters.advice() : ""));
-  refuseIfUnusable(reading);
+  if (unreadable.length === rows.length) throw badRows(unreadable, "");
+  refuseIfPromptIsMissed(reading);
   return reading;
 }
 
@@ -82,12 +84,10 @@ function badRows(problems: Problem[], advice: string): Refusal {
   return new Refusal("invalid", `${counted(problems.length, "row")} of the dataset cannot be read.${advice}`, inOrder);
 }
 
-function refuseIfUnusable({ layout, units }: Reading): void {
-  if (units.length === 0) {
-    throw new Refusal("invalid", `No row has a label: ${listed([...layout.labels.values()])} holds none.`);
-  }
-  // Judging without the prompt, because its column went unrecognised, would waste the whole run.
-  if (layout.fields.prompt === undefined && layout.unused.length > 0 && units.every(({ prompt }) => prompt === "")) {
+/** Judging without the prompt, because its column went unrecognised, would waste the whole run. */
+function refuseIfPromptIsMissed({ layout, units, unlabelled }: Reading): void {
+  const hasPrompts = [units, unlabelled].some((rows) => rows.some(({ prompt }) => prompt !== ""));
+  if (layout.fields.prompt === undefined && layout.unused.length > 0 && !hasPrompts) {
     const example = specLines("columns: { prompt: YOUR_COLUMN }");
     const unused = listed(layout.unused.map(quoted), 30);
     throw new Refusal(

@@ -23,7 +23,7 @@ export function summarise(
   const axes = named.filter((axis) => units.some(({ labels }) => Object.hasOwn(labels, axis)));
   return {
     kind,
-    shape: source.shape ?? shapeOf(layout, units),
+    shape: source.shape ?? shapeOf(layout, units.length > 0 ? units : reading.unlabelled),
     units: units.length,
     axes,
     scale: scale ?? null,
@@ -104,14 +104,15 @@ function cautions({ table, shape }: Source, { layout, units, unlabelled, leftOut
         ]
       : [];
   const rowsOf = (some: LabelledUnit[]): Row[] => some.flatMap(({ row }) => table.rows[row] ?? []);
-  const where = (test: (unit: LabelledUnit) => boolean): Row[] => rowsOf(units.filter(test));
+  const all = [...units, ...unlabelled].sort((one, other) => one.row - other.row);
+  const where = (test: (unit: LabelledUnit) => boolean): Row[] => rowsOf(all.filter(test));
   const textColumns = [layout.fields.prompt, ...responseFields(layout.form).map((field) => layout.fields[field])];
   const hasTypedCell = (row: Row): boolean =>
     textColumns.some((column) => typeof cellOf(row, column) === "number" || cellOf(row, column) instanceof Date);
-  const hasPrompts = units.some(({ prompt }) => prompt !== "");
+  const hasPrompts = all.some(({ prompt }) => prompt !== "");
 
   const notes = [
-    ...note("with no label, kept but not scored", rowsOf(unlabelled)),
+    ...note("with no label, kept but not scored", units.length > 0 ? rowsOf(unlabelled) : []),
     ...note("with no label and no readable text, left out", leftOut),
     ...note("with an empty prompt", hasPrompts ? where(({ prompt }) => prompt === "") : []),
     ...note(

@@ -1,6 +1,7 @@
 import { type Problem, Refusal } from "../base/refusal.ts";
 import type { Settings } from "../base/settings.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
+import { refuseIfUnlabelled } from "../dataset/dataset.ts";
 import { findColumn, isField, isPromptOrResponse } from "../judge/columns.ts";
 import type { JudgeSpec } from "../judge/judge.ts";
 import { messageProblems, strayPlaceholder } from "../judge/messages.ts";
@@ -146,6 +147,7 @@ function judgeRules(judge: JudgeSpec, spec: Spec, { kind, kept }: DatasetSummary
 
 /** What the schema cannot see: whether the spec's parts fit each other and the dataset. Lists every problem. */
 export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
+  refuseIfUnlabelled(dataset);
   const judges = placedJudges(spec);
   const problems = broken([
     ...taskRules(spec, dataset),

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { DatasetOptions } from "../../lib/dataset/dataset.ts";
+import { refuseIfUnlabelled } from "../../lib/dataset/dataset.ts";
 import { usualLabel } from "../../lib/dataset/label-spellings.ts";
 import { fieldsOf, loadRows, pair, refusalOf, single } from "./support.ts";
 
@@ -90,7 +91,14 @@ describe("words", () => {
   test("rows with no label are counted and left out", async () => {
     const { summary, rows } = await loadRows(pairs(["", null, "a", "N/A", undefined]));
     expect([summary.unlabelled, rows.map(({ row }) => row)]).toEqual([4, [2]]);
-    expect((await refusalOf(loadRows(pairs([""])))).message).toContain("No row has a label");
+  });
+
+  test("a file with no labels loads, and a qualification on it says where to go instead", async () => {
+    const empty = await loadRows(pairs(["", ""]));
+    const absent = await loadRows([{ prompt: "q", response: "r", human: "ok" }]);
+    expect([empty.summary.units, empty.summary.unlabelled, absent.summary.unlabelled]).toEqual([0, 2, 1]);
+    expect(() => refuseIfUnlabelled(empty.summary)).toThrow(/No row has a label in "winner".*judgeproof label/s);
+    expect(() => refuseIfUnlabelled(absent.summary)).toThrow(/judgeproof grade.*"human".*label: YOUR_COLUMN/s);
   });
 
   test("options that do not suit the kind are refused", async () => {

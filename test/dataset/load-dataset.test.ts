@@ -82,7 +82,7 @@ describe("columns", () => {
 
   test("a recorded judge's column is never taken for the trusted labels", async () => {
     const rows = [{ prompt: "q", response: "r", ok_by_hand: "no", verdict: "yes" }];
-    expect(fieldsOf(await refusalOf(loadRows(rows, { keep: ["verdict"] })))).toEqual(["dataset.columns.label"]);
+    expect((await loadRows(rows, { keep: ["verdict"] })).summary).toMatchObject({ units: 0, unlabelled: 1 });
     const options = { keep: ["verdict"], columns: { label: "verdict" } };
     expect(fieldsOf(await refusalOf(loadRows(rows, options)))).toEqual(["dataset.keep"]);
   });

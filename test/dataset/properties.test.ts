@@ -109,7 +109,10 @@ test("a damaged file is loaded or refused, and never crashes the loader", async 
         const start = at % whole.length;
         const damaged = whole.slice(0, start) + insert + whole.slice(start + cut);
         const outcome = await load(name, damaged).catch((error) => error);
-        expect(outcome instanceof Refusal || outcome.units?.length > 0, String(outcome.stack)).toBe(true);
+        expect(
+          outcome instanceof Refusal || outcome.summary?.units + outcome.summary?.unlabelled > 0,
+          String(outcome.stack),
+        ).toBe(true);
       }
     }),
     { ...SEEDED, numRuns: 200 },

@@ -3,7 +3,7 @@ import type { HonoRequest } from "hono";
 import { z } from "zod";
 import { jsonString } from "../../base/json.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { datasetOptionsSchema } from "../../dataset/dataset.ts";
+import { datasetOptionsSchema, refuseIfUnlabelled } from "../../dataset/dataset.ts";
 import { datasetSchema, datasetsIn } from "../../dataset/stored.ts";
 import type { DatasetFile } from "../../dataset/table.ts";
 import { uploadDataset } from "../../labels/labelled-dataset.ts";
@@ -36,7 +36,7 @@ export const datasetRoutes = router()
   .openapi(
     createRoute({
       operationId: "uploadDataset",
-      summary: "Store a labelled dataset: one file as the body, or a set of archives as a form.",
+      summary: "Store a dataset: one file as the body, or a set of archives as a form.",
       method: "post",
       path: "/datasets",
       request: {
@@ -97,6 +97,7 @@ export const datasetRoutes = router()
     }),
     async (c) => {
       const { summary } = await datasetsIn(c.env.host.store).get(c.req.valid("param").id);
+      refuseIfUnlabelled(summary);
       const { path, deployments } = c.req.valid("query");
       return c.text(starterSpec(path, summary, deployments.split(",").filter(Boolean)), 200);
     },

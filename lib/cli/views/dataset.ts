@@ -16,9 +16,13 @@ export function describeDataset(name: string, summary: DatasetSummary): string {
     counted(duplicates, "duplicate"),
     counted(unlabelled, "unlabelled row"),
   ];
+  const noun = `${kind === "passfail" ? "pass/fail" : kind} unit`;
+  const found = `columns: ${used.join(", ")}`;
+  if (units === 0)
+    return [`${name}: ${counted(unlabelled, "unlabelled row")} (${shape})`, found, ...notes].join("\n  ");
   return [
-    `${name}: ${counted(units, `${kind === "passfail" ? "pass/fail" : kind} unit`)} (${shape})`,
-    `columns: ${used.join(", ")}`,
+    `${name}: ${counted(units, noun)} (${shape})`,
+    found,
     ...Object.entries(balance).map(([axis, labels]) => `labels on ${axis}: ${pairs(labels, " × ")}`),
     counts.join(", ") + (longerWins === null ? "" : `; the longer response wins ${percent(longerWins)}`),
     ...notes,

@@ -152,7 +152,9 @@ function assignAxes(
 
 function omissions({ form, fields, labels, swappedLabels, raters, kept }: Layout, known: Problem[]): Problem[] {
   const missing = responseFields(form).filter((field) => !fields[field]);
-  if (form !== "preference" && labels.size === 0) missing.push(form === "pair" ? "winner" : "label");
+  // A file may have no labels. Where its responses are not found either, it probably has other names for everything.
+  if (missing.length > 0 && form !== "preference" && labels.size === 0)
+    missing.push(form === "pair" ? "winner" : "label");
   const problems = missing
     .map((field) => ({ field: `dataset.columns.${field}`, message: "no column was found for it" }))
     .filter(({ field }) => !known.some((problem) => problem.field === field));
