@@ -95,10 +95,10 @@ describe("words", () => {
 
   test("a file with no labels loads, and a qualification on it says where to go instead", async () => {
     const empty = await loadRows(pairs(["", ""]));
-    const absent = await loadRows([{ prompt: "q", response: "r", human: "ok" }]);
+    const absent = await loadRows([{ prompt: "q", response: "r", our_view: "ok" }]);
     expect([empty.summary.units, empty.summary.unlabelled, absent.summary.unlabelled]).toEqual([0, 2, 1]);
     expect(() => refuseIfUnlabelled(empty.summary)).toThrow(/No row has a label in "winner".*judgeproof label/s);
-    expect(() => refuseIfUnlabelled(absent.summary)).toThrow(/judgeproof grade.*"human".*label: YOUR_COLUMN/s);
+    expect(() => refuseIfUnlabelled(absent.summary)).toThrow(/judgeproof grade.*"our_view".*label: YOUR_COLUMN/s);
   });
 
   test("options that do not suit the kind are refused", async () => {
