@@ -4,7 +4,7 @@ import { ADVICE } from "../analysis/scoring/misses.ts";
 import { LIMITS } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { duration, quoted, whole } from "../base/wording.ts";
-import { publicOrigin } from "../host/links.ts";
+import { publicUrl } from "../host/links.ts";
 import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { judgeFrom, probeJudge } from "../judge/judge.ts";
@@ -111,7 +111,7 @@ export async function diagnose(services: Services, named: Deployment[]): Promise
 
   const findings = [
     stored,
-    await examine("links", () => `Start with ${publicOrigin(settings)}.`),
+    await examine("links", () => `Start with ${publicUrl(settings)}.`),
     ...(await pMap(connections, (name) =>
       examine(`connection ${name ?? "(default)"}`, () => connection(services, name)),
     )),

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Cost } from "../analysis/schema/judge.ts";
 import { Refusal } from "../base/refusal.ts";
@@ -60,6 +61,7 @@ export async function freeze(host: Host, { budget: given, ...request }: FreezeRe
   const promptVersion = promptVersionOf(spec, judge, report.dataset);
   const created = await monitorsIn(store).create(request.name, {
     frozen: { ...request, createdAt: at, spec, datasetHash: report.dataset.hash, promptVersion },
+    stamp: randomUUID(),
     baselines: [],
     standing: QUIET,
     active: null,

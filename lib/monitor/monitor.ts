@@ -73,6 +73,8 @@ export interface ActiveCheck extends z.infer<typeof requestSchema> {
 
 export interface Monitor {
   frozen: Frozen;
+  /** Its links hold this, so they open no later monitor of the same name. Older monitors and their links have none. */
+  stamp?: string;
   /** Oldest first. The last one is in force. */
   baselines: Baseline[];
   standing: Standing;

@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { moment } from "../base/wording.ts";
 import { Badge, Blocks } from "../report/html/blocks.tsx";
-import { Page } from "../report/html/page.tsx";
+import { Page, type PageScript } from "../report/html/page.tsx";
 import { type Cell, type Part, present } from "../report/view/blocks.ts";
 import { PAGES_STYLE } from "./style.ts";
 import type { Visit } from "./visit.ts";
@@ -30,12 +30,13 @@ interface LayoutProps {
   title: string;
   status?: Cell;
   details?: Details;
+  script?: PageScript;
   children?: Child;
 }
 
-export function Layout({ visit, kicker, title, status, details, children }: LayoutProps): JSX.Element {
+export function Layout({ visit, kicker, title, status, details, script, children }: LayoutProps): JSX.Element {
   return (
-    <Page title={`${title} · ${kicker}`}>
+    <Page title={`${title} · ${kicker}`} script={script}>
       {/* Hono moves a style with a precedence into the head. */}
       <style href="pages" precedence="last">
         {raw(PAGES_STYLE)}

@@ -13,7 +13,7 @@ import { CheckPage } from "./check.tsx";
 import { MonitorPage } from "./monitor.tsx";
 import { MonitorsPage } from "./monitors.tsx";
 import { invalidRequest, problemFor } from "./problem.ts";
-import { FailurePage, ForbiddenPage } from "./refused.tsx";
+import { ExpiredPage, FailurePage, ForbiddenPage, GonePage } from "./refused.tsx";
 import { renderReport } from "./render-report.ts";
 import { REFRESH_SECONDS, RunPage } from "./run.tsx";
 import { RunsPage } from "./runs.tsx";
@@ -53,21 +53,18 @@ pages.use(
     xFrameOptions: "DENY",
     // It would bind the operator's whole domain.
     strictTransportSecurity: false,
-    contentSecurityPolicy: {
-      defaultSrc: ["'none'"],
-      styleSrc: ["'unsafe-inline'"],
-      imgSrc: ["data:"],
-      formAction: ["'self'"],
-      baseUri: ["'none'"],
-      frameAncestors: ["'none'"],
-    },
+    // The rest of the policy names each page's own script, so `Page` puts it in the document. This rule cannot go there.
+    contentSecurityPolicy: { frameAncestors: ["'none'"] },
   }),
 );
 
 pages.use(async (c, next) => {
   c.header("Cache-Control", "no-store");
-  const visit = await admit(c.env.host, c.req.path.slice(MOUNT.length), c.req.query("token"));
-  if (!visit) return c.html(<ForbiddenPage />, 403);
+  const page = c.req.path.slice(MOUNT.length);
+  const visit = await admit(c.env.host, page, c.req.query("token"));
+  if (visit === "no-link") return c.html(<ForbiddenPage />, 403);
+  if (visit === "expired") return c.html(<ExpiredPage page={page} posted={c.req.method === "POST"} />, 403);
+  if (visit === "gone") return c.html(<GonePage />, 410);
   c.set("visit", visit);
   return next();
 });

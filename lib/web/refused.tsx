@@ -14,6 +14,31 @@ export function ForbiddenPage(): JSX.Element {
   );
 }
 
+/** Only someone who holds a real link to `page` sees this. */
+export function ExpiredPage({ page, posted }: { page: string; posted: boolean }): JSX.Element {
+  return (
+    <Page title="Link expired · judgeproof">
+      <h1>This link has expired</h1>
+      {posted && <p class="callout bad">What you sent just now was not saved. All that was saved earlier is kept.</p>}
+      <p>Ask whoever sent it to you for a new one. They can make it with this command:</p>
+      <pre>judgeproof link {page}</pre>
+    </Page>
+  );
+}
+
+export function GonePage(): JSX.Element {
+  return (
+    <Page title="Link withdrawn · judgeproof">
+      <h1>This link no longer opens anything</h1>
+      <p>
+        What it was made for has been deleted, or the link was revoked. It does not open a later thing of the same name.
+      </p>
+      <p>Ask whoever sent it to you for a new one. This command makes a link to all that there is now:</p>
+      <pre>judgeproof link</pre>
+    </Page>
+  );
+}
+
 /** Only a refusal is worded for the reader. Any other error may speak of storage, so it goes to the log alone. */
 export function FailurePage({ status, error }: { status: number; error: Error }): JSX.Element {
   const title = STATUS_CODES[status] ?? "Error";

@@ -1,7 +1,8 @@
-import { linkExpiry, linkSigner } from "../host/links.ts";
+import { HOME, stampsIn } from "../host/linked-pages.ts";
+import { readToken, tokenSigner } from "../host/links.ts";
 import type { Host } from "../host/services.ts";
 
-/** What a valid link lets one request do. */
+/** What a valid link lets one request do. Its addresses are relative, so they also work under a proxy's path. */
 export interface Visit {
   host: Host;
   expiresAt: Date;
@@ -11,15 +12,27 @@ export interface Visit {
   beneath(path: string): Promise<string>;
 }
 
-/** Null unless the token opens exactly this page. */
-export async function admit(host: Host, page: string, token: string | undefined): Promise<Visit | null> {
-  const expiresAt = token && (await linkExpiry(host, page, token));
-  if (!expiresAt) return null;
-  const sign = await linkSigner(host, expiresAt);
+/** Why a request is turned away. It is `gone` when the thing that the link was made for no longer has its stamp. */
+export type Denial = "no-link" | "expired" | "gone";
+
+/** Nothing but the signing secret is read until the token is known to have been made for exactly this page. */
+export async function admit(host: Host, page: string, token: string | undefined): Promise<Visit | Denial> {
+  const signed = token && (await readToken(host, page, token));
+  if (!signed) return "no-link";
+  const { stamp, expiresAt } = signed;
+  if (expiresAt <= host.now()) return "expired";
+  const stampOf = stampsIn(host.store);
+  if (stamp !== (await stampOf(page))) return "gone";
+
+  const tokenFor = await tokenSigner(host, expiresAt, stampOf);
+  const top = "../".repeat(page.split("/").length - 1);
   return {
     host,
     expiresAt,
-    here: (query) => `/view/${page}?${new URLSearchParams({ token, ...query })}`,
-    beneath: (path) => sign(`${page}/${path}`),
+    here: (query) => `?${new URLSearchParams({ token, ...query })}`,
+    async beneath(path) {
+      const target = page === HOME ? path : `${page}/${path}`;
+      return `${top}${target}?token=${await tokenFor(target)}`;
+    },
   };
 }

@@ -1,4 +1,6 @@
+import { decode } from "hono/jwt";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { monitorsIn } from "../../lib/monitor/monitor.ts";
 import type { Store } from "../../lib/store/store.ts";
 import { API_KEY, type Harness, judge, pairs, singles, startHarness } from "../support/harness.ts";
 
@@ -31,7 +33,7 @@ const textOf = async (url: string | URL) => (await fetch(url)).text();
 const post = (url: string, body: string) => fetch(url, { method: "POST", body, redirect: "manual" });
 
 async function linksOn(url: string | URL) {
-  const addresses = [...(await textOf(url)).matchAll(/href="(\/view\/[^"]+)"/g)];
+  const addresses = [...(await textOf(url)).matchAll(/href="([^"]*\?token=[^"]+)"/g)];
   return addresses.map(([, address = ""]) => new URL(address.replaceAll("&amp;", "&"), url));
 }
 
@@ -48,7 +50,7 @@ describe("a link", () => {
     }
   });
 
-  test("is refused alike when it is missing, cut short, expired or the function key, whatever exists", async () => {
+  test("is refused alike when it is missing, cut short or the function key, whatever exists", async () => {
     const harness = await started({ steady: judge() });
     const { run } = await watched(harness);
     const link = await linkTo(harness, run, 1);
@@ -61,12 +63,60 @@ describe("a link", () => {
       await fetch(`${harness.url}/view/no-such-page`),
       await fetch(`${harness.url}/view`),
     ];
-    harness.clock.aheadMs = HOUR_MS;
-    refused.push(await fetch(link));
 
     expect(refused.map(({ status }) => status)).toEqual(refused.map(() => 403));
     const bodies = new Set(await Promise.all(refused.map((response) => response.text())));
     expect([...bodies]).toEqual([expect.stringContaining("judgeproof link")]);
+  });
+
+  test("says when it has expired, and that what was sent with it was not saved", async () => {
+    const harness = await started({ steady: judge() });
+    const { spotCheck } = await watched(harness);
+    const link = await linkTo(harness, spotCheck, 1);
+    harness.clock.aheadMs = HOUR_MS;
+    const [read, sent] = [await fetch(link), await post(link, "1=agree")];
+    expect([read.status, sent.status]).toEqual([403, 403]);
+    expect(await read.text()).toMatch(/This link has expired<\/h1><p>Ask/);
+    expect(await sent.text()).toContain("was not saved");
+  });
+
+  test("never opens a later monitor of the same name, nor a page beneath it", async () => {
+    const harness = await started({ steady: judge() });
+    const early = await linkTo(harness, "monitors/tone");
+    const { monitors, monitor, spotCheck } = await watched(harness);
+    const [listed] = await linksOn(await linkTo(harness, monitors));
+    const old = [await linkTo(harness, monitor), listed, ...(await linksOn(listed))];
+    const answer = await linkTo(harness, spotCheck);
+    await harness.client.delete("monitor", "tone");
+    expect(await textOf(listed)).toContain("has been deleted");
+
+    await watched(harness);
+    for (const link of [early, ...old]) expect((await fetch(link)).status).toBe(410);
+    expect((await post(answer, "1=agree")).status).toBe(410);
+    expect((await fetch(await linkTo(harness, monitor))).status).toBe(200);
+  });
+
+  test("from before monitors had stamps opens its monitor still, and no later one", async () => {
+    const harness = await started({ steady: judge() });
+    const { monitor } = await watched(harness);
+    await monitorsIn(harness.host.store).update("tone", (draft) => delete draft.stamp);
+    const link = await linkTo(harness, monitor);
+    expect(Object.keys(decode(new URL(link).searchParams.get("token") ?? "").payload)).toEqual(["page", "exp"]);
+    expect((await fetch(link)).status).toBe(200);
+    await harness.client.delete("monitor", "tone");
+    await watched(harness);
+    expect((await fetch(link)).status).toBe(410);
+  });
+
+  test("keeps the path of the public address, and so do the links on its page", async () => {
+    const harness = await started({ steady: judge() });
+    const { monitor, check } = await watched(harness);
+    harness.settings.JUDGEPROOF_PUBLIC_URL = "https://tools.example.test/judges/";
+    const link = new URL(await linkTo(harness, monitor));
+    expect(link.pathname).toBe("/judges/view/monitors/tone");
+    const [, address] =
+      /href="([^"]*checks\/[^"]+)"/.exec(await textOf(`${harness.url}/view/${monitor}${link.search}`)) ?? [];
+    expect(new URL(address, link).pathname).toBe(`/judges/view/${check}`);
   });
 
   test("hands out links only to pages beneath it, which expire when it does", async () => {
@@ -102,8 +152,13 @@ test("pages, refusals and redirects are not cached, framed, sniffed or given as 
       "referrer-policy": "no-referrer",
       "x-frame-options": "DENY",
       "x-content-type-options": "nosniff",
-      "content-security-policy": expect.stringMatching(/^default-src 'none';.*frame-ancestors 'none'$/),
+      "content-security-policy": "frame-ancestors 'none'",
     });
+  }
+  for (const response of responses.filter(({ status }) => status !== 303)) {
+    expect(await response.text()).toMatch(
+      /<head><meta charset="utf-8"\/><meta http-equiv="Content-Security-Policy" content="default-src &#39;none&#39;;/,
+    );
   }
 });
 
