@@ -6,7 +6,7 @@ import { workflows } from "../lib/workflow/workflows.ts";
  * Raise it when a workflow's steps change. Durable would otherwise replay old histories against the new code and
  * mix up results; under a new name, a run in flight stops as interrupted and can be resumed.
  */
-const WORKFLOW_VERSION = 2;
+const WORKFLOW_VERSION = 3;
 
 export const orchestratorName = (workflow: string): string => `${workflow}V${WORKFLOW_VERSION}`;
 

@@ -1,17 +1,46 @@
 import { byCodeUnit, sha256 } from "../base/digest.ts";
+import type { Clustered } from "../stats/clusters.ts";
 import { clusterTotals } from "../stats/clusters.ts";
-import { groupBy, total } from "../stats/share.ts";
+import { countBy, groupBy, total } from "../stats/share.ts";
 import type { Unit } from "./unit.ts";
 import { comparable } from "./unit.ts";
 
-/** The same for a unit and its duplicates, whichever side each response is on. */
-function contentOf(prompt: string, context: string, { responses }: Unit): string {
+/** All of a unit that clustering looks at. It holds digests and no texts, so those of a large dataset fit in memory. */
+export interface Likeness extends Pick<Unit, "id" | "cluster"> {
+  /** These two are empty where the unit has no such text. */
+  prompt: string;
+  context: string;
+  /** The same for a unit and its duplicates, whichever side each response is on. */
+  content: string;
+}
+
+const keyOf = (text: string): string => text && sha256(text).slice(0, 12);
+
+export function likenessOf(unit: Unit): Likeness {
+  const [prompt, context] = [comparable(unit.prompt), comparable(unit.context ?? "")];
   const given = context === "" ? [prompt] : [prompt, context];
-  return sha256([...given, ...responses.map(({ text }) => comparable(text)).sort()].join("\0"));
+  const content = [...given, ...unit.responses.map(({ text }) => comparable(text)).sort()].join("\0");
+  return {
+    id: unit.id,
+    cluster: unit.cluster,
+    prompt: keyOf(prompt),
+    context: keyOf(context),
+    content: keyOf(content),
+  };
+}
+
+/**
+ * Gives what each row is about: its prompt. One prompt on every row is the task's instruction, and then the context
+ * tells the rows apart, as for summaries of one text.
+ */
+export function topicsIn(rows: Likeness[]): (row: Likeness) => string {
+  const promptsDiffer = rows.some(({ prompt }) => prompt !== rows[0]?.prompt);
+  const contextsDiffer = rows.some(({ context }) => context !== rows[0]?.context);
+  return ({ prompt, context }) => (promptsDiffer && prompt) || (contextsDiffer && context) || "";
 }
 
 /** Sets of keys that can be joined. A set goes by the name that sorts first, so the order of joining is no matter. */
-class Links {
+export class Links {
   readonly #parents = new Map<string, string>();
 
   nameOf(key: string): string {
@@ -30,44 +59,50 @@ class Links {
   }
 }
 
+/** Joins the rows that have the same key. An empty key is none. */
+function linkBy(links: Links, rows: Likeness[], keyOf: (row: Likeness) => string): void {
+  const firstWith = new Map<string, string>();
+  for (const row of rows) {
+    const key = keyOf(row);
+    const first = firstWith.get(key);
+    if (first !== undefined) links.join(`b${first}`, `b${row.content}`);
+    else if (key !== "") firstWith.set(key, row.content);
+  }
+}
+
 /**
- * Gives a cluster to the units that are not independent. Duplicates always share one. So do units with the same id or
- * prompt, unless the rows were declared independent. A cluster that the file's own column gives is never changed.
+ * Gives a cluster to the rows that are not independent. Duplicates always share one. So do rows with the same id or
+ * topic, unless they were declared independent. A cluster that the file's own column gives is never changed.
  */
-export function withClusters<U extends Unit>(units: U[], column: string | undefined): U[] {
-  const rows = units.map((unit) => {
-    const [prompt, context] = [comparable(unit.prompt), comparable(unit.context ?? "")];
-    return { unit, prompt, context, content: contentOf(prompt, context, unit) };
-  });
-  const isSettled = ({ cluster }: Unit): boolean => Boolean(column) && cluster !== undefined;
-  // One prompt on every row is the task's instruction.
-  const promptsDiffer = rows.some(({ prompt }) => prompt !== rows[0]?.prompt);
-  const contextsDiffer = rows.some(({ context }) => context !== rows[0]?.context);
-  const copies = groupBy(rows, ({ content }) => content);
+export function clustersOf(rows: Likeness[], column: string | undefined): Clustered[] {
+  const isSettled = ({ cluster }: Likeness): boolean => Boolean(column) && cluster !== undefined;
+  const open = rows.filter((row) => !isSettled(row));
 
-  // The prefixes make a given name sort before a digest, and a digest before the other keys.
+  // The prefixes make a given name sort before a digest.
   const links = new Links();
-  for (const { unit, prompt, context, content } of rows.filter(({ unit }) => !isSettled(unit))) {
-    if (unit.cluster !== undefined) links.join(`b${content}`, `a${unit.cluster}`);
-    if (column === "") continue;
-    links.join(`b${content}`, `id ${unit.id.replace(/~\d+$/, "")}`);
-    if (promptsDiffer && prompt !== "") links.join(`b${content}`, `prompt ${sha256(prompt)}`);
-    // Where the prompt does not tell units apart, the context is what they are about, as for summaries of one text.
-    else if (contextsDiffer && context !== "") links.join(`b${content}`, `context ${sha256(context)}`);
+  for (const { content, cluster } of open) if (cluster !== undefined) links.join(`b${content}`, `a${cluster}`);
+  if (column !== "") {
+    linkBy(links, open, ({ id }) => id.replace(/~\d+$/, ""));
+    linkBy(links, open, topicsIn(rows));
   }
-  for (const [content, same] of copies) {
-    const [given] = same.flatMap(({ unit }) => (isSettled(unit) ? `a${unit.cluster}` : [])).sort(byCodeUnit);
-    if (given !== undefined) links.join(`b${content}`, given);
+  for (const [content, same] of groupBy(rows.filter(isSettled), ({ content }) => content)) {
+    links.join(`b${content}`, `a${same.map(({ cluster = "" }) => cluster).sort(byCodeUnit)[0]}`);
   }
 
-  const sets = groupBy(rows, ({ content }) => links.nameOf(`b${content}`));
-  return rows.map(({ unit, content }) => {
-    const name = links.nameOf(`b${content}`);
-    const isAlone = name.startsWith("b") && sets.get(name)?.length === 1;
+  const copies = countBy(rows, ({ content }) => content);
+  const sizes = countBy(rows, ({ content }) => links.nameOf(`b${content}`));
+  return rows.map((row) => {
+    const name = links.nameOf(`b${row.content}`);
+    const isAlone = name.startsWith("b") && sizes.get(name) === 1;
     const found = name.startsWith("a") ? name.slice(1) : `rows like ${name.slice(1, 11)}`;
-    const { length } = copies.get(content) ?? [];
-    return { ...unit, ...(!isAlone && !isSettled(unit) && { cluster: found }), ...(length > 1 && { copies: length }) };
+    const alike = copies.get(row.content) ?? 1;
+    return { ...(!isAlone && { cluster: isSettled(row) ? row.cluster : found }), ...(alike > 1 && { copies: alike }) };
   });
+}
+
+export function withClusters<U extends Unit>(units: U[], column: string | undefined): U[] {
+  const clusters = clustersOf(units.map(likenessOf), column);
+  return units.map((unit, place) => ({ ...unit, ...clusters[place] }));
 }
 
 /** As the statistics count them: beside any cluster, a unit with none is a cluster of its own. */

@@ -30,6 +30,10 @@ export interface Assignment {
   judge: CalledJudge;
   dataset: Dataset;
   includes(index: number): boolean;
+  /** A test leaves out the units that the judge wrote, or that its instructions quote. */
+  isTest: boolean;
+  /** A wave's calls are made in one activity, and not in one each. */
+  isBatched: boolean;
   /** The axis whose answers the stop rule is shown. */
   axis: string;
   guards: Guards;

@@ -9,6 +9,7 @@ import { waveSize } from "./wave-size.ts";
 
 export interface Checkpoint extends JudgeRef {
   lane: number;
+  isBatched: boolean;
   /** The number of the wave that is asked for. */
   wave: number;
   /** Of this lane's wave before. */
@@ -43,8 +44,8 @@ export async function checkpoint(services: Services, input: Checkpoint, assignme
 
     delete progress.claims[input.lane];
     const callsPerMinute = models(assignment.judge).pace.perMinute(progress.tokensPerCall);
-    const size = waveSize({ assignment, progress, callsPerMinute });
     const from = progress.nextUnclaimed;
+    const size = waveSize({ assignment, progress, callsPerMinute }, todo.length - from);
     progress.nextUnclaimed = wanted && !progress.halt ? Math.min(todo.length, from + size) : from;
     progress.claims[input.lane] = { wave: input.wave, from, to: progress.nextUnclaimed };
     return { claim: progress.claims[input.lane], halted: halt?.reason, hasNewCap };

@@ -24,18 +24,31 @@ function supersedes(candidate: Judgment, held: Judgment): boolean {
   return heldIsLost ? !isLost || isLater : !isLost && !isLater;
 }
 
-/** One judgment per unit and order, over all executions, by `judgmentKey`. */
-export async function readJudgments(store: Store, run: string, judge: string): Promise<Map<string, Judgment>> {
+/** For a reader of very many judgments that shows none of them. A miss keeps its reply, which explains it. */
+export const withoutTexts = (judgment: Judgment): Judgment =>
+  judgment.outcome.kind === "verdict"
+    ? { ...judgment, reply: null, promptVersion: null, outcome: { ...judgment.outcome, rationale: null } }
+    : judgment;
+
+/** One judgment per unit and order, over all executions, by `judgmentKey`. `kept` gives what to hold of each. */
+export async function readJudgments(
+  store: Store,
+  run: string,
+  judge: string,
+  kept = (judgment: Judgment): Judgment => judgment,
+): Promise<Map<string, Judgment>> {
   const judgments = new Map<string, Judgment>();
-  const [own, batches] = await Promise.all([
+  const [own, reused] = await Promise.all([
     store.logs.scan(judgmentLog(run, judge)),
     store.logs.scan(reusedLog(run, judge)),
   ]);
-  const reused = batches.flatMap((text) => decode<{ judgments: Judgment[] }>(text).judgments);
-  for (const judgment of [...reused, ...own.map((text) => decode<Judgment>(text))]) {
-    const key = judgmentKey(judgment.unit, judgment.order);
-    const held = judgments.get(key);
-    if (!held || supersedes(judgment, held)) judgments.set(key, judgment);
+  for (const text of [...reused, ...own]) {
+    const stored = decode<Judgment | { judgments: Judgment[] }>(text);
+    for (const judgment of "judgments" in stored ? stored.judgments : [stored]) {
+      const key = judgmentKey(judgment.unit, judgment.order);
+      const held = judgments.get(key);
+      if (!held || supersedes(judgment, held)) judgments.set(key, kept(judgment));
+    }
   }
   return judgments;
 }

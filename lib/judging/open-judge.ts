@@ -71,7 +71,7 @@ export async function openJudge(
   services: Services,
   ref: JudgeRef,
   assignment: Assignment,
-): Promise<{ lanes: number[] }> {
+): Promise<{ lanes: number[]; isBatched: boolean }> {
   const records = progressIn(services.store, ref.run);
   const id = ref.judge;
   const before = await records.find(id);
@@ -86,5 +86,6 @@ export async function openJudge(
   const progress = await records.get(id);
   const { halt, setup, planned, tally } = progress;
   services.log("info", "judge opened", { ...ref, calls: planned - tally.called, halt: halt?.reason ?? null });
-  return { lanes: setup && !halt && tally.called < planned ? [...Array(lanesFor(progress)).keys()] : [] };
+  const lanes = setup && !halt && tally.called < planned ? [...Array(lanesFor(progress)).keys()] : [];
+  return { lanes, isBatched: assignment.isBatched };
 }

@@ -2,10 +2,18 @@ import type { NotAsked } from "../model/model.ts";
 import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
-interface Place {
-  log: string;
-  key: string;
+/** Where an answer is kept. */
+export interface Place<T> {
+  id: string;
+  find(): Promise<T | undefined>;
+  save(answer: T): Promise<void>;
 }
+
+export const logEntry = <T extends object>(store: Store, log: string, key: string): Place<T> => ({
+  id: `${log}/${key}`,
+  find: () => store.logs.get(log, key).then((text) => (text === undefined ? undefined : decode<T>(text))),
+  save: (answer) => store.logs.add(log, key, encode(answer)),
+});
 
 interface Purchases {
   /** Calls under way, and answers that storage has not yet taken. */
@@ -35,12 +43,12 @@ export async function storeCallsInFlight(store: Store): Promise<void> {
 export const isNotAsked = (result: object): result is NotAsked => "kind" in result && result.kind === "not-asked";
 
 /**
- * Activities run at least once, and calls cost money. This gives what is stored under the key, or else asks, and
+ * Activities run at least once, and calls cost money. This gives what is stored in the place, or else asks, and
  * stores the answer. A second delivery joins the first, and if storage fails, the retry saves the answer in hand.
  */
 export function payOnce<T extends object>(
   store: Store,
-  place: Place,
+  place: Place<T>,
   ask: () => Promise<T | NotAsked>,
 ): Promise<T | NotAsked> {
   const { underWay, isClosing } = purchasesFor(store);
@@ -53,15 +61,14 @@ export function payOnce<T extends object>(
 
 async function findOrPay<T extends object>(
   store: Store,
-  { log, key }: Place,
+  { id, find, save }: Place<T>,
   ask: () => Promise<T | NotAsked>,
 ): Promise<T | NotAsked> {
   const answers = purchasesFor(store).unsaved;
-  const id = `${log}/${key}`;
 
   const findOrAsk = async (): Promise<{ result: T | NotAsked; isNew: boolean }> => {
-    const stored = await store.logs.get(log, key);
-    return stored === undefined ? { result: await ask(), isNew: true } : { result: decode<T>(stored), isNew: false };
+    const stored = await find();
+    return stored === undefined ? { result: await ask(), isNew: true } : { result: stored, isNew: false };
   };
   const pending = (answers.get(id) as ReturnType<typeof findOrAsk> | undefined) ?? findOrAsk();
   answers.set(id, pending);
@@ -70,7 +77,7 @@ async function findOrPay<T extends object>(
     throw error;
   });
 
-  if (isNew && !isNotAsked(result)) await store.logs.add(log, key, encode(result));
+  if (isNew && !isNotAsked(result)) await save(result);
   answers.delete(id);
   return result;
 }

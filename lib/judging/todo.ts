@@ -6,7 +6,7 @@ import { storeCache } from "../store/cache.ts";
 import { encode, readBlob } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
-import { type Call, callOf, judgmentKey, readJudgments } from "./judgments.ts";
+import { type Call, callOf, judgmentKey, readJudgments, withoutTexts } from "./judgments.ts";
 import type { Counts } from "./progress.ts";
 import { type CallResult, countUnit, emptyTally, resultOf } from "./progress.ts";
 
@@ -28,8 +28,8 @@ export async function surveyWork(
   setup: Setup | null,
 ): Promise<Survey> {
   const { judge, dataset, includes, axis, stopRule } = assignment;
-  const stored = await readJudgments(store, ref.run, ref.judge);
-  const leftOut = leftOutFor(judge, setup?.servedModel ?? null);
+  const stored = await readJudgments(store, ref.run, ref.judge, withoutTexts);
+  const leftOut = assignment.isTest ? leftOutFor(judge, setup?.servedModel ?? null) : () => false;
   const tally = emptyTally();
   const todo: Call[] = [];
   const asked: number[] = [];

@@ -24,12 +24,23 @@ interface Situation {
 }
 
 /** Enough to keep the quota busy while lanes wait for slow calls and checkpoints, and no more. */
-function forQuota({ assignment, progress, callsPerMinute }: Situation): number {
+export function laneShare({ assignment, progress, callsPerMinute }: Situation): number {
   const busyMs = Math.max(5000, 4 * progress.latencyMs);
   const wanted = Number.isFinite(callsPerMinute) ? (callsPerMinute * busyMs) / 60_000 : CALLS_AT_ONCE_WITHOUT_QUOTA;
   const share = Math.min(wanted, CALLS_AT_ONCE / assignment.judgesAtOnce) / lanesFor(progress);
   // The first lanes back take a double share, so that a small run need not wait for the slower ones.
   return progress.tally.called <= 2 * LANES ? 2 * share : share;
+}
+
+/** A batch works through this many of its lane's shares, so that the engine has few steps to store. */
+const SHARES_IN_A_BATCH = 8;
+
+/** The last batches are smaller, so that the lanes end together. */
+function forQuota(situation: Situation, unclaimed: number): number {
+  const share = laneShare(situation);
+  return situation.assignment.isBatched
+    ? Math.max(share, Math.min(SHARES_IN_A_BATCH * share, unclaimed / LANES))
+    : share;
 }
 
 /** A judge earns its calls in flight by answering. One that is heading for a guard gets few. */
@@ -50,8 +61,8 @@ function forStoppingEarly({ assignment, progress }: Situation): number {
 }
 
 /** The calls in a lane's next wave: whole units, and at least one. */
-export function waveSize(situation: Situation): number {
-  const calls = Math.min(forQuota(situation), forGuards(situation), forStoppingEarly(situation));
+export function waveSize(situation: Situation, unclaimed: number): number {
+  const calls = Math.min(forQuota(situation, unclaimed), forGuards(situation), forStoppingEarly(situation));
   const orders = situation.assignment.judge.orders.length;
   return Math.max(1, Math.floor(calls / orders)) * orders;
 }

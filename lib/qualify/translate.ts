@@ -10,7 +10,7 @@ import { type Column, cellIn, isField } from "../judge/columns.ts";
 import { columnsShownTo } from "../judge/shown.ts";
 import type { RunRef } from "../judging/assignment.ts";
 import { findLedger } from "../judging/budget.ts";
-import { payOnce } from "../judging/pay-once.ts";
+import { logEntry, payOnce } from "../judging/pay-once.ts";
 import { labelledUnits, saveDataset } from "../labels/labelled-dataset.ts";
 import type { CallParameters } from "../model/deployment.ts";
 import type { Prompt } from "../model/exchange.ts";
@@ -142,7 +142,9 @@ export async function translateUnit(
   };
   const passages = passagesOf(await unitAt(store, run.spec.dataset, ref.unit), await columnsToTranslate(store, run));
   await Promise.all(
-    passages.map((passage) => payOnce(store, { log: logOf(run.id), key: digest(passage) }, () => ask(passage))),
+    passages.map((passage) =>
+      payOnce(store, logEntry<Translated>(store, logOf(run.id), digest(passage)), () => ask(passage)),
+    ),
   );
   return { fault };
 }

@@ -41,6 +41,8 @@ export async function assignmentIn(services: Services, run: Run, ref: JudgeRef):
     judge,
     dataset,
     includes: (index) => isLabelledFor(run.spec, labelsAt(labels, index)),
+    isTest: true,
+    isBatched: false,
     axis,
     guards: run.spec.guards,
     stopRule: null,

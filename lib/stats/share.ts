@@ -36,3 +36,12 @@ export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key | u
   }
   return groups;
 }
+
+export function countBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, number> {
+  const counts = new Map<Key, number>();
+  for (const item of items) {
+    const key = keyOf(item);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return counts;
+}

@@ -2,6 +2,7 @@ import { recordRun } from "../gate/record-run.ts";
 import type { Services } from "../host/services.ts";
 import type { Assignment, JudgeRef, RunRef } from "../judging/assignment.ts";
 import { checkpoint } from "../judging/checkpoint.ts";
+import { judgeBatch } from "../judging/judge-batch.ts";
 import { judgeUnit } from "../judging/judge-unit.ts";
 import { openJudge } from "../judging/open-judge.ts";
 import { advanceCheck, releaseCheck } from "../monitor/advance-check.ts";
@@ -40,6 +41,7 @@ export const activities = {
   openJudge: assigned(openJudge),
   checkpoint: assigned(checkpoint),
   judgeUnit: assigned(judgeUnit),
+  judgeBatch: assigned(judgeBatch),
   closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, recordRun),
   failRun,
   advanceCheck,

@@ -65,7 +65,7 @@ test("what .funcignore lets through builds as on Azure, and without dev dependen
     "pages",
     "due",
     ...Object.keys(activities),
-    ...Object.keys(workflows).map((name) => `${name}V2`),
+    ...Object.keys(workflows).map((name) => `${name}V3`),
   ];
   expect((await listFunctions(folder)).map(({ name }) => name).sort()).toEqual(expected.sort());
 });

@@ -1,0 +1,102 @@
+import pMap from "p-map";
+import { digest } from "../base/digest.ts";
+import { unitAt } from "../dataset/stored.ts";
+import type { Services } from "../host/services.ts";
+import type { Judgment } from "../judge/judgment.ts";
+import { Collection } from "../store/collection.ts";
+import { encode } from "../store/format.ts";
+import type { Assignment, JudgeRef } from "./assignment.ts";
+import { judgeInto } from "./judge-unit.ts";
+import type { Call } from "./judgments.ts";
+import { judgmentKey, judgmentLog, orderOf, readJudgments, unitIndexOf, withoutTexts } from "./judgments.ts";
+import type { CallResult } from "./progress.ts";
+import { recentProgress } from "./progress.ts";
+import { laneShare } from "./wave-size.ts";
+
+export type BatchRef = JudgeRef & { calls: Call[] };
+
+interface Paid {
+  call: Call;
+  judgment: Judgment;
+}
+
+/** Stores each judgment as it arrives. Those that arrive during a write share the next one. */
+function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): (paid: Paid) => Promise<void> {
+  let next: { group: Paid[]; written: Promise<void> } | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+
+  function write(group: Paid[]): Promise<void> {
+    next = undefined;
+    const key = `${digest(group.map(({ call }) => call))}-${execution}`;
+    return store.logs.add(judgmentLog(run, judge), key, encode({ judgments: group.map(({ judgment }) => judgment) }));
+  }
+
+  return (paid) => {
+    if (!next) {
+      const group: Paid[] = [];
+      next = { group, written: previous.then(() => write(group)) };
+      previous = next.written.catch(() => undefined);
+    }
+    next.group.push(paid);
+    return next.written;
+  };
+}
+
+/** Only a batch that was begun before can have judgments in storage, so only such a batch looks for them. */
+async function storedFor({ store }: Services, ref: BatchRef, { dataset }: Assignment): Promise<Map<Call, Judgment>> {
+  const begun = new Collection(store, `runs/${ref.run}/batches`, "batch");
+  const found = new Map<Call, Judgment>();
+  if (await begun.create(digest([ref.judge, ref.execution, ref.calls]), {})) return found;
+  const stored = await readJudgments(store, ref.run, ref.judge, withoutTexts);
+  for (const call of ref.calls) {
+    const { id } = await unitAt(store, dataset.id, unitIndexOf(call));
+    const judgment = stored.get(judgmentKey(id, orderOf(call)));
+    if (judgment && judgment.outcome.kind !== "transport-miss") found.set(call, judgment);
+  }
+  return found;
+}
+
+async function makeCalls(services: Services, ref: BatchRef, assignment: Assignment): Promise<CallResult[]> {
+  const { calls, ...judgeRef } = ref;
+  const stored = await storedFor(services, ref, assignment);
+  const progress = await recentProgress(services.store, ref);
+  const callsPerMinute = services.models(assignment.judge).pace.perMinute(progress.tokensPerCall);
+  const write = groupWriter(services, ref);
+  const judgeCall = (call: Call): Promise<CallResult> =>
+    judgeInto(services, { ...judgeRef, call }, assignment, {
+      id: `${judgmentLog(ref.run, ref.judge)}/${call}-${ref.execution}`,
+      find: async () => stored.get(call),
+      save: (judgment) => write({ call, judgment }),
+    });
+
+  const underWay: Promise<CallResult>[] = [];
+  const concurrency = Math.max(
+    assignment.judge.orders.length,
+    Math.ceil(laneShare({ assignment, progress, callsPerMinute })),
+  );
+  try {
+    return await pMap(
+      calls,
+      (call) => {
+        const result = judgeCall(call);
+        underWay.push(result);
+        return result;
+      },
+      { concurrency },
+    );
+  } finally {
+    // When storage fails, the retry must not start while calls of this try are still in flight.
+    await Promise.allSettled(underWay);
+  }
+}
+
+const running = new Map<string, Promise<CallResult[]>>();
+
+/** Makes a whole wave of calls in one activity, which spares the engine a queue message and a history row for each. */
+export function judgeBatch(services: Services, ref: BatchRef, assignment: Assignment): Promise<CallResult[]> {
+  const id = digest(ref);
+  // A second delivery joins the first.
+  const batch = running.get(id) ?? makeCalls(services, ref, assignment).finally(() => running.delete(id));
+  running.set(id, batch);
+  return batch;
+}
