@@ -3,6 +3,7 @@ import { isCalled } from "../judge/judge.ts";
 import { decidingAxes } from "../spec/spec.ts";
 import { biasesOf } from "./bias/battery.ts";
 import { directionOf } from "./bias/direction.ts";
+import { altTestOf } from "./comparison/alt-test.ts";
 import type { Verdict } from "./schema/figures.ts";
 import type { AxisReport, Conclusion, JudgeReport } from "./schema/judge.ts";
 import { costOf, servedModelsOf } from "./scoring/cost.ts";
@@ -22,6 +23,7 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
   const { axis, bar, scorecard, ...headline } = axes[0] as AxisReport;
   const valid = isValid(judge);
   const biases = valid ? biasesOf(judge, study.judges, withoutReference(judge, study)) : null;
+  const altTest = altTestOf(judge);
   return {
     name,
     ...headline,
@@ -47,6 +49,7 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
     direction: valid ? directionOf(judge) : null,
     favouritism: biases?.favouritism ?? null,
     battery: biases?.battery ?? null,
+    ...(altTest && { altTest }),
   };
 }
 

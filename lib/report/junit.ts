@@ -3,6 +3,7 @@ import type { Verdict } from "../analysis/schema/figures.ts";
 import type { AxisReport } from "../analysis/schema/judge.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { printable } from "../base/wording.ts";
+import { standInFinding } from "./view/raters.ts";
 
 /** Never "skipped", which CI servers show as green. */
 const ELEMENTS: Record<Verdict, "failure" | "error" | null> = {
@@ -33,7 +34,8 @@ export function renderJunit({ name, createdAt, headline, warnings, judges: all, 
   const tally = (element: string): number => results.filter((result) => result === element).length;
   const counts = `tests="${results.length}" failures="${tally("failure")}" errors="${tally("error")}"`;
   const totals = `name="${xml(name)}" ${counts}`;
-  const summary = [headline, ...warnings.map(({ message }) => message)].map(xml).join("\n");
+  const standIns = judges.flatMap(({ name, altTest }) => (altTest ? `${name}: ${standInFinding(altTest)}` : []));
+  const summary = [headline, ...warnings.map(({ message }) => message), ...standIns].map(xml).join("\n");
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals}>`,

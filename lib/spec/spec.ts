@@ -34,6 +34,12 @@ export const specSchema = z.strictObject({
   bar: barSchema.describe("The agreement that a judge must be shown to reach."),
   passMark: z.number().optional().describe("For scores: the worst score that counts as a pass."),
   lowerIsBetter: z.boolean().optional().describe("For scores: the lowest is the best, as on a scale of harm."),
+  raterMargin: z
+    .number()
+    .min(0)
+    .lt(0.5, "must be a small fraction such as 0.1")
+    .optional()
+    .describe("How far a judge may trail a rater and still stand in for them. Default: 0.1."),
   show: z.array(z.string().min(1)).max(50).optional().describe("Further columns for the default request to show."),
   showReference: z.boolean().default(true).describe("Whether the judge sees the dataset's reference answers."),
   reference: judgeSpecSchema.optional().describe("The labels' author, run again to measure the ceiling."),

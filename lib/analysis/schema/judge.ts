@@ -94,6 +94,26 @@ const directionSchema = z.object({
 });
 export type Direction = z.infer<typeof directionSchema>;
 
+const altTestSchema = z.object({
+  axis: z.string().describe("The one that the raters labelled."),
+  margin: z.number(),
+  winningRate: z.number().describe("The share of the raters whom the judge is shown to match, within the margin."),
+  advantage: z.number().describe("The share of a rater's units that the judge wins or draws, averaged over raters."),
+  canStandIn: z.boolean().describe("The winning rate is a half or more."),
+  unanswered: z.int().describe("Units that are left out because the judge gave no verdict."),
+  raters: z.array(
+    z.object({
+      rater: z.string(),
+      units: z.int(),
+      judgeWins: z.number(),
+      raterWins: z.number(),
+      p: z.number().describe("Adjusted over the raters, by Benjamini and Yekutieli's method."),
+      isMatched: z.boolean(),
+    }),
+  ),
+});
+export type AltTest = z.infer<typeof altTestSchema>;
+
 const conclusionSchema = z.object({
   verdict: verdictSchema,
   guard: guardSchema.nullable(),
@@ -147,5 +167,6 @@ export const judgeReportSchema = z.object({
   direction: directionSchema.nullable(),
   favouritism: favouritismSchema.nullable(),
   battery: batterySchema.nullable(),
+  altTest: altTestSchema.optional().describe("The alternative annotator test, where raters share enough units."),
 });
 export type JudgeReport = z.infer<typeof judgeReportSchema>;

@@ -6,6 +6,7 @@ import { comparisonsSection } from "./comparisons.ts";
 import { controlSections } from "./controls.ts";
 import { eightNumbersSection } from "./eight-numbers.ts";
 import { directionSection, positionSection, scoresSection, sidesSection } from "./errors.ts";
+import { ratersSection } from "./raters.ts";
 import { recordSection } from "./record.ts";
 import { axesSection, groupsSection } from "./slices.ts";
 import { labelChangesSection, nextStepsSection, reasonsSection, warningsSection } from "./verdict.ts";
@@ -19,6 +20,7 @@ export const briefSections = (report: Report): Section[] =>
     isPriced(report) ? costSection(report) : null,
     ...controlSections(report),
     reasonsSection(report),
+    ratersSection(report),
     labelChangesSection(report),
     missesSection(report),
     warningsSection(report),
@@ -34,6 +36,7 @@ export const fullSections = (report: Report): Section[] =>
     eightNumbersSection(report),
     nextStepsSection(report),
     missesSection(report),
+    ratersSection(report),
     positionSection(report),
     sidesSection(report),
     scoresSection(report),

@@ -1,0 +1,81 @@
+// The alternative annotator test of Calderon, Reichart and Dror (ACL 2025): can a judge stand in for one of the raters?
+
+import padjust from "@stdlib/stats-padjust";
+import { mean, rootMeanSquare } from "simple-statistics";
+import type { Label } from "../../dataset/label.ts";
+import { isLabel } from "../../labels/labels.ts";
+import { SIGNIFICANCE } from "../../stats/holm.ts";
+import { meanIsBelow } from "../../stats/mean-test.ts";
+import { count, shareOf } from "../../stats/share.ts";
+import type { AltTest } from "../schema/judge.ts";
+import { resultOn, type ScoredJudge, type ScoredUnit } from "../scoring/score-judge.ts";
+import { designOf } from "../verdict/scorecard.ts";
+
+const DEFAULT_MARGIN = 0.1;
+/** With fewer, a t test of wins and losses cannot be trusted. */
+export const FEWEST_SHARED_UNITS = 30;
+
+/** Both win a draw. */
+interface Contest {
+  raterWins: boolean;
+  judgeWins: boolean;
+}
+
+function closeness(label: Label, others: Label[]): number {
+  if (typeof label === "number") return -rootMeanSquare(others.map((other) => label - Number(other)));
+  return count(others, (other) => other === label) / others.length;
+}
+
+/** The rater at `place` and the judge, each scored against the unit's other ratings. */
+function contestsOf(scored: ScoredUnit[], place: number): Contest[] {
+  return scored.flatMap(({ unit: { raters = [] }, judged, answers: [answer] }) => {
+    const own = raters[place];
+    const others = raters.filter((_, other) => other !== place).filter(isLabel);
+    if (!isLabel(own) || others.length === 0) return [];
+    const rater = closeness(own, others);
+    const judge = closeness(typeof answer === "number" ? answer : judged, others);
+    return { raterWins: rater >= judge, judgeWins: judge >= rater };
+  });
+}
+
+/** Undefined when no rater shares enough units with the others, and for a judge that is itself one of the raters. */
+export function altTestOf(judge: ScoredJudge): AltTest | undefined {
+  const { dataset, spec } = judge.run;
+  // The raters labelled the first axis of the file.
+  const result = resultOn(judge, dataset.axes[0] ?? "");
+  if (!result || designOf(judge).isRater) return undefined;
+  const tested = dataset.raters
+    .map((rater, place) => ({ rater, contests: contestsOf(result.scored, place) }))
+    .filter(({ contests }) => contests.length >= FEWEST_SHARED_UNITS);
+  if (tested.length === 0) return undefined;
+
+  const margin = spec.raterMargin ?? DEFAULT_MARGIN;
+  const pValues = tested.map(({ contests }) =>
+    meanIsBelow(
+      contests.map(({ raterWins, judgeWins }) => Number(raterWins) - Number(judgeWins)),
+      margin,
+    ),
+  );
+  const adjusted = pValues.length > 1 ? padjust(pValues, "by") : pValues;
+  const raters = tested.map(({ rater, contests }, place) => {
+    const p = adjusted[place] ?? 1;
+    return {
+      rater,
+      units: contests.length,
+      judgeWins: shareOf(contests, ({ judgeWins }) => judgeWins).rate,
+      raterWins: shareOf(contests, ({ raterWins }) => raterWins).rate,
+      p,
+      isMatched: p <= SIGNIFICANCE,
+    };
+  });
+  const winningRate = shareOf(raters, ({ isMatched }) => isMatched).rate;
+  return {
+    axis: result.axis,
+    margin,
+    winningRate,
+    advantage: mean(raters.map(({ judgeWins }) => judgeWins)),
+    canStandIn: winningRate >= 0.5,
+    unanswered: result.labelled.length - result.scored.length,
+    raters,
+  };
+}
