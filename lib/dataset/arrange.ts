@@ -30,14 +30,21 @@ export function arrange(units: LabelledUnit[], takenIds: string[] = []): Arrange
     .flatMap((group) => inFixedOrder(group).map((entry, copy) => ({ entry, key: sha256(`${entry.content} ${copy}`) })))
     .sort((a, b) => byCodeUnit(a.key, b.key))
     .map(({ entry }) => entry);
-  const fingerprints = entries.map(({ fingerprint }) => fingerprint).sort();
   const notes = assignIds(shuffled, new Set(takenIds));
   return {
     units: shuffled.map(({ unit }) => unit),
-    hash: sha256(fingerprints.join("")),
+    hash: hashOfEntries(entries),
     notes,
   };
 }
+
+function hashOfEntries(entries: Entry[]): string {
+  const fingerprints = entries.map(({ fingerprint }) => fingerprint).sort();
+  return sha256(fingerprints.join(""));
+}
+
+/** The hash that a file of just these units would have. */
+export const hashOf = (units: LabelledUnit[]): string => hashOfEntries(units.map(entryOf));
 
 function entryOf(unit: LabelledUnit): Entry {
   const prompt = [unit.prompt, unit.context].flatMap((text) => (text === undefined ? [] : textDigest(text))).join(" ");

@@ -59,6 +59,15 @@ export class Links {
   }
 }
 
+const FOUND = "rows like ";
+
+/** A row's cluster, if it came from the file and was not found by `clustersOf`. */
+export const givenCluster = ({ cluster }: Pick<Unit, "cluster">): string | undefined =>
+  cluster?.startsWith(FOUND) ? undefined : cluster;
+
+/** The id without the ending that tells apart the rows which share it. */
+export const idInFile = ({ id }: Pick<Unit, "id">): string => id.replace(/~\d+$/, "");
+
 /** Joins the rows that have the same key. An empty key is none. */
 function linkBy(links: Links, rows: Likeness[], keyOf: (row: Likeness) => string): void {
   const firstWith = new Map<string, string>();
@@ -82,7 +91,7 @@ export function clustersOf(rows: Likeness[], column: string | undefined): Cluste
   const links = new Links();
   for (const { content, cluster } of open) if (cluster !== undefined) links.join(`b${content}`, `a${cluster}`);
   if (column !== "") {
-    linkBy(links, open, ({ id }) => id.replace(/~\d+$/, ""));
+    linkBy(links, open, idInFile);
     linkBy(links, open, topicsIn(rows));
   }
   for (const [content, same] of groupBy(rows.filter(isSettled), ({ content }) => content)) {
@@ -94,7 +103,7 @@ export function clustersOf(rows: Likeness[], column: string | undefined): Cluste
   return rows.map((row) => {
     const name = links.nameOf(`b${row.content}`);
     const isAlone = name.startsWith("b") && sizes.get(name) === 1;
-    const found = name.startsWith("a") ? name.slice(1) : `rows like ${name.slice(1, 11)}`;
+    const found = name.startsWith("a") ? name.slice(1) : FOUND + name.slice(1, 11);
     const alike = copies.get(row.content) ?? 1;
     return { ...(!isAlone && { cluster: isSettled(row) ? row.cluster : found }), ...(alike > 1 && { copies: alike }) };
   });

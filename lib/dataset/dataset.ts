@@ -26,6 +26,15 @@ export const datasetOptionsSchema = z.strictObject({
 });
 export type DatasetOptions = z.infer<typeof datasetOptionsSchema>;
 
+const partSchema = z.object({
+  name: z.enum(["open", "holdout"]),
+  share: z.number().describe("The spec's `holdout`."),
+  of: z.string().describe("The id of the whole dataset."),
+  other: z.object({ id: z.string(), hash: z.string(), units: z.int() }).describe("The other part."),
+});
+export type Part = z.infer<typeof partSchema>;
+export type PartName = Part["name"];
+
 /** What loading understood. */
 export const datasetSummarySchema = z.object({
   kind: kindSchema,
@@ -45,6 +54,10 @@ export const datasetSummarySchema = z.object({
   clusters: z.int(),
   /** Loading has given the units their clusters. Where this is absent, the analysis finds them. */
   clustersFound: z.literal(true).optional(),
+  /** The spec's `columns: { cluster: "" }` has declared the rows independent. */
+  independent: z.literal(true).optional(),
+  /** Set when these are the open or the held-out units of a larger dataset. */
+  part: partSchema.optional(),
   groups: z.int(),
   duplicates: z.int(),
   unlabelled: z.int(),

@@ -1,7 +1,7 @@
 import { byCodeUnit } from "../base/digest.ts";
 import { counted, listed, quoted } from "../base/wording.ts";
 import { count } from "../stats/share.ts";
-import type { Arrangement } from "./arrange.ts";
+import { type Arrangement, hashOf } from "./arrange.ts";
 import { clusterCount, duplicateCount } from "./clusters.ts";
 import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
 import { type LabelledUnit, trustedLabel } from "./label.ts";
@@ -24,23 +24,40 @@ export function summarise(
   return {
     kind,
     shape: source.shape ?? shapeOf(layout, units.length > 0 ? units : reading.unlabelled),
-    units: units.length,
+    ...countsOf(units, { kind, axes }),
     axes,
     scale: scale ?? null,
     columns: columnsOf(layout, source),
     raters: layout.raters,
     kept: [...layout.kept.keys()],
+    ...(layout.fields.cluster === "" && { independent: true }),
+    unlabelled: reading.unlabelled.length + reading.leftOut.length,
+    spellings,
+    labelledBy: source.labelledBy ?? null,
+    notes: [...reading.notes, ...arranged.notes, ...clusterNotes(units, layout), ...cautions(source, reading)],
+    hash,
+  };
+}
+
+/** The summary of some of a dataset's labelled units. */
+export function summaryOfSome(whole: DatasetSummary, units: LabelledUnit[]): DatasetSummary {
+  return { ...whole, ...countsOf(units, whole), unlabelled: 0, hash: hashOf(units) };
+}
+
+type Counts = Pick<
+  DatasetSummary,
+  "units" | "balance" | "clusters" | "clustersFound" | "groups" | "duplicates" | "longerWins"
+>;
+
+function countsOf(units: LabelledUnit[], { kind, axes }: Pick<DatasetSummary, "kind" | "axes">): Counts {
+  return {
+    units: units.length,
     balance: Object.fromEntries(axes.map((axis) => [axis, balanceOf(units, axis)])),
     clusters: clusterCount(units),
     clustersFound: true,
     groups: distinct(units.map(({ group }) => group)),
     duplicates: duplicateCount(units),
-    unlabelled: reading.unlabelled.length + reading.leftOut.length,
-    spellings,
     longerWins: kind === "pairwise" ? longerWins(units, axes[0] ?? "overall") : null,
-    labelledBy: source.labelledBy ?? null,
-    notes: [...reading.notes, ...arranged.notes, ...clusterNotes(units, layout), ...cautions(source, reading)],
-    hash,
   };
 }
 
