@@ -1,4 +1,4 @@
-import { createScanner, printParseErrorCode, visit } from "jsonc-parser";
+import { printParseErrorCode, visit } from "jsonc-parser";
 import { quoted } from "../../base/wording.ts";
 import { BOUNDS, checkCount } from "../table.ts";
 
@@ -30,7 +30,7 @@ export function parseJson(text: string): Json {
   } catch {
     // Not standard JSON: the slower reading below repairs it or says where it is wrong.
   }
-  const standard = standardise(text);
+  const standard = quoteLongIntegers(mendValues(blankComments(text)));
   const { values, itemLines } = measure(standard);
   try {
     return { values, itemLines, value: JSON.parse(standard) };
@@ -72,25 +72,16 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-/** Keeps every line break, so that line numbers still hold. */
-function standardise(text: string): string {
-  const scanner = createScanner(text);
-  const tokens: string[] = [];
-  let lastSignificant = -1;
-  while (scanner.getPosition() < text.length) {
-    scanner.scan();
-    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
-    checkCount(tokens.length, BOUNDS.values, "values");
-    if (/^(\s|\/[/*])/.test(token)) {
-      tokens.push(token.replace(/[^\r\n]+/g, " "));
-      continue;
-    }
-    if ((token === "]" || token === "}") && tokens[lastSignificant] === ",") tokens[lastSignificant] = "";
-    const isLongInteger = token.length > EXACT_DIGITS && /^-?\d+$/.test(token);
-    lastSignificant = tokens.push(token === "NaN" ? "null" : isLongInteger ? `"${token}"` : token) - 1;
-  }
-  return tokens.join("");
+/** Replaces what matches outside the text's strings. */
+function outsideStrings(pattern: RegExp, replace: (match: string) => string): (text: string) => string {
+  const search = new RegExp(String.raw`("[^"\\]*(?:\\[^][^"\\]*)*"?)|${pattern.source}`, "g");
+  return (text) => text.replace(search, (match, string?: string) => string ?? replace(match));
 }
+
+/** Line breaks stay, so that line numbers still hold. */
+const blankComments = outsideStrings(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\u00a0/, (match) => match.replace(/.+/g, " "));
+const mendValues = outsideStrings(/\bNaN\b|,(?=\s*[\]}])/, (match) => (match === "," ? "" : "null"));
+const quoteLongIntegers = outsideStrings(/(?<![\w.+-])-?\d{16,}(?![\w.])/, (digits) => `"${digits}"`);
 
 function firstFault(text: string): BadJson {
   try {
