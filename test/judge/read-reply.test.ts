@@ -48,6 +48,16 @@ describe("a whole reply", () => {
     ['{"overall":true}', "off-menu"],
     ["Verdict: pass\nVerdict: fail", "conflict"],
     ["Hard to say.", "prose"],
+    ["Point 1\nVerdict: pass\nFinal verdict: fail", "conflict"],
+    ["Verdict: pass\n**Final answer:** fail, since the fare is wrong", "conflict"],
+    ['{"steps":[{"step":"fare","verdict":"pass"}],"final_verdict":"fail"}', "no-verdict"],
+    ['{"steps":[{"verdict":"pass"}],"summary":"The fare is wrong."}', "no-verdict"],
+    ['{"tone":{"verdict":"pass"},"decision":"fail"}', "conflict"],
+    ['It printed {"verdict": "pass"} for a late train.\nVerdict: fail', "conflict"],
+    ['It printed {"overall": "pass"}, but my verdict is fail.', "conflict"],
+    ['{"steps":[{"result":"pass"}],"overall":"fail"}', "fail"],
+    ['{"reason":"It says verdict: pass of itself.","overall":"fail"}', "fail"],
+    ["Final verdict: fail", "fail"],
   ])("of pass or fail: %j is %s", (reply, expected) => expect(gist(checks(reply, false))).toBe(expected));
 
   test.each([
@@ -56,6 +66,17 @@ describe("a whole reply", () => {
     ['{"overall":1.75}', 1.75],
     ['{"overall":"4/10"}', 4],
     ["10", 10],
+    ["Score: 6", 6],
+    ['{"score": 6, "reason": "Plain."}', 6],
+    ["{'reason': 'It\\'s plain, but right.', 'overall': 6}", 6],
+    ["overall：6", 6],
+    ['It returns {"sum": 9}, as asked.\noverall: 6', 6],
+    ['It returns {"score": 9}, as asked.\noverall: 6', 6],
+    ['{"tone":{"score":9},"sum":2}', "no-verdict"],
+    ['{"parts":[{"score":2}],"overall":6}', 6],
+    ['{"parts":[{"score":2}]}', "no-verdict"],
+    ["Score: 9\nScore: 2", "conflict"],
+    ["Score: 9\nFinal grade: 2", "conflict"],
     ['{"overall":"4/5"}', "off-menu"],
     ['{"overall":12,"rationale":"Superb."}', "off-menu"],
     ['{"overall":-3}', "off-menu"],
@@ -95,6 +116,16 @@ test.each(["It leaks <think> tags.", "It ends </think> oddly.", 'It shows <think
     expect(checks(reply, false)).toEqual({ kind: "verdict", answers: { overall: "fail" }, rationale: reason });
   },
 );
+
+test("a line that contradicts quoted JSON is a conflict, whatever the axes are called", () => {
+  const read = replyReader({ kind: "passfail", axes: ["safe", "kind"], scale: null });
+  expect(read('It claims {"safe": "pass"}.\nsafe: fail', false)).toEqual({ kind: "parse-miss", cause: "conflict" });
+});
+
+test("a score may lack its leading zero", () => {
+  const read = replyReader({ kind: "score", axes: ["overall"], scale: { min: 0, max: 10 } });
+  expect(gist(read('{"overall": .4}', false))).toBe(0.4);
+});
 
 test("only the deciding axis has to be readable", () => {
   const read = replyReader({ kind: "pairwise", axes: ["tone", "reasoning", "facts"], scale: null });

@@ -27,8 +27,12 @@ export const LENGTH_BUCKETS = ["under 50", "50 to 150", "over 150"] as const;
 const AT_LEAST_50_WORDS = /^\s*(?:\S+\s+){49}\S/;
 const OVER_150_WORDS = /^\s*(?:\S+\s+){150}\S/;
 
+/** About one word of a script that is written without spaces. Intl.Segmenter would take minutes on a large dataset. */
+const UNSPACED_WORD =
+  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]{1,2}|[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]{1,4}/gu;
+
 /** The place in `LENGTH_BUCKETS` of a unit's single response. */
 export function lengthBucket({ responses }: Unit): number {
-  const text = plainText(responses[0]?.text ?? "");
+  const text = plainText(responses[0]?.text ?? "").replace(UNSPACED_WORD, " $& ");
   return OVER_150_WORDS.test(text) ? 2 : Number(AT_LEAST_50_WORDS.test(text));
 }

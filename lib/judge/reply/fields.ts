@@ -1,6 +1,8 @@
 import type { Answer, Outcome, ParseCause } from "../judgment.ts";
-import { jsonMembers, lineMembers, type Member } from "./members.ts";
+import { jsonValues } from "./json-values.ts";
+import { jsonMembers, lineMembers, type Member, proseAround } from "./members.ts";
 import { fold, type Menu, parseMiss } from "./menu.ts";
+import { hasSecondVerdict } from "./second-verdict.ts";
 
 export const RATIONALE_KEYS = ["rationale", "why", "reason", "reasoning", "explanation", "justification"];
 /** A value copied from the instructions, such as `A|B` or `<your verdict>`. */
@@ -18,44 +20,76 @@ export function outcomeOf(readings: [axis: string, Reading][], rationale: string
   return { kind: "verdict", answers: Object.fromEntries(answers), rationale };
 }
 
-/** Reads the default format: a value for each axis, and a rationale. */
-export function fieldReader(axes: string[], menu: Menu): (text: string, cutOff: boolean) => Outcome {
-  const axisByKey = new Map<string, string>([
-    ...(axes.length === 1 ? axes.map((axis) => ["verdict", axis] as const) : []),
-    ...axes.map((axis) => [fold(axis), axis] as const),
-    ...axes.map((axis) => [axis, axis] as const),
-  ]);
+/** With one axis, these may stand for its key, where the reply has neither that key nor `verdict`. */
+const SPARE_KEYS = /^(?:final[ _]?verdict|(?:(?:final|overall)[ _]?)?(?:score|rating))$/;
 
-  function readMembers(members: Iterable<Member>, isDraft: (member: Member) => boolean): Outcome {
-    const stated = new Map(axes.map((axis) => [axis, [] as Member[]]));
-    let rationale: string | null = null;
-    for (const member of members) {
-      const key = fold(member.key);
-      const axis = axisByKey.get(member.key) ?? axisByKey.get(key);
-      if (axis !== undefined) stated.get(axis)?.push(member);
-      else if (RATIONALE_KEYS.includes(key) && member.value !== "null") rationale = member.value || null;
-    }
-    const readings = Array.from(stated, ([axis, said]): [string, Reading] => [axis, settle(said, menu, isDraft)]);
-    return outcomeOf(readings, rationale);
+/** Reads the default format: a value for each axis, and a rationale. */
+export function fieldReader(axes: string[], wholeMenu: Menu): (text: string, cutOff: boolean) => Outcome {
+  // A value may be written as `.8`. In the prose that patterns read, such a point may end a sentence instead.
+  const menu: Menu = (value) => wholeMenu(value.replace(/^\.(?=\d)/, "0."));
+  const [mainAxis = ""] = axes;
+  const hasOneAxis = axes.length === 1;
+  const axisByKey = new Map([axes.map(fold), axes].flatMap((keys) => keys.map((key, at) => [key, axes[at]] as const)));
+  const axisOf = ({ key }: Member): string | undefined => axisByKey.get(key) ?? axisByKey.get(fold(key));
+
+  function statementsOn(axis: string, members: Member[]): Member[] {
+    const isVerdict = (member: Member): boolean => hasOneAxis && fold(member.key) === "verdict";
+    const own = members.filter((member) => axisOf(member) === axis || isVerdict(member));
+    return own.length > 0 || !hasOneAxis ? own : members.filter(({ key }) => SPARE_KEYS.test(fold(key)));
   }
 
-  function readWithoutJson(text: string): Outcome {
-    const alone = axes.length === 1 ? menu(text) : undefined;
-    if (alone !== undefined) {
-      return { kind: "verdict", answers: Object.fromEntries(axes.map((axis) => [axis, alone])), rationale: null };
-    }
-    const outcome = readMembers(lineMembers(text), () => false);
-    return statesNothing(outcome) ? parseMiss("prose") : outcome;
+  function readMembers(members: Member[], isDraft: (member: Member) => boolean): Outcome {
+    const reason = members.findLast(
+      (member) => axisOf(member) === undefined && RATIONALE_KEYS.includes(fold(member.key)) && member.value !== "null",
+    );
+    const readings = axes.map((axis): [string, Reading] => [axis, settle(statementsOn(axis, members), menu, isDraft)]);
+    return outcomeOf(readings, reason?.value || null);
+  }
+
+  /** The JSON decides, but a line such as `overall: fail` can contradict it. Other lines count where it says nothing. */
+  function membersToRead(json: Member[], prose: string): Member[] {
+    const lines = [...lineMembers(prose)];
+    if (statementsOn(mainAxis, json).length === 0) return lines;
+    return [...lines.filter((line) => axisOf(line) !== undefined && menu(line.value) !== undefined), ...json];
+  }
+
+  function readUnusual(text: string, cutOff: boolean): Outcome {
+    const json = [...jsonMembers(text)];
+    const prose = proseAround(text, json);
+    const members = cutOff ? json : membersToRead(json, prose);
+    const outcome = readMembers(members, (member) => cutOff && amidProse(text, member));
+    if (statesNothing(outcome) && json.length === 0) return parseMiss("prose");
+    const answer = outcome.kind === "verdict" ? outcome.answers[mainAxis] : undefined;
+    if (answer === undefined || !hasOneAxis) return outcome;
+
+    const statements = statementsOn(mainAxis, members);
+    const wasAskedKey = statements.some((member) => axisOf(member) !== undefined);
+    if (!wasAskedKey && areAllAboutParts(statements, text)) return parseMiss("no-verdict");
+    return hasSecondVerdict({ members: json, prose }, answer, wasAskedKey, menu) ? parseMiss("conflict") : outcome;
+  }
+
+  function readAlone(text: string): Outcome | undefined {
+    const answer = menu(text);
+    if (!hasOneAxis || answer === undefined) return undefined;
+    return { kind: "verdict", answers: { [mainAxis]: answer }, rationale: null };
   }
 
   const readClean = cleanReader(axes, menu);
-  return (text, cutOff) => {
-    const clean = readClean(text);
-    if (clean) return clean;
-    const outcome = readMembers(jsonMembers(text), (member) => cutOff && amidProse(text, member));
-    const holdsJson = !statesNothing(outcome) || !jsonMembers(text).next().done;
-    return holdsJson || cutOff ? outcome : readWithoutJson(text);
-  };
+  return (text, cutOff) => readClean(text) ?? (cutOff ? undefined : readAlone(text)) ?? readUnusual(text, cutOff);
+}
+
+/**
+ * A verdict in a list, as in `"claims": [{ "verdict": "pass" }]`, is about one item and not about the whole. So is a
+ * score that is not at the top of its object.
+ */
+function areAllAboutParts(statements: Member[], text: string): boolean {
+  const keys = new Set(statements.map(({ key }) => key));
+  const inner = jsonValues(text).values.filter(({ path }) => {
+    const key = String(path.at(-1));
+    const isInner = SPARE_KEYS.test(fold(key)) ? path.length > 1 : path.some((step) => typeof step === "number");
+    return keys.has(key) && isInner;
+  });
+  return inner.length >= statements.length;
 }
 
 const statesNothing = (outcome: Outcome): boolean => outcome.kind === "parse-miss" && outcome.cause === "no-verdict";

@@ -11,10 +11,11 @@ export interface Member {
 }
 
 // Keys and bare values have a greatest length, and a string ends at the next quote, so the search is linear.
-const KEY = String.raw`("(?:[^"\\\n]|\\.){1,600}")\s*:\s*`;
+const KEY = String.raw`("(?:[^"\\\n]|\\.){1,600}"|'(?<=[{,]\s{0,40}')[^'"\n]{1,600}')\s*:\s*`;
 const STRING = String.raw`("[^"\\]*(?:\\.[^"\\]*)*)("?)`;
+const PYTHON_STRING = String.raw`('[^'\\]*(?:\\.[^'\\]*)*)('?)`;
 const BARE = String.raw`((?:[^,{}"\n]|,(?=\d)){0,100})`;
-const MEMBER = new RegExp(String.raw`(?<!\\)${KEY}(?:${STRING}|${BARE})`, "gs");
+const MEMBER = new RegExp(String.raw`(?<!\\)${KEY}(?:${STRING}|${PYTHON_STRING}|${BARE})`, "gs");
 const MEMBER_ENDS = /^[ \t]*(?:[,}\r\n]|\/\/|$)/;
 
 /**
@@ -22,7 +23,9 @@ const MEMBER_ENDS = /^[ \t]*(?:[,}\r\n]|\/\/|$)/;
  * around it, raw line breaks and quotes in the rationale, a missing end), while single members stay intact.
  */
 export function* jsonMembers(text: string): Generator<Member> {
-  for (const { 0: whole, 1: key = "", 2: quoted, 3: closingQuote, 4: bare = "", index } of text.matchAll(MEMBER)) {
+  for (const match of text.matchAll(MEMBER)) {
+    const { 0: whole, 1: key = "", 6: bare = "", index } = match;
+    const [quoted, closingQuote] = [match[2] ?? match[4], match[3] ?? match[5]];
     const end = index + whole.length;
     const open = quoted === undefined ? end === text.length : closingQuote === "";
     const ending = open ? "open" : MEMBER_ENDS.test(text.slice(end, end + 80)) ? "closed" : "loose";
@@ -32,16 +35,23 @@ export function* jsonMembers(text: string): Generator<Member> {
 
 /** Unlike JSON.parse, the scanner takes a string with a bad escape or no end. */
 function unquote(literal: string): string {
+  if (literal.startsWith("'")) return literal.replace(/^'|'$|\\(?=')/g, "");
   const scanner = createScanner(literal.replaceAll("\n", "\\n").replaceAll("\r", "\\r"));
   scanner.scan();
   return scanner.getTokenValue();
 }
 
-const LINE = /^[ \t*#>-]{0,10}([^:*\n]{1,100})\**:\**(.*)$/gm;
+const LINE = /^[ \t*#>-]{0,10}([^:：*\n]{1,100})\**[:：]\**(.*)$/gm;
 
 /** Every line of the form `Key: value`, with or without Markdown around the key. */
 export function* lineMembers(text: string): Generator<Member> {
   for (const { 0: whole, 1: key = "", 2: value = "", index } of text.matchAll(LINE)) {
     yield { key, value: value.trim(), ending: "closed", start: index, end: index + whole.length };
   }
+}
+
+/** What the judge wrote around its members. A verdict that is quoted in a rationale is no part of it. */
+export function proseAround(text: string, members: Member[]): string {
+  const starts = [0, ...members.map(({ end }) => end)];
+  return starts.map((start, at) => text.slice(start, members[at]?.start)).join("\n");
 }
