@@ -44,7 +44,7 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
     parameters: evidence.setup?.parameters ?? null,
     quirks: evidence.setup?.quirks ?? [],
     cost: costOf(judge),
-    groups: groupFigures(judge),
+    ...groupFigures(judge),
     axes,
     direction: valid ? directionOf(judge) : null,
     favouritism: biases?.favouritism ?? null,

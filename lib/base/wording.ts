@@ -35,6 +35,18 @@ export const estimate = optional(
   ({ rate, interval }: { rate: number; interval: Interval }) => `${percent(rate)} (${bounds(interval)})`,
 );
 
+/** A rate that is short of a bar, rounded down where it would otherwise read as the bar itself. */
+export function shortOf(rate: number, bar: number | null): number {
+  if (bar === null || rate >= bar || percent(rate) !== percent(bar)) return rate;
+  return Number(bar.toFixed(3)) - 0.001;
+}
+
+/** An estimate to show beside a bar, so that rounding never contradicts a verdict. */
+export function againstBar<T extends { rate: number; interval: Interval } | null>(figure: T, bar: number | null): T {
+  if (!figure) return figure;
+  return { ...figure, rate: shortOf(figure.rate, bar), interval: figure.interval.map((end) => shortOf(end, bar)) };
+}
+
 /** +6.3, for a difference of rates. */
 export const signed = optional((difference: number) => hundredths(difference).replace(/^(?!0$|−)/, "+"));
 

@@ -41,10 +41,11 @@ describe.each(Object.entries(SCENARIOS))("a %s report with markup in every text"
     const page = await open(evidence);
     expect(await page.locator("h1").innerText()).toBe(marked("support-replies"));
     expect(await page.title()).toContain(MARKUP);
-    expect(await page.locator(".unit dd").first().textContent()).toContain(`${marked("user")}: ${marked("Question")}`);
-    expect(await page.locator('img, script, [onerror], [src], [href]:not([href^="#"], [href="data:,"])').count()).toBe(
-      0,
+    expect(await page.locator(".unit .transcript dd").first().textContent()).toContain(
+      `${marked("user")}: ${marked("Question")}`,
     );
+    const foreign = 'img, main script, [onerror], [src], [href]:not([href^="#"], [href="data:,"])';
+    expect(await page.locator(foreign).count()).toBe(0);
   });
 
   test.each([
@@ -63,17 +64,27 @@ test("the page's policy stops a script that does get in", async () => {
   await expect(page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow(/Content Security Policy/);
 });
 
-test("a disagreement opens, with no script, to both responses, both orders and the rationales", async () => {
+test("a disagreement opens, with no script, to the trusted label, every judge, the texts and the reasons", async () => {
   const page = await open(pairwiseEvidence(), { javaScriptEnabled: false });
   const unit = page.locator(".unit", { hasText: "Reply 3a" });
   expect(await unit.innerText()).not.toContain("Reply 3a");
   await unit.locator("summary").press("Enter");
   expect(await unit.locator(".transcript dd").allInnerTexts()).toEqual(["user: Question 3", "Reply 3a", "Reply 3b"]);
-  expect(await unit.locator(".dissents > *").allInnerTexts()).toEqual([
-    "first-slot overall: judged tie, trusted b; warmth: judged tie, trusted b",
+  expect(await unit.locator("summary + * tr").allInnerTexts()).toEqual([
+    "Said by\tOn overall (decides)\tOn warmth",
+    "Trusted label\tb\tb",
+    "reference (reference judge)\tb\tb",
+    "steady\tb\tb",
+    "middling\tb\tb",
+    "first-slot\ttie, disagrees\ttie, disagrees",
+    "patchy\tb\tb",
+  ]);
+  expect((await unit.locator(".reasons > *").allInnerTexts()).slice(9, 12)).toEqual([
+    "first-slot",
     "As listed (slot A is response a): picked a on overall, a on warmth\nA simulated reason for u3.",
     "Swapped (slot A is response b): picked b on overall, b on warmth\nA simulated reason for u3.",
   ]);
+  expect(await page.locator(".filters").isVisible()).toBe(false);
 });
 
 test("a judge that agrees on exactly 80% is drawn on the bar, and one that always picks slot A on the curve", async () => {

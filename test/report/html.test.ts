@@ -6,7 +6,7 @@ import { evidenceOf, PROSE, pairs, right, wrong, wrongOn } from "../support/evid
 import { SCENARIOS } from "./scenarios.ts";
 
 const htmlOf = (evidence: Evidence) => renderHtml(buildReport(evidence), evidence);
-const unitsIn = (html: string) => Array.from(html.matchAll(/class="unit"><summary><b>(.*?)</g), ([, id]) => id);
+const unitsIn = (html: string) => Array.from(html.matchAll(/class="unit"[^>]*><summary><b>(.*?)</g), ([, id]) => id);
 
 test.each(Object.entries(SCENARIOS))("a %s page has no hole where a figure is missing", (_, scenario) => {
   expect(htmlOf(scenario()).match(/.{0,40}\b(null|undefined|NaN|Infinity)\b/g)).toBeNull();
@@ -33,7 +33,7 @@ test("an INVALID judge's verdicts cannot be counted from the page", () => {
 test("ten thousand disagreements are all on the page, and the rest are left to the CSV", () => {
   const html = htmlOf(evidenceOf({ units: pairs(10_001), judges: { wrong } }));
   expect(new Set(unitsIn(html)).size).toBe(10_000);
-  expect(html).toContain("on 10,001 units. This page has room for 10,000 of them; the CSV report");
+  expect(html).toContain("on 10,001 units. This page has room for 10,000 of them, shared between");
 });
 
 test("long texts fill the page sooner", () => {

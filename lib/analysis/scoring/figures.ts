@@ -1,13 +1,15 @@
 import { binomialTest } from "../../stats/binomial.ts";
+import { wilson } from "../../stats/intervals.ts";
 import { fullRateOf, type Rate, rateOf } from "../../stats/rate.ts";
 import { kappa } from "../../stats/reliability.ts";
 import { count, fractionOf, groupBy, share, shareOf, total } from "../../stats/share.ts";
-import type { Figures } from "../schema/judge.ts";
+import type { Figures, JudgeReport } from "../schema/judge.ts";
 import { coinOn, contentBlindTies, trustedSlotARate } from "./blind-rules.ts";
 import type { Decision } from "./decisions.ts";
 import { type AskedUnit, type AxisResult, agrees, isScored, type ScoredJudge, type ScoredUnit } from "./score-judge.ts";
 
-const MOST_GROUPS = 50;
+const LARGEST_GROUPS = 50;
+const WEAKEST_GROUPS = 20;
 
 const NO_FIGURES: Figures = {
   agreement: null,
@@ -38,14 +40,26 @@ export function figuresOf(judge: ScoredJudge, result: AxisResult): Figures {
   };
 }
 
-export function groupFigures(judge: ScoredJudge): Record<string, Figures> {
+/** The figures on the largest groups and on the weakest, and on the units that have no group when others have one. */
+export function groupFigures(judge: ScoredJudge): Pick<JudgeReport, "groups" | "ungrouped"> {
   const { main } = judge;
-  return Object.fromEntries(
-    [...groupBy(main.labelled, ({ unit }) => unit.group)]
-      .sort(([, left], [, right]) => right.length - left.length)
-      .slice(0, MOST_GROUPS)
-      .map(([group, labelled]) => [group, figuresOf(judge, { ...main, labelled, scored: labelled.filter(isScored) })]),
+  const figuresOn = (labelled: AskedUnit[]): Figures =>
+    figuresOf(judge, { ...main, labelled, scored: labelled.filter(isScored) });
+  const bySize = [...groupBy(main.labelled, ({ unit }) => unit.group)].sort(
+    ([, left], [, right]) => right.length - left.length,
   );
+  const weakest = bySize
+    .slice(LARGEST_GROUPS)
+    .map((group) => ({ group, ...shareOf(group[1], (unit) => unit.agrees) }))
+    .filter(({ rate }) => rate < 1)
+    .sort((left, right) => wilson(left.rate, left.n)[1] - wilson(right.rate, right.n)[1])
+    .slice(0, WEAKEST_GROUPS);
+  const shown = [...bySize.slice(0, LARGEST_GROUPS), ...weakest.map(({ group }) => group)];
+  const ungrouped = main.labelled.filter(({ unit }) => unit.group === undefined);
+  return {
+    groups: Object.fromEntries(shown.map(([group, labelled]) => [group, figuresOn(labelled)])),
+    ...(shown.length > 0 && ungrouped.length > 0 && { ungrouped: figuresOn(ungrouped) }),
+  };
 }
 
 type KindFigures = Partial<Figures> & { coin: number };

@@ -9,13 +9,15 @@ import type { AxisResult, ScoredJudge } from "./score-judge.ts";
 
 const MOST_BINS = 11;
 const EVEN_BINS = 10;
+/** A shorter scale, such as 0 to 1, would lose its shape if fractions were rounded. */
+const ROUNDABLE_SPAN = 3;
 
 export interface BinnedScores {
   labels: string[];
   units: { cluster: string | undefined; judge: number; trusted: number; judgeBin: number; trustedBin: number }[];
 }
 
-/** A bin per point on a short scale of whole numbers; otherwise ten of equal width. */
+/** A bin per point on a short scale of whole numbers, where a score goes to the nearest; otherwise ten of equal width. */
 export function binnedScores({ axis, scored }: AxisResult, { min, max }: Scale): BinnedScores {
   const scores = scored.map(({ unit, cluster, answers }) => ({
     cluster,
@@ -25,12 +27,12 @@ export function binnedScores({ axis, scored }: AxisResult, { min, max }: Scale):
   const byPoint =
     max - min < MOST_BINS &&
     [min, max].every(Number.isInteger) &&
-    scores.every(({ judge, trusted }) => Number.isInteger(judge) && Number.isInteger(trusted));
+    (max - min >= ROUNDABLE_SPAN || scores.every(({ judge, trusted }) => [judge, trusted].every(Number.isInteger)));
   const edge = (bin: number): number => Number((min + (bin * (max - min)) / EVEN_BINS).toPrecision(6));
   const labels = byPoint
     ? Array.from({ length: max - min + 1 }, (_, bin) => `${min + bin}`)
     : Array.from({ length: EVEN_BINS }, (_, bin) => `${edge(bin)} to ${edge(bin + 1)}`);
-  const edges = labels.map((_, bin) => (byPoint ? min + bin : edge(bin)));
+  const edges = labels.map((_, bin) => (byPoint ? min + bin - 0.5 : edge(bin)));
   const binOf = (score: number): number => count(edges.slice(1), (lower) => score >= lower);
   return {
     labels,

@@ -1,7 +1,6 @@
 // The one place that says what a PASS takes. The report, the plan, stopping early, the monitors and the gate all ask
 // it, so they cannot disagree. docs/method.md gives the rules in the order in which they stand here.
-
-import { counted, percent, range, whole } from "../../base/wording.ts";
+import { againstBar, counted, percent, range, shortOf, whole } from "../../base/wording.ts";
 import { TAIL, wilson } from "../../stats/intervals.ts";
 import { intervalOf, itemsToSettle } from "../../stats/rate.ts";
 import type { Verdict } from "../schema/figures.ts";
@@ -31,7 +30,11 @@ interface Obstacle {
 }
 
 const sidesAt = ({ sides }: Scorecard, bar: number): Slice[] => sides.filter(({ upTo }) => upTo >= bar);
-const stated = (slice: Slice): string => `${percent(slice.rate)} (${range(intervalOf(slice))})`;
+
+function stated(slice: Slice, bar: number): string {
+  const { rate, interval } = againstBar({ rate: slice.rate, interval: intervalOf(slice) }, bar);
+  return `${percent(rate)} (${range(interval)})`;
+}
 
 /** The rules by which a judge is shown to fall short. */
 function* failures(card: Scorecard, { bar }: Standard): Generator<Obstacle> {
@@ -40,10 +43,10 @@ function* failures(card: Scorecard, { bar }: Standard): Generator<Obstacle> {
   if (upper < bar) yield { rule: "bar", why: `, wholly below ${theBar}.` };
   if (upper < card.coin) yield { rule: "coin", why: `, which is less than a coin's ${percent(card.coin)}.` };
   for (const side of sidesAt(card, bar).filter((side) => intervalOf(side)[1] < bar)) {
-    yield { rule: "side", why: `, but on the ${side.name} it is ${stated(side)}, below ${theBar}.` };
+    yield { rule: "side", why: `, but on the ${side.name} it is ${stated(side, bar)}, below ${theBar}.` };
   }
   for (const group of card.groups.filter((group) => groupCeiling(group, card.groupCount) < bar)) {
-    yield { rule: "group", why: `, but on ${group.name} it is ${stated(group)}, below ${theBar}.` };
+    yield { rule: "group", why: `, but on ${group.name} it is ${stated(group, bar)}, below ${theBar}.` };
   }
 }
 
@@ -57,7 +60,7 @@ function tooUncertain({ overall }: Scorecard, { bar, tries }: Standard): Obstacl
       : `About ${counted(moreLabels, "more label")}${clusters ? ", in new clusters," : ""} would have an 80% chance of ` +
         `settling it, as a ${rate > bar ? "PASS" : "FAIL"}.`;
   if (intervalOf(overall)[0] >= bar) {
-    const why = `, but with ${tries} tries on these units its lower bound is ${percent(intervalOf(overall, tailFor(tries))[0])}`;
+    const why = `, but with ${tries} tries on these units its lower bound is ${percent(shortOf(intervalOf(overall, tailFor(tries))[0], bar))}`;
     return { rule: "tries", why: `${why}, short of ${theBar}. ${remedy}`, moreLabels };
   }
   if (clusters && wilson(rate, n)[0] >= bar) {
@@ -127,7 +130,7 @@ function* doubts(card: Scorecard, standard: Standard): Generator<Obstacle> {
   }
 
   const unscored = (slice: Slice): string =>
-    `, but with ${counted(slice.labelled - slice.n, "unscored unit")} counted against it, it is ${percent(atWorst(slice).rate)} ` +
+    `, but with ${counted(slice.labelled - slice.n, "unscored unit")} counted against it, it is ${percent(shortOf(atWorst(slice).rate, bar))} ` +
     `on the ${whole(slice.labelled)} ${slice === overall ? "units" : `of ${slice.name}`}. Cure the misses, and run it again.`;
   if (atWorst(overall).rate < bar) yield { rule: "unscored", why: unscored(overall) };
   for (const group of groups.filter((group) => groupCeiling(atWorst(group), groupCount) < bar)) {
@@ -137,7 +140,7 @@ function* doubts(card: Scorecard, standard: Standard): Generator<Obstacle> {
 
 /** The verdict on one axis. Its reason names the first rule that stands in the way. */
 export function decide(card: Scorecard, standard: Standard): Conclusion {
-  const seen = `Agreement with the trusted labels is ${stated(card.overall)}`;
+  const seen = `Agreement with the trusted labels is ${stated(card.overall, standard.bar)}`;
   const [failure] = failures(card, standard);
   const [obstacle] = failure ? [failure] : doubts(card, standard);
   if (obstacle) {

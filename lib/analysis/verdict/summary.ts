@@ -1,8 +1,9 @@
-import { counted, listed, percent } from "../../base/wording.ts";
+import { counted, listed, percent, shortOf } from "../../base/wording.ts";
 import type { Purpose, RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report } from "../schema/report.ts";
+import { rankedPassing } from "./ranking.ts";
 
 type Facts = Pick<Report, "purpose" | "bar" | "judges" | "ceiling" | "cheapestPassing" | "labelChanges" | "warnings">;
 type Summary = Pick<Report, "outcome" | "headline" | "nextSteps">;
@@ -54,7 +55,9 @@ function headline({ bar, judges, cheapestPassing, labelChanges }: Facts, outcome
     return `${listed(passing)} ${verb} the bar of ${percent(bar)}.${dependence(labelChanges, passing)}${cheapest}${caveat}`;
   }
   const best = bestOf(judges);
-  const nearest = best?.agreement ? ` The highest agreement is ${best.name}'s, ${percent(best.agreement.rate)}.` : "";
+  const nearest = best?.agreement
+    ? ` The highest agreement is ${best.name}'s, ${percent(shortOf(best.agreement.rate, bar))}.`
+    : "";
   const shown = namesWith(judges, "UNDERPOWERED").length > 0 ? "is shown to pass" : "passes";
   return `No judge ${shown} the bar of ${percent(bar)}.${nearest}${caveat}`;
 }
@@ -72,13 +75,12 @@ function dependence(changes: Report["labelChanges"], passing: string[]): string 
   return ` That depends on ${counted(changes.count, "changed label")}: on the earlier labels, ${names} would not pass.${lacks}`;
 }
 
-function nextSteps({ judges, ceiling, cheapestPassing, warnings }: Facts): string[] {
+function nextSteps({ judges, ceiling, warnings }: Facts): string[] {
   const passing = namesWith(judges, "PASS");
   const unfinished = namesWith(judges, "INCOMPLETE");
   const best = bestOf(judges);
   const warned = (code: string): boolean => warnings.some((warning) => warning.code === code);
-  const watchable = judges.filter(({ verdict, deployment }) => verdict === "PASS" && deployment !== null);
-  const chosen = cheapestPassing ?? bestOf(watchable)?.name;
+  const chosen = rankedPassing(judges).find(({ deployment }) => deployment !== null)?.name;
   const steps = [
     chosen && `Freeze ${chosen} as a monitor, to hear when it drifts.`,
     ...[ceiling?.reference ?? [], judges].flat().map(remedy),

@@ -2,26 +2,42 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { type Block, type Cell, CODE_SPAN, type Item, type Table, type Tone, toneOf } from "../view/blocks.ts";
 import { Figure } from "./charts/figure.tsx";
 import { Transcript } from "./transcript.tsx";
+import { UnitLink } from "./unit-link.tsx";
+import { UserText } from "./user-text.tsx";
 
 /** A verdict in its colour. Any other word, such as a monitor's status, brings its own tone. */
 export function Badge({ text, tone = toneOf(text) }: { text: string; tone?: Tone }): JSX.Element {
   return <span class={`badge ${tone}`}>{text}</span>;
 }
 
-const CellText = ({ cell: { text, tone } }: { cell: Cell }): JSX.Element =>
-  tone ? <Badge text={text} tone={tone} /> : <bdi>{text}</bdi>;
+function CellText({ cell }: { cell: Cell }): JSX.Element {
+  return (
+    <>
+      {cell.tone ? <Badge text={cell.text} tone={cell.tone} /> : <UnitLink count={cell} />}
+      {cell.under && (
+        <small>
+          <UnitLink count={cell.under} />
+        </small>
+      )}
+    </>
+  );
+}
 
 export function Sentence({ text }: { text: string }): JSX.Element {
   return <>{text.split(CODE_SPAN).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
 }
 
+/** With more, each row becomes a card on a narrow screen, so that a figure is never far from its names. */
+const MOST_COLUMNS_ON_A_PHONE = 3;
+
 function DataTable({ table: { title, columns, rows } }: { table: Table }): JSX.Element {
   const align = (column: number): string | undefined => (columns[column]?.numeric ? "numeric" : undefined);
+  const stacks = columns.length > MOST_COLUMNS_ON_A_PHONE;
   return (
     // A region that scrolls has to take focus, or a keyboard cannot scroll it.
     <div class="scroll" tabindex={0}>
-      <table>
-        <caption>{title}</caption>
+      <table class={stacks ? "stacks" : undefined}>
+        {title && <caption>{title}</caption>}
         <thead>
           <tr>
             {columns.map(({ heading }, column) => (
@@ -36,7 +52,7 @@ function DataTable({ table: { title, columns, rows } }: { table: Table }): JSX.E
             <tr>
               <th scope="row">{first?.text}</th>
               {rest.map((cell, index) => (
-                <td class={align(index + 1)}>
+                <td class={align(index + 1)} data-heading={stacks ? columns[index + 1]?.heading : undefined}>
                   <CellText cell={cell} />
                 </td>
               ))}
@@ -56,7 +72,9 @@ function ListItem({ item: { badge, lead, text, quotes } }: { item: Item }): JSX.
       <div>
         <Sentence text={text} />
         {quotes?.map((quote) => (
-          <blockquote dir="auto">{quote}</blockquote>
+          <blockquote>
+            <UserText text={quote} />
+          </blockquote>
         ))}
       </div>
     </li>
@@ -86,11 +104,14 @@ function Content({ block }: { block: Block }): JSX.Element {
     case "tiles":
       return (
         <dl class="tiles">
-          {block.tiles.map(({ label, value, note }) => (
-            <div>
+          {block.tiles.map(({ label, value, note, tone }) => (
+            <div class={tone}>
               <dt>{label}</dt>
               <dd>
-                {value} <small>{note}</small>
+                {value}{" "}
+                <small>
+                  <Sentence text={note} />
+                </small>
               </dd>
             </div>
           ))}

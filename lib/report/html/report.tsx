@@ -2,12 +2,14 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Evidence } from "../../analysis/evidence.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { describePurpose } from "../../analysis/verdict/summary.ts";
-import { disagreementsOf, shownJudges } from "../view/disagreements.ts";
+import { disagreementsOf } from "../view/disagreements.ts";
 import { fullSections } from "../view/sections.ts";
 import { openingOf } from "../view/verdict.ts";
 import { Blocks, Sentence } from "./blocks.tsx";
-import { Disagreements } from "./disagreements.tsx";
+import { DisagreementList } from "./disagreements.tsx";
+import { FILTER_SCRIPT } from "./filter-script.ts";
 import { Page } from "./page.tsx";
+import { DISAGREEMENTS_ID } from "./unit-link.tsx";
 
 function Masthead({ report }: { report: Report }): JSX.Element {
   const { title, details, headline, tone } = openingOf(report);
@@ -32,24 +34,29 @@ function Masthead({ report }: { report: Report }): JSX.Element {
   );
 }
 
-/** One self-contained file, with no script. */
+/** One self-contained file. Its script only filters the disagreements, and all else works without it. */
 export function renderHtml(report: Report, evidence: Evidence): string {
-  const sections = fullSections(report).map(({ title, blocks }) => ({ title, body: <Blocks blocks={blocks} /> }));
-  const disagreements = disagreementsOf(shownJudges(report, evidence));
-  if (disagreements.length > 0) {
-    const body = <Disagreements all={disagreements} axesNamed={report.axes.length > 1} />;
-    sections.push({ title: "Disagreements", body });
+  const sections = fullSections(report).map(({ title, blocks }, index) => ({
+    id: `section-${index + 1}`,
+    title,
+    body: <Blocks blocks={blocks} />,
+  }));
+  const disagreements = disagreementsOf(report, evidence);
+  const hasUnits = disagreements.disputed + disagreements.missed > 0;
+  if (hasUnits) {
+    const body = <DisagreementList report={report} disagreements={disagreements} />;
+    sections.push({ id: DISAGREEMENTS_ID, title: "Disagreements", body });
   }
   return String(
-    <Page title={`${report.name} · judgeproof`}>
+    <Page title={`${report.name} · judgeproof`} script={hasUnits ? FILTER_SCRIPT : undefined}>
       <Masthead report={report} />
       <nav aria-label="Sections">
-        {sections.map(({ title }, index) => (
-          <a href={`#section-${index + 1}`}>{title}</a>
+        {sections.map(({ id, title }) => (
+          <a href={`#${id}`}>{title}</a>
         ))}
       </nav>
-      {sections.map(({ title, body }, index) => (
-        <section id={`section-${index + 1}`}>
+      {sections.map(({ id, title, body }) => (
+        <section id={id}>
           <h2>{title}</h2>
           {body}
         </section>

@@ -1,6 +1,7 @@
 import type { Excerpt } from "../../analysis/scoring/samples.ts";
 import { UNKNOWN } from "../../base/wording.ts";
 import type { Chart } from "./chart.ts";
+import type { UnitCount } from "./unit-filter.ts";
 
 /** Each is a CSS class in a page, and a colour in a terminal. */
 export type Tone = "good" | "bad" | "unsure" | "void";
@@ -15,9 +16,10 @@ const TONES = new Map<string, Tone>([
 export const toneOf = (verdict: string): Tone => TONES.get(verdict) ?? "void";
 
 /** Text with a tone is shown as a badge. */
-export interface Cell {
-  text: string;
+export interface Cell extends UnitCount {
   tone?: Tone;
+  /** A second line, which only a page shows. */
+  under?: UnitCount;
 }
 
 export interface Table {
@@ -39,6 +41,7 @@ export interface Tile {
   label: string;
   value: string;
   note: string;
+  tone?: Tone;
 }
 
 /** What every format can show. All strings are plain text, which each format escapes in its own way. */
@@ -133,7 +136,7 @@ export function table<Row>(title: string, rows: Row[], columns: Columns<Row>): T
 
 const toCell = (value: Cell | string): Cell => (typeof value === "string" ? { text: value } : value);
 
-const LONG_TABLE_ROWS = 12;
+export const LONG_TABLE_ROWS = 12;
 
 export const foldedIfLong = (block: Table | null): Part =>
   block && block.rows.length > LONG_TABLE_ROWS ? fold(block.title, [block]) : block;

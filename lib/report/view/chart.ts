@@ -1,5 +1,6 @@
-import { estimate } from "../../base/wording.ts";
+import { againstBar, estimate } from "../../base/wording.ts";
 import type { Tone } from "./blocks.ts";
+import type { UnitFilter } from "./unit-filter.ts";
 
 export type Guide = "bar" | "ceiling" | "coin" | "zero";
 
@@ -35,13 +36,15 @@ export interface TieChart {
 export interface Histogram {
   type: "histogram";
   bins: { label: string; judge: number; trusted: number }[];
+  /** The highest count in any of the histograms that stand together, so that they share a scale. */
+  highest: number;
 }
 
 export interface Matrix {
   type: "matrix";
   labels: string[];
   /** A row per trusted label, and a column per judged one. */
-  counts: number[][];
+  counts: { count: number; units?: UnitFilter }[][];
 }
 
 export type Chart = { title: string } & (IntervalChart | TieChart | Histogram | Matrix);
@@ -50,7 +53,7 @@ type Rate = { rate: number; interval: [number, number] };
 
 export const rateRow = (label: string, rate: Rate | null, tone: Tone, marks: IntervalRow["marks"]): IntervalRow => ({
   label,
-  figure: estimate(rate) ?? "no figure",
+  figure: estimate(againstBar(rate, marks.bar ?? null)) ?? "no figure",
   estimate: rate && { value: rate.rate, interval: rate.interval },
   tone,
   marks,

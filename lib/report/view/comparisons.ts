@@ -2,7 +2,7 @@ import type { AxisComparison, Comparison, Paired } from "../../analysis/schema/c
 import type { Report } from "../../analysis/schema/report.ts";
 import { counted, percent, pValue, shift, whole } from "../../base/wording.ts";
 import { biasFigure, statusCell, TEST_NAMES } from "./bias.ts";
-import type { Tone } from "./blocks.ts";
+import type { Cell, Tone } from "./blocks.ts";
 import {
   charts,
   fold,
@@ -16,16 +16,25 @@ import {
   table,
   text,
 } from "./blocks.ts";
+import { unitCount } from "./unit-filter.ts";
 import type { Opening } from "./verdict.ts";
 import { changedLabelsTable } from "./verdict.ts";
 
-type Row = AxisComparison & { label: string };
+type Row = AxisComparison & { label: string; sides?: Paired["sides"] };
 
 const OUTCOMES: Record<AxisComparison["outcome"], { text: string; tone: Tone }> = {
   better: { text: "better", tone: "good" },
   worse: { text: "worse", tone: "bad" },
   "no-difference": { text: "none detected", tone: "void" },
 };
+
+/** A page has the verdicts of its own run only, so only a comparison within that run links to its units. */
+function changeCell({ sides, axis, ...row }: Row, change: "fixed" | "broken"): Cell | string {
+  const { count } = row[change];
+  if (!sides || sides.before.run !== sides.after.run) return whole(count);
+  const [wrong, right] = change === "fixed" ? [sides.before, sides.after] : [sides.after, sides.before];
+  return unitCount(count, { judge: wrong.judge, agreeing: right.judge, axis, direction: "disagrees" });
+}
 
 function changesTable(title: string, heading: string, rows: Row[]): Part {
   return table(title, rows, {
@@ -34,8 +43,8 @@ function changesTable(title: string, heading: string, rows: Row[]): Part {
     After: (row) => percent(row.after.rate),
     "Points (95% interval)": (row) => shift(row.difference, row.interval),
     Difference: (row) => OUTCOMES[row.outcome],
-    Fixed: (row) => whole(row.fixed.count),
-    Broken: (row) => whole(row.broken.count),
+    Fixed: (row) => changeCell(row, "fixed"),
+    Broken: (row) => changeCell(row, "broken"),
     p: (row) => pValue(row.p),
     "Noise floor": (row) => percent(row.noiseFloor),
   });

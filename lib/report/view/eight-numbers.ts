@@ -1,10 +1,14 @@
 import type { Report } from "../../analysis/schema/report.ts";
-import { bounds, decimal, estimate, outOf, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
+import { againstBar, bounds, decimal, estimate, outOf, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
 import { favouritismCell } from "./bias.ts";
+import type { Cell } from "./blocks.ts";
 import { type Block, charts, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart } from "./chart.ts";
 import { rateRow } from "./chart.ts";
 import { type Member, membersOf } from "./members.ts";
+import { barOf } from "./names.ts";
+import type { Fault } from "./unit-filter.ts";
+import { unitCount, whose, withWrongCount } from "./unit-filter.ts";
 
 function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report): Block {
   const tile = (label: string, value: number | null | undefined, words: string) => ({
@@ -36,12 +40,19 @@ const agreementTable = (members: Member[]): Part =>
   table("Agreement with the trusted labels", members, {
     Judge: (judge) => judge.name,
     Verdict: (judge) => judge.badge,
-    Agreement: (judge) => percent(judge.agreement?.rate),
-    "95% interval": (judge) => bounds(judge.agreement?.interval),
-    Units: (judge) => outOf(judge.agreement),
+    Agreement: (judge) => percent(againstBar(judge.agreement, barOf(judge))?.rate),
+    "95% interval": (judge) => bounds(againstBar(judge.agreement, barOf(judge))?.interval),
+    Units: (judge) => withWrongCount(outOf(judge.agreement), judge.agreement, whose(judge)),
     "p vs coin": (judge) => pValue(judge.pVersusCoinAdjusted),
     "Of ceiling": (judge) => percent(judge.againstCeiling?.fraction),
   });
+
+const sideCell = (judge: Member, side: Member["passSide"], direction: Fault): Cell | null =>
+  withWrongCount(estimate(againstBar(side, barOf(judge))), side, { ...whose(judge), direction });
+
+/** The page has no units of a judge whose figures are withheld. */
+const missCell = (judge: Member, misses: number, direction: Fault): Cell | string =>
+  judge.agreement ? unitCount(misses, { ...whose(judge), direction }) : whole(misses);
 
 const diagnosticsTable = (members: Member[]): Part =>
   table("What agreement alone would hide", members, {
@@ -50,11 +61,11 @@ const diagnosticsTable = (members: Member[]): Part =>
     "Trusted slot A": (judge) => percent(judge.slotA?.trustedRate),
     Ties: (judge) => percent(judge.ties?.rate),
     "Ties if blind": (judge) => percent(judge.ties?.contentBlindRate),
-    "Pass side": (judge) => estimate(judge.passSide),
-    "Fail side": (judge) => estimate(judge.failSide),
+    "Pass side": (judge) => sideCell(judge, judge.passSide, "pass-fail"),
+    "Fail side": (judge) => sideCell(judge, judge.failSide, "fail-pass"),
     Kappa: (judge) => (judge.confusion ? decimal(judge.kappa) : null),
-    "Transport misses": (judge) => whole(judge.calls.transportMisses),
-    "Parse misses": (judge) => whole(judge.calls.parseMisses),
+    "Transport misses": (judge) => missCell(judge, judge.calls.transportMisses, "transport"),
+    "Parse misses": (judge) => missCell(judge, judge.calls.parseMisses, "parse"),
     "Family bias": (judge) => favouritismCell(judge.favouritism),
   });
 

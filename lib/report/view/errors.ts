@@ -1,9 +1,12 @@
 import type { Report } from "../../analysis/schema/report.ts";
+import type { Decision } from "../../analysis/scoring/decisions.ts";
 import { decimal, estimate, percent, signed } from "../../base/wording.ts";
+import type { Tone } from "./blocks.ts";
 import { charts, fold, list, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart, TiePoint } from "./chart.ts";
 import { rateRow } from "./chart.ts";
 import { type Member, measuredOf } from "./members.ts";
+import { whose } from "./unit-filter.ts";
 
 export function positionSection(report: Report): Section | null {
   const judged = measuredOf(report).map(({ name, badge, slotA, ties }): TiePoint | null => {
@@ -23,29 +26,47 @@ export function positionSection(report: Report): Section | null {
   ]);
 }
 
-function matrixOf({ name, confusion, picks }: Member): Chart | null {
+function matrixChart(judge: Member, labels: Decision[], counts: number[][]): Chart {
+  const cells = labels.map((trusted, row) =>
+    labels.map((judged, column) => {
+      const count = counts[row]?.[column] ?? 0;
+      if (judged === trusted || count === 0) return { count };
+      return { count, units: { ...whose(judge), direction: `${trusted}-${judged}` as const } };
+    }),
+  );
+  return { type: "matrix", title: judge.name, labels, counts: cells };
+}
+
+function matrixOf(judge: Member): Chart | null {
+  const { confusion, picks } = judge;
   if (confusion) {
     const { tp, fn, fp, tn } = confusion;
-    return {
-      type: "matrix",
-      title: name,
-      labels: ["pass", "fail"],
-      counts: [
+    return matrixChart(
+      judge,
+      ["pass", "fail"],
+      [
         [tp, fn],
         [fp, tn],
       ],
-    };
+    );
   }
   const labels = ["a", "b", "tie"] as const;
   const counts = picks && labels.map((trusted) => labels.map((judged) => picks[trusted][judged]));
-  return counts && { type: "matrix", title: name, labels: [...labels], counts };
+  return counts && matrixChart(judge, [...labels], counts);
+}
+
+/** A side has its own colour, whatever the judge's verdict, so that the chart shows which one is at fault. */
+function sideTone(side: Member["passSide"], bar: number | null): Tone {
+  if (!side || bar === null) return "void";
+  if (side.rate >= bar) return "good";
+  return side.interval[1] < bar ? "bad" : "unsure";
 }
 
 function sidesChart(report: Report, judges: Member[]): Chart {
   const marks = { bar: report.bar };
-  const rows = judges.flatMap(({ name, badge, passSide, failSide }) => [
-    rateRow(`${name}, pass side`, passSide, badge.tone, marks),
-    rateRow(`${name}, fail side`, failSide, badge.tone, marks),
+  const rows = judges.flatMap(({ name, passSide, failSide }) => [
+    rateRow(`${name}, pass side`, passSide, sideTone(passSide, report.bar), marks),
+    rateRow(`${name}, fail side`, failSide, sideTone(failSide, report.bar), marks),
   ]);
   return { type: "intervals", title: "Agreement on each side, with 95% intervals", scale: "rate", rows };
 }
@@ -66,6 +87,7 @@ export function scoresSection(report: Report): Section | null {
   const judges = present(measuredOf(report).map(({ name, score }) => score && { name, ...score }));
   const [first] = judges;
   if (!first) return null;
+  const highest = Math.max(...judges.flatMap(({ histogram }) => histogram.flatMap((bin) => [bin.judge, bin.trusted])));
   return section("Scores", [
     text(`A score of ${first.passMark} or ${first.lowerIsBetter ? "less" : "more"} counts as a pass.`),
     table("Scores against the trusted ones", judges, {
@@ -79,7 +101,8 @@ export function scoresSection(report: Report): Section | null {
       Spearman: (judge) => decimal(judge.spearman),
       Pearson: (judge) => decimal(judge.pearson),
     }),
-    charts(judges.map(({ name, histogram }) => ({ type: "histogram", title: name, bins: histogram }))),
+    charts(judges.map(({ name, histogram }) => ({ type: "histogram", title: name, bins: histogram, highest }))),
+    note("In a chart with a bar for each point of the scale, a score between two points counts toward the nearer."),
   ]);
 }
 

@@ -1,7 +1,8 @@
 import type { Report } from "../../analysis/schema/report.ts";
-import { bounds, decimal, estimate, moment, percent, pValue, signed, whole } from "../../base/wording.ts";
+import { againstBar, bounds, decimal, estimate, moment, percent, pValue, signed, whole } from "../../base/wording.ts";
 import { facts, fold, list, note, type Part, type Section, section, table } from "./blocks.ts";
 import { type Member, measuredOf, membersOf } from "./members.ts";
+import { barOf } from "./names.ts";
 
 const joined = (entries: [string, unknown][], between: string): string =>
   entries.map((entry) => entry.join(between)).join(", ");
@@ -28,7 +29,7 @@ const intervalParts = (judges: Member[]): Part[] => [
   note("Only the gate interval decides. It is Wilson's, widened when units come in clusters."),
   table("Three 95% intervals", judges, {
     Judge: (judge) => judge.name,
-    Gate: (judge) => bounds(judge.agreement?.interval),
+    Gate: (judge) => bounds(againstBar(judge.agreement, barOf(judge))?.interval),
     Wilson: (judge) => bounds(judge.agreement?.wilson),
     Bootstrap: (judge) => bounds(judge.agreement?.bootstrap),
     "Tries on these units": (judge) => whole(judge.tries),

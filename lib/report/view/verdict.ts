@@ -1,6 +1,8 @@
 import type { ChangedLabels } from "../../analysis/schema/comparison.ts";
+import type { JudgeReport } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { counted, moment, outOf, percent, whole } from "../../base/wording.ts";
+import { rankedPassing } from "../../analysis/verdict/ranking.ts";
+import { counted, estimate, moment, money, outOf, percent, whole } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
 import type { Part, Tone } from "./blocks.ts";
 import { list, note, type Section, section, table, text, verdictCell } from "./blocks.ts";
@@ -33,9 +35,19 @@ export function openingOf(report: Report): Opening {
   };
 }
 
+function rankingTable(judges: JudgeReport[]): Part {
+  const ranked = rankedPassing(judges);
+  if (ranked.length < 2) return null;
+  return table("The judges that pass, by cost and then by agreement", ranked, {
+    "Best choice first": (judge) => `${ranked.indexOf(judge) + 1}. ${judge.name}`,
+    Agreement: (judge) => estimate(judge.agreement),
+    "Cost per 1,000 units": ({ cost }) => money(cost.moneyPerThousandUnits),
+  });
+}
+
 export function reasonsSection({ judges }: Report): Section | null {
   const items = judges.map(({ name, verdict, reason }) => ({ badge: verdictCell(verdict), lead: name, text: reason }));
-  return section("Verdicts", [list(items)]);
+  return section("Verdicts", [list(items), rankingTable(judges)]);
 }
 
 export const warningsSection = ({ warnings }: Report): Section | null =>

@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { whole } from "../../../base/wording.ts";
 import type { Matrix as MatrixChart } from "../../view/chart.ts";
+import { UnitLink } from "../unit-link.tsx";
 
 /** In per cent. Any deeper, and the figures lose their contrast. */
 const DEEPEST_SHADE = 38;
@@ -19,16 +20,16 @@ export function Matrix({ chart: { labels, counts } }: { chart: MatrixChart }): J
       </thead>
       <tbody>
         {counts.map((cells, row) => {
-          const total = cells.reduce((sum, units) => sum + units, 0) || 1;
+          const total = cells.reduce((sum, { count }) => sum + count, 0) || 1;
           return (
             <tr>
               <th scope="row">Trusted {labels[row]}</th>
-              {cells.map((units, column) => (
+              {cells.map(({ count, units }, column) => (
                 <td
                   class={row === column ? "good" : "bad"}
-                  style={`--shade:${Math.round((DEEPEST_SHADE * units) / total)}%`}
+                  style={`--shade:${Math.round((DEEPEST_SHADE * count) / total)}%`}
                 >
-                  {whole(units)}
+                  <UnitLink count={{ text: whole(count), units }} />
                 </td>
               ))}
             </tr>

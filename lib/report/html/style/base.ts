@@ -14,6 +14,7 @@ export const BASE_STYLE = `
   }
 }
 * { box-sizing: border-box }
+[hidden] { display: none !important }
 body {
   margin: 0; background: var(--page); color: var(--ink); overflow-wrap: break-word;
   font: 1rem/1.55 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif;
@@ -45,8 +46,8 @@ thead th { font-size: .8rem; color: var(--soft); vertical-align: bottom; border-
 form { margin: 1rem 0 }
 fieldset { border: 1px solid var(--line); border-radius: 6px; margin: 1rem 0; padding: .75rem 1rem; min-width: 0 }
 legend, label { font-weight: 600 }
-input, button { font: inherit; max-width: 100%; accent-color: var(--accent) }
-input {
+input, select, button { font: inherit; max-width: 100%; accent-color: var(--accent) }
+input, select {
   padding: .4rem .6rem; color: inherit; background: var(--page); border: 1px solid var(--soft); border-radius: 6px;
 }
 button {

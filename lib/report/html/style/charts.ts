@@ -53,7 +53,9 @@ line.coin { stroke: var(--second); stroke-width: 2; stroke-dasharray: 2 2 }
 .ties li::marker { color: var(--tone); font-weight: 700 }
 .ties small { display: block }
 
-.histogram .plot { height: 150px; margin-block: 16px 26px }
+.histogram .plot { height: 150px; margin-block: 30px 26px }
+.histogram .count { font-size: 10px; fill: var(--ink) }
+.histogram .upright { writing-mode: vertical-rl; text-anchor: end }
 .trusted { --series: color-mix(in srgb, var(--soft) 45%, var(--page)) }
 .judge { --series: var(--accent) }
 .histogram rect { fill: var(--series) }
@@ -64,6 +66,7 @@ line.coin { stroke: var(--second); stroke-width: 2; stroke-dasharray: 2 2 }
 .matrix { table-layout: fixed; border-collapse: separate; border-spacing: 3px }
 .matrix :is(th, td) { padding: .2rem; border: 0; text-align: center; vertical-align: middle }
 .matrix th { font-size: .8rem; font-weight: 400; color: var(--soft) }
+.matrix a { color: inherit }
 .matrix tbody th { text-align: left }
 .matrix tbody td {
   height: 3.2rem; border-radius: 4px; font-size: 1.05rem;

@@ -9,7 +9,7 @@ ul.callout li { max-width: none }
 footer { margin-top: 3rem }
 caption, figcaption { padding-bottom: .4rem; text-align: left; font-size: .93rem; font-weight: 600 }
 .scroll:has(caption) { margin: 1.5rem 0 1rem }
-.scroll tbody th { min-width: 8rem; font-weight: 500 }
+.scroll tbody th { min-width: 8rem; max-width: 16rem; font-weight: 500; overflow-wrap: anywhere }
 .scroll table:has(caption):not(:has(thead th:nth-child(4))) { max-width: 36rem }
 @media screen { .scroll th:first-child { position: sticky; left: 0; background: var(--page) } }
 .numeric { text-align: right }
@@ -42,18 +42,53 @@ details .entries li:last-child { border: 0 }
 .tiles dd { margin: 0; font-size: 1.6rem; line-height: 1.3 }
 .tiles small { display: block; font-size: .78rem }
 
-.unit { margin-left: 1rem }
+.answers .tiles { grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); margin: .6rem 0 }
+.answers .tiles div { min-width: 0; background: var(--wash, var(--panel)) }
+.answers .tiles dd { font-size: clamp(1.1rem, 3.5vw, 1.45rem); font-weight: 600; color: var(--tone, var(--ink)) }
+.answers .tiles small { margin-top: .15rem; font-size: .88rem; font-weight: 400; line-height: 1.4; color: var(--ink) }
+
+.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(9rem, 1fr)); gap: .6rem; font-size: .88rem }
+.filters :is(select, input) { display: block; width: 100%; height: 2.3rem }
+.filters p { grid-column: 1 / -1; display: flex; align-items: center; justify-content: space-between; max-width: none }
+.filters p { margin: 0 }
+.filters button, .more { color: var(--accent); background: none }
+.more { margin-top: 1rem }
+/* The page stays as tall as the window, so it does not jump while a filter is typed. */
+@media screen { .filters:not([hidden]) + .unit-list { min-height: 70vh } }
+.units .unit { margin-left: 1rem }
 .unit:last-child { border: 0 }
 .unit summary small { display: block; font-weight: 400; margin-left: 1rem }
-.dissents { font-size: .9rem }
-.dissents dt { margin-top: .7rem }
-.dissents dd { margin: .25rem 0; padding-left: .8rem; border-left: 2px solid var(--line); white-space: pre-wrap }
-.dissents small { display: block }
+.unit .scroll { margin-top: 0 }
+.unit table:not(.stacks) { max-width: 36rem }
+.unit tbody tr:first-child > * { font-weight: 700 }
+.unit .numeric { text-align: left }
+.reasons { font-size: .9rem }
+.reasons dt { margin-top: .7rem; font-weight: 600 }
+.reasons dd { margin: .25rem 0; padding-left: .8rem; border-left: 2px solid var(--line); white-space: pre-wrap }
+
+@media screen and (max-width: 48rem) {
+  .stacks, .stacks :is(caption, tbody) { display: block }
+  .stacks thead { display: none }
+  .stacks tr {
+    display: grid; grid-template-columns: repeat(auto-fill, minmax(6.2rem, 1fr)); gap: .3rem .7rem;
+    padding: .6rem 0; border-top: 1px solid var(--line);
+  }
+  .scroll .stacks tbody th { grid-column: 1 / -1; position: static; max-width: none; font-weight: 700 }
+  .scroll .stacks :is(th, td) { padding: 0; border: 0; text-align: left; white-space: normal; overflow-wrap: anywhere }
+  .stacks td:has(.badge) { min-width: min-content }
+  .stacks td::before { content: attr(data-heading); display: block; font-size: .74rem; color: var(--soft) }
+  table:not(.stacks) td.numeric { white-space: normal }
+}
 
 @media print {
-  details:not([open]), .units > summary { display: none }
-  .units { border: 0 }
-  .scroll:has(caption), .tiles { break-inside: avoid }
+  /* A fold that holds a table is printed open. Other closed folds are left out. */
+  details:not([open], :has(table)), .unit:not([open]), .units:not([open]), .units > summary { display: none }
+  details:has(table)::details-content { content-visibility: visible }
+  details:has(> .scroll:only-of-type:nth-child(2)) > summary, .filters, .more { display: none }
+  details { border: 0 }
+  table a { color: inherit; text-decoration: none }
+  .answers .tiles { grid-template-columns: 1fr 1fr }
+  .scroll:has(caption):not(:has(tr:nth-child(13))), .tiles { break-inside: avoid }
   h2 + .note, h2 + p { break-after: avoid }
   h2 { margin-top: 2rem }
   td.numeric { white-space: normal }

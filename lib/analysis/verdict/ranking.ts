@@ -1,0 +1,16 @@
+import type { JudgeReport } from "../schema/judge.ts";
+
+const isRecorded = ({ deployment }: JudgeReport): number => Number(deployment === null);
+const costOf = ({ cost }: JudgeReport): number => cost.moneyPerThousandUnits ?? Number.MAX_VALUE;
+const rateOf = ({ agreement }: JudgeReport): number => agreement?.rate ?? 0;
+
+/**
+ * The judges that pass, the best choice first. Each is good enough, so the cheapest leads. Those of unknown cost follow
+ * by agreement, and recorded judges come last, since they cannot be called.
+ */
+export const rankedPassing = (judges: JudgeReport[]): JudgeReport[] =>
+  judges
+    .filter(({ verdict }) => verdict === "PASS")
+    .sort(
+      (one, other) => isRecorded(one) - isRecorded(other) || costOf(one) - costOf(other) || rateOf(other) - rateOf(one),
+    );

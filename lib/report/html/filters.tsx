@@ -1,0 +1,69 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { Report } from "../../analysis/schema/report.ts";
+import type { Decision } from "../../analysis/scoring/decisions.ts";
+import type { Disagreements } from "../view/disagreements.ts";
+import { measuredOf } from "../view/members.ts";
+import { axisTitle, decidingFirst, groupTitle } from "../view/names.ts";
+import type { UnitFilter } from "../view/unit-filter.ts";
+import { keyOf } from "./unit-link.tsx";
+
+type Option = [value: string, title: string];
+
+function Choice({ name, label, options }: { name: keyof UnitFilter; label: string; options: Option[] }): JSX.Element {
+  if (options.length < 2) return <></>;
+  return (
+    <div>
+      <label for={`filter-${name}`}>{label}</label>
+      <select id={`filter-${name}`} name={name}>
+        <option value="">Any</option>
+        {options.map(([value, title]) => (
+          <option value={value}>{title}</option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+function directionsOf({ kind }: Report): Option[] {
+  const decisions: Decision[] = kind === "pairwise" ? ["a", "b", "tie"] : ["pass", "fail"];
+  const errors = decisions.flatMap((trusted) =>
+    decisions
+      .filter((judged) => judged !== trusted)
+      .map((judged): Option => [`${trusted}-${judged}`, `Trusted ${trusted}, judged ${judged}`]),
+  );
+  return [["disagrees", "Any disagreement"], ...errors, ["transport", "Transport miss"], ["parse", "Parse miss"]];
+}
+
+/** Every group that a table links to is here, even if the page has no room for its units. */
+function groupsOf(report: Report, { shown }: Disagreements): Option[] {
+  const inTables = measuredOf(report).flatMap(({ groups, ungrouped }) => [
+    ...Object.keys(groups),
+    ...(ungrouped ? [null] : []),
+  ]);
+  const groups = new Set([...inTables, ...shown.map(({ unit }) => unit.group ?? null)]);
+  const options = Array.from(groups, (group): Option => [keyOf(group), groupTitle(group)]);
+  return options.sort(([, one], [, other]) => one.localeCompare(other, "en", { numeric: true }));
+}
+
+/** Hidden until the script that makes it work has run. */
+export function Filters({ report, disagreements }: { report: Report; disagreements: Disagreements }): JSX.Element {
+  const judges = disagreements.judges.map(({ name, title }): Option => [keyOf(name), title]);
+  const axes = decidingFirst(report).map((axis): Option => [keyOf(axis), axisTitle(axis, report)]);
+  return (
+    <form class="filters" aria-label="Filter the disagreements" autocomplete="off" hidden>
+      <Choice name="judge" label="Judge" options={judges} />
+      <Choice name="group" label="Group" options={groupsOf(report, disagreements)} />
+      <Choice name="axis" label="Axis" options={axes} />
+      <Choice name="direction" label="Direction" options={directionsOf(report)} />
+      <Choice name="agreeing" label="Got right by" options={judges} />
+      <div>
+        <label for="filter-search">Search</label>
+        <input id="filter-search" name="search" type="search" dir="auto" placeholder="Texts, reasons and ids" />
+      </div>
+      <p>
+        <b role="status" />
+        <button type="button">Clear the filters</button>
+      </p>
+    </form>
+  );
+}
