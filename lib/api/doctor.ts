@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { z } from "zod";
-import { ADVICE } from "../analysis/scoring/misses.ts";
+import { adviceByCause } from "../analysis/scoring/misses.ts";
 import { LIMITS } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { duration, quoted, whole } from "../base/wording.ts";
@@ -17,6 +17,8 @@ import { type Channel, checkChannel, configuredChannels, send } from "../notify/
 import type { DeliveryState } from "../notify/outbox.ts";
 import { Collection } from "../store/collection.ts";
 import { newId } from "../store/ids.ts";
+
+const ADVICE = adviceByCause("try again");
 
 export const doctorRequestSchema = z.strictObject({
   deployments: z
@@ -111,7 +113,7 @@ export async function diagnose(services: Services, named: Deployment[]): Promise
 
   const findings = [
     stored,
-    await examine("links", () => `Start with ${publicUrl(settings)}.`),
+    await examine("links", async () => `Start with ${await publicUrl(services)}.`),
     ...(await pMap(connections, (name) =>
       examine(`connection ${name ?? "(default)"}`, () => connection(services, name)),
     )),

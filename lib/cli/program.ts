@@ -184,7 +184,7 @@ export function addOperatorCommands(program: Command): void {
     .action(lazy(() => import("./commands/serve.ts"), "serve"));
   program
     .command("link [page]")
-    .description("print a signed link: runs (default), runs/ID, monitors, monitors/NAME")
+    .description("print a signed link: home (default), runs, runs/ID, monitors, monitors/NAME")
     .option("--hours <count>", "until it expires (default: 24)", number)
     .action(lazy(operator, "link"));
   program.command("datasets").description("list stored datasets").action(lazy(operator, "datasets"));

@@ -2,6 +2,7 @@ import type { Report } from "../analysis/schema/report.ts";
 import { money, whole } from "../base/wording.ts";
 import type { Client } from "../client/client.ts";
 import { renderTerminal } from "../report/terminal/terminal.ts";
+import { howToResume } from "../run/resume-command.ts";
 import type { RunStatus } from "../run/status.ts";
 import { isRemote } from "./connect.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "./output.ts";
@@ -42,7 +43,7 @@ export async function watchRun(client: Client, id: string, isOurs = !isRemote())
     isLeaving = true;
     progress.clear();
     if (isOurs) say(STORING_CALLS);
-    say(isOurs ? `To go on: judgeproof resume ${id}` : `The run goes on. To see it: judgeproof follow ${id}`);
+    say(isOurs ? howToResume(id) : `The run goes on. To see it: judgeproof follow ${id}`);
     // The cancel is refused if the run has just ended.
     const isCancelled = isOurs && (await client.cancel(id).catch(() => null));
     if (isCancelled) await client.waitForRun(id);
@@ -57,12 +58,10 @@ export async function watchRun(client: Client, id: string, isOurs = !isRemote())
     const { limit, spent } = status.budget;
     const cost = limit.money ? ` and ${money(spent.money)}` : "";
     say(`The run reached its budget, having spent ${whole(spent.tokens)} tokens${cost}: ${progressLine(status)}.`);
-    say(`To go on: judgeproof resume ${id} --budget-${limit.money ? "money" : "tokens"} NEW_TOTAL`);
+    say(howToResume(id, limit));
   }
   if (status.result) return status;
-  throw new Error(
-    `Run ${id} was cut off. ${status.failure ?? ""}\nNothing stored is lost. To go on: judgeproof resume ${id}`,
-  );
+  throw new Error(`Run ${id} was cut off. ${status.failure ?? ""}\nNothing stored is lost. ${howToResume(id)}`);
 }
 
 export async function printReport(client: Client, id: string, output: Output): Promise<ExitCode> {

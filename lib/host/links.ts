@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { sign, verify } from "hono/jwt";
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
-import { isSafeUrl, type Settings } from "../base/settings.ts";
+import { isSafeUrl } from "../base/settings.ts";
 import { Collection } from "../store/collection.ts";
 import { pageSchema, type Stamps, stampsIn } from "./linked-pages.ts";
 import type { Services } from "./services.ts";
@@ -49,9 +49,18 @@ export async function readToken(
   return claims?.page === page ? { stamp: claims.stamp, expiresAt: new Date((claims.exp ?? 0) * 1000) } : null;
 }
 
+const servers = ({ store }: Services): Collection<{ url: string }> => new Collection(store, "servers", "server");
+
+/** Notes where `serve` listens, so that links made by other commands on this data folder lead there too. */
+export async function noteLocalUrl(services: Services, url: string): Promise<void> {
+  await servers(services).create("latest", { url });
+  await servers(services).update("latest", (server) => Object.assign(server, { url }));
+}
+
 /** Where links start, with no slash at the end. Behind a proxy it may have a path. */
-export function publicUrl({ JUDGEPROOF_PUBLIC_URL: url }: Settings): string {
-  if (!url) return `http://127.0.0.1:${LOCAL_PORT}`;
+export async function publicUrl(services: Services): Promise<string> {
+  const url = services.settings.JUDGEPROOF_PUBLIC_URL;
+  if (!url) return (await servers(services).find("latest"))?.url ?? `http://127.0.0.1:${LOCAL_PORT}`;
   if (!isSafeUrl(url)) {
     const message = "must be an https URL (plain http works on loopback only).";
     throw new Refusal("invalid", "No link can be made.", [{ field: "JUDGEPROOF_PUBLIC_URL", message }]);
@@ -63,6 +72,6 @@ export function publicUrl({ JUDGEPROOF_PUBLIC_URL: url }: Settings): string {
 export async function createLink(services: Services, page: string, hours: number): Promise<Link> {
   const expiresAt = new Date(services.now().getTime() + hours * 3_600_000);
   const tokenFor = await tokenSigner(services, expiresAt, stampsIn(services.store));
-  const url = `${publicUrl(services.settings)}/view/${page}?token=${await tokenFor(page)}`;
+  const url = `${await publicUrl(services)}/view/${page}?token=${await tokenFor(page)}`;
   return { url, expiresAt: expiresAt.toISOString() };
 }

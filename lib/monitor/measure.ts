@@ -11,6 +11,7 @@ import type { Run } from "../run/run.ts";
 import { judgesOf } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import type { Observation } from "./drift.ts";
+import { BUDGET_TOO_SMALL } from "./next-steps.ts";
 
 /** What one run showed of one judge. */
 export interface Measurement {
@@ -38,10 +39,7 @@ export async function scoreIn(store: Store, run: Run, name: string): Promise<Sco
 function adviceOn({ purpose }: Run, judge: ScoredJudge): string[] {
   if (judge.evidence.halt?.reason !== "budget" || purpose.kind !== "monitor")
     return missesOf(judge).map(({ advice }) => advice);
-  return [
-    "The budget covers all the runs of one check. " +
-      `To raise it, add --budget-tokens or --budget-money to judgeproof drift ${purpose.monitor}.`,
-  ];
+  return [BUDGET_TOO_SMALL];
 }
 
 export async function measure(store: Store, run: Run, name: string): Promise<Measurement> {

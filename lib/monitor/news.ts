@@ -4,7 +4,8 @@ import { configuredChannels } from "../notify/channels.ts";
 import type { Message } from "../notify/message.ts";
 import { type MessageRef, messageLink, offerOwed, owe, post } from "../notify/outbox.ts";
 import { hasMoved } from "./drift.ts";
-import { type Check, type Frozen, type Monitor, QUIET, type Standing } from "./monitor.ts";
+import { type Check, type Monitor, QUIET, type Standing } from "./monitor.ts";
+import { stepsAfter, stepsWhenOverdue } from "./next-steps.ts";
 
 export const messageAbout = (monitor: string, id: string): MessageRef => ({ owner: `monitors/${monitor}`, id });
 
@@ -44,20 +45,10 @@ function flipSections({ axes }: Check): Message["sections"] {
   });
 }
 
-function driftAdvice({ name }: Frozen, modelChanged: boolean): string[] {
-  return [
-    "Read the flipped units. The inputs and labels are frozen, so it is the judge that changed.",
-    modelChanged
-      ? "Pin the deployment to the earlier model version, if it is still offered."
-      : "The served model's name is the same, which proves little: ask whether the deployment was updated.",
-    `Or adjust the prompt and try it: judgeproof drift ${name} --rubric FILE`,
-    `To accept the change: judgeproof rebaseline ${name} --reason TEXT. Then qualify the judge again.`,
-  ];
-}
-
 /** What the team should hear about a check: only what differs from the last thing that they were told. */
 export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolean): Message | null {
-  const { frozen, standing, baselines } = monitor;
+  const { frozen, standing, baselines, budget } = monitor;
+  const steps = stepsAfter({ ...frozen, baselines, budget }, check);
   const after = standingAfter(standing, check);
   const subject = `Judge ${frozen.judge} (monitor ${frozen.name})`;
   const modelChanged = check.servedModel !== baselines.at(-1)?.setup.servedModel;
@@ -74,22 +65,18 @@ export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolea
   });
 
   if (check.trigger === "baseline") {
-    const advice = [
-      "Qualify the judge again, and freeze it under a new name. This monitor stays in alarm while the judge is below the bar.",
-    ];
-    if (check.status === "alarm") return message("monitor.drift", "alarm", "is below its bar", advice);
+    if (check.status === "alarm") return message("monitor.drift", "alarm", "is below its bar", steps);
     if (baselines.length === 0 && check.notes.some((note) => note.startsWith(FELL_BEFORE_BASELINE))) {
       return message("monitor.drift", "alarm", "has fallen since it was qualified", ["Qualify the judge again."]);
     }
     return baselines.length > 0 ? message("monitor.rebaselined", "info", `has a new baseline: ${check.reason}`) : null;
   }
   if (check.status === "invalid") {
-    const advice = `Run judgeproof doctor, mend what it finds, then: judgeproof drift ${frozen.name}`;
-    const lines = ["This is not drift, and the baseline is untouched.", advice];
+    const lines = ["This is not drift, and the baseline is untouched.", ...steps];
     return standing.invalid ? null : message("monitor.invalid", "alarm", "could not be checked", lines);
   }
   if (after.drift.some((axis) => !standing.drift.includes(axis))) {
-    return message("monitor.drift", "alarm", "has drifted", driftAdvice(frozen, modelChanged));
+    return message("monitor.drift", "alarm", "has drifted", steps);
   }
   const wasUnchecked = standing.invalid || standing.overdue;
   if (after.drift.length > 0) {
@@ -100,12 +87,12 @@ export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolea
   return deploymentChanged ? message("monitor.changed", "info", "has changed, and its agreement holds") : null;
 }
 
-export const overdueNews = ({ frozen, checkedAt }: Monitor): Message => ({
+export const overdueNews = ({ frozen, checkedAt, baselines, budget }: Monitor): Message => ({
   title: `Judge ${frozen.judge} (monitor ${frozen.name}) is overdue for a check`,
   tone: "alarm",
   sections: [
     { heading: "What happened", lines: [`No check has ended since ${checkedAt.slice(0, 10)}. Drift may go unseen.`] },
-    { heading: "What to do next", lines: [`See that the timer runs, then: judgeproof drift ${frozen.name}`] },
+    { heading: "What to do next", lines: stepsWhenOverdue({ ...frozen, baselines, budget }) },
   ],
   event: { type: "monitor.overdue", data: { monitor: frozen.name, judge: frozen.judge } },
 });

@@ -7,6 +7,7 @@ import { type DeliveryRef, messageLink, post } from "../notify/outbox.ts";
 import { isReference } from "../spec/spec.ts";
 import { noticeStop } from "./assignment.ts";
 import { currentResult, reportOf, resultIn } from "./reports.ts";
+import { howToResume } from "./resume-command.ts";
 import { isCurrent, type Run, runsIn } from "./run.ts";
 
 export interface Stages {
@@ -36,10 +37,11 @@ async function announce(services: Services, run: Run, ref: RunRef): Promise<Deli
   services.log("info", "run ended", { ...ref, status, outcome: result?.outcome ?? null });
   if (run.notify.length === 0 || run.execution !== ref.execution) return [];
   const lines = result ? [result.headline, ...result.verdicts.map(({ judge, verdict }) => `${judge}: ${verdict}`)] : [];
+  if (status === "paused") lines.push(howToResume(id, (await findLedger(services.store, run.ledger))?.budget));
   return post(services, { owner: `runs/${id}`, id: `ended-${ref.execution}` }, run.notify, {
     title: `Run "${spec.name}" ${status}`,
     tone: result?.outcome === "pass" ? "good" : "info",
-    sections: [{ heading: `Run ${id}`, lines: failure ? [failure, `To go on: judgeproof resume ${id}`] : lines }],
+    sections: [{ heading: `Run ${id}`, lines: failure ? [failure, howToResume(id)] : lines }],
     link: await messageLink(services, "Open the run", `runs/${id}`),
     event: {
       type: "run.ended",

@@ -1,11 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, moment, percent, signed, whole } from "../base/wording.ts";
-import { type Check, monitorsIn } from "../monitor/monitor.ts";
+import { type Check, checksOf, monitorsIn } from "../monitor/monitor.ts";
+import { stepsAfter } from "../monitor/next-steps.ts";
 import { checkStatus } from "../monitor/status.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
 import { type Item, list, type Part, table } from "../report/view/blocks.ts";
 import { Flips } from "./flips.tsx";
-import { Layout, Parts } from "./layout.tsx";
+import { Layout, Parts, Steps } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { checkBadge, TRIGGERS } from "./wording.ts";
 
@@ -44,7 +45,9 @@ interface CheckProps {
 
 export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<JSX.Element> {
   const check = await checkStatus(visit.host, name, id);
-  const { frozen } = await monitorsIn(visit.host.store).get(name);
+  const { frozen, baselines, budget, active } = await monitorsIn(visit.host.store).get(name);
+  const [last] = (await checksOf(visit.host.store, name).page({ limit: 1 })).items;
+  const isLatest = id === (active ?? last)?.id;
   const { trigger, createdAt, servedModel, runs, summary, reason, notes, rubric, deliveries } = check;
   const badge = checkBadge(check);
   const details = [TRIGGERS[trigger], `judge ${frozen.judge}`, servedModel, counted(runs.length, "run")];
@@ -59,6 +62,11 @@ export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<
       <p class={`callout headline ${badge.tone}`}>{summary}</p>
       {reason && <p>Reason: {reason}</p>}
       <Parts of={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
+      {isLatest ? (
+        <Steps steps={stepsAfter({ ...frozen, baselines, budget }, check)} />
+      ) : (
+        <p class="note">This is not the latest check. The monitor's page says how things stand now.</p>
+      )}
       {rubric && (
         <>
           <h2>The edited prompt</h2>

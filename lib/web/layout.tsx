@@ -2,7 +2,8 @@ import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { moment } from "../base/wording.ts";
-import { Badge, Blocks } from "../report/html/blocks.tsx";
+import type { Host } from "../host/services.ts";
+import { Badge, Blocks, Sentence } from "../report/html/blocks.tsx";
 import { Page, type PageScript } from "../report/html/page.tsx";
 import { type Cell, type Part, present } from "../report/view/blocks.ts";
 import { PAGES_STYLE } from "./style.ts";
@@ -60,6 +61,32 @@ export function Layout({ visit, kicker, title, status, details, script, children
 
 export const Parts = ({ of }: { of: Part[] }): JSX.Element => <Blocks blocks={present(of)} />;
 
+/** One sentence of advice. If it ends in a command, that is set apart to be copied. */
+export function Step({ text }: { text: string }): JSX.Element {
+  const [words = "", command] = text.split(/(?<=:) (?=judgeproof )/);
+  return (
+    <>
+      <Sentence text={words} /> {command && <code class="command">{command}</code>}
+    </>
+  );
+}
+
+export function Steps({ steps }: { steps: string[] }): JSX.Element | null {
+  if (steps.length === 0) return null;
+  return (
+    <section>
+      <h2>What to do next</h2>
+      <ul>
+        {steps.map((step) => (
+          <li>
+            <Step text={step} />
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
 export interface Entry {
   /** The page that it opens, from this one. */
   path: string;
@@ -67,6 +94,17 @@ export interface Entry {
   status?: Cell;
   text: string;
   details?: Details;
+}
+
+/** A page that lists things, as the home page shows it. */
+export interface Listing {
+  title: string;
+  page: string;
+  query?: Record<string, string>;
+  /** How to make the first one. */
+  whenEmpty: string;
+  /** The entries at the top of that page. */
+  first(host: Host, limit: number): Promise<Entry[]>;
 }
 
 /** A list of links. On a phone its columns stack, where a table's would scroll out of sight. */
@@ -93,16 +131,18 @@ export async function Entries({ visit, entries }: { visit: Visit; entries: Entry
 interface PagerProps {
   visit: Visit;
   noun: string;
+  /** What every page of this list has in its address. */
+  query?: Record<string, string>;
   after: string | undefined;
   next: string | null;
 }
 
-export function Pager({ visit, noun, after, next }: PagerProps): JSX.Element | null {
+export function Pager({ visit, noun, query, after, next }: PagerProps): JSX.Element | null {
   if (!after && !next) return null;
   return (
     <nav aria-label={`Pages of ${noun}`}>
-      {after && <a href={visit.here()}>Newest {noun}</a>}
-      {next && <a href={visit.here({ after: next })}>Older {noun}</a>}
+      {after && <a href={visit.here(query)}>Newest {noun}</a>}
+      {next && <a href={visit.here({ ...query, after: next })}>Older {noun}</a>}
     </nav>
   );
 }

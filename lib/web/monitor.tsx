@@ -1,14 +1,16 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, moment, points } from "../base/wording.ts";
 import { type Check, checksOf } from "../monitor/monitor.ts";
+import { howToMeasure, stepsAfter, stepsWhenOverdue } from "../monitor/next-steps.ts";
 import { checkStatus, type MonitorDetail, monitorDetail } from "../monitor/status.ts";
-import { facts, type Part } from "../report/view/blocks.ts";
+import { Sentence } from "../report/html/blocks.tsx";
+import { facts, type Part, present } from "../report/view/blocks.ts";
 import { decidingAxes } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { flipsOf } from "./flips.tsx";
 import { HistoryChart } from "./history-chart.tsx";
 import { Instructions } from "./instructions.tsx";
-import { Entries, type Entry, Layout, Pager, Parts } from "./layout.tsx";
+import { Entries, type Entry, Layout, Pager, Parts, Step, Steps } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { checkBadge, statusBadge, TRIGGERS, tallyOf } from "./wording.ts";
 
@@ -23,51 +25,68 @@ function findingsOf({ status, standing, checkedAt }: MonitorDetail): string[] {
   ].filter((finding) => finding !== false);
 }
 
-/** The check that the drift alarm rests on. Trials and invalid checks leave that alarm as it stands. */
-async function latestMeasured(store: Store, name: string): Promise<Check | null> {
+/** The latest check that has one of these statuses. A trial raises no alarm and ends none, so it is passed over. */
+async function latestWith(store: Store, name: string, statuses: Check["status"][]): Promise<Check | null> {
   for await (const check of checksOf(store, name).each()) {
-    if (check.trigger !== "prompt" && (check.status === "stable" || check.status === "alarm")) return check;
+    if (check.trigger !== "prompt" && statuses.includes(check.status)) return check;
   }
   return null;
 }
 
+/** One thing at a time: a judge must be measured before anything can be done about its drift. */
+function stepsFor(monitor: MonitorDetail, checks: (Check | null)[]): string[] {
+  const { status, standing, undelivered } = monitor;
+  const [check] = present(checks);
+  let steps = check ? stepsAfter(monitor, check) : [];
+  if (steps.length === 0 && status === "no-baseline") steps = [`To measure a baseline: ${howToMeasure(monitor)}`];
+  if (steps.length === 0 && (standing.overdue || status === "overdue")) steps = stepsWhenOverdue(monitor);
+  return undelivered.length > 0 ? [...steps, "Mend the channel, and then test it: judgeproof test-alarm"] : steps;
+}
+
 /** What someone who has just followed an alarm's link needs first. */
 export async function Standing({ visit, monitor }: { visit: Visit; monitor: MonitorDetail }): Promise<JSX.Element> {
-  const { name, status, activeCheck } = monitor;
-  const latest = await latestMeasured(visit.host.store, name);
+  const { store } = visit.host;
+  const { name, status, standing, activeCheck } = monitor;
+  const latest = await latestWith(store, name, ["stable", "alarm"]);
+  const failed = standing.invalid || status === "no-baseline" ? await latestWith(store, name, ["invalid"]) : null;
   const flipped = latest ? flipsOf(latest).length : 0;
-  const active = activeCheck && (await checkStatus(visit.host, name, activeCheck));
+  const active = activeCheck ? await checkStatus(visit.host, name, activeCheck) : null;
+  const cutOff = active?.status === "interrupted" && active.trigger !== "prompt" ? active : null;
   return (
-    <div class={`callout ${statusBadge(status).tone}`}>
-      <p class="lead">{findingsOf(monitor).join(" ")}</p>
-      {monitor.undelivered.map(({ title, since, why }) => (
-        <p>
-          <b>Undelivered since {moment(since)}:</b> {title}. {why}
-        </p>
-      ))}
-      {latest && (
-        <p>
-          Latest valid check, {moment(latest.createdAt)}: {latest.summary}
-        </p>
-      )}
-      {latest && flipped > 0 && (
-        <p>
-          <a href={`${await visit.beneath(`checks/${latest.id}`)}#flips`}>
-            Read the {counted(flipped, "flipped unit")}
-          </a>
-        </p>
-      )}
-      {active && active.endedAt === null && (
-        <p>
-          Started {moment(active.createdAt)}: {active.summary}
-        </p>
-      )}
-      {status === "no-baseline" && !active && (
-        <p>
-          Measure one: <code>judgeproof rebaseline {name} --reason TEXT</code>
-        </p>
-      )}
-    </div>
+    <>
+      <div class={`callout ${statusBadge(status).tone}`}>
+        <p class="lead">{findingsOf(monitor).join(" ")}</p>
+        {monitor.undelivered.map(({ title, since, why }) => (
+          <p>
+            <b>Undelivered since {moment(since)}:</b> {title}. {why}
+          </p>
+        ))}
+        {failed && (
+          <p>
+            Tried {moment(failed.createdAt)}: <Sentence text={failed.summary} />
+          </p>
+        )}
+        {latest && (
+          <p>
+            Latest valid check, {moment(latest.createdAt)}: {latest.summary}
+          </p>
+        )}
+        {latest && flipped > 0 && (
+          <p>
+            <a href={`${await visit.beneath(`checks/${latest.id}`)}#flips`}>
+              Read the {counted(flipped, "flipped unit")}
+            </a>
+          </p>
+        )}
+        {active && active.endedAt === null && (
+          <p>
+            Started {moment(active.createdAt)}: {active.summary}
+          </p>
+        )}
+      </div>
+      {/* While a check runs, the monitor takes no other. */}
+      {active?.status !== "running" && <Steps steps={stepsFor(monitor, [cutOff, failed, latest])} />}
+    </>
   );
 }
 
@@ -159,7 +178,8 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
           <Entries visit={visit} entries={spotChecks.map(spotCheckEntry)} />
         ) : (
           <p>
-            One is drawn each week. To draw one now: <code>judgeproof spot-check {name}</code>
+            One is drawn each week{baselines.length === 0 ? ", once there is a baseline. " : ". "}
+            {baselines.length > 0 && <Step text={`To draw one now: judgeproof spot-check ${name} --new`} />}
           </p>
         )}
       </section>

@@ -1,9 +1,10 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import pMap from "p-map";
 import { counted, moment } from "../base/wording.ts";
+import type { Host } from "../host/services.ts";
 import { monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
 import { type MonitorSummary, summariseMonitor } from "../monitor/status.ts";
-import { Entries, type Entry, Layout } from "./layout.tsx";
+import { Entries, type Entry, Layout, type Listing, Step } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { statusBadge } from "./wording.ts";
 
@@ -22,17 +23,36 @@ const entryFor = ({ name, status, judge, standing, checkedAt, nextCheckAt, undel
   ],
 });
 
-export async function MonitorsPage({ visit }: { visit: Visit }): Promise<JSX.Element> {
-  const { items } = await readableMonitors(visit.host.store);
-  const monitors = await pMap(items, (monitor) => summariseMonitor(visit.host, monitor), { concurrency: 8 });
+const damagedEntry = (name: string): Entry => ({
+  path: name,
+  label: name,
+  status: { text: "DAMAGED", tone: "bad" },
+  text: "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.",
+});
+
+async function allEntries(host: Host): Promise<Entry[]> {
+  const { items, damaged } = await readableMonitors(host.store);
+  const monitors = await pMap(items, (monitor) => summariseMonitor(host, monitor), { concurrency: 8 });
   monitors.sort((one, other) => rank(one) - rank(other) || one.name.localeCompare(other.name));
+  return [...damaged.map(damagedEntry), ...monitors.map(entryFor)];
+}
+
+export const MONITORS: Listing = {
+  title: "Monitors",
+  page: "monitors",
+  whenEmpty: "There are no monitors yet. To watch a judge for drift: judgeproof freeze RUN JUDGE --name NAME",
+  first: async (host, limit) => (await allEntries(host)).slice(0, limit),
+};
+
+export async function MonitorsPage({ visit }: { visit: Visit }): Promise<JSX.Element> {
+  const entries = await allEntries(visit.host);
   return (
-    <Layout visit={visit} kicker="judgeproof" title="Monitors">
-      {monitors.length > 0 ? (
-        <Entries visit={visit} entries={monitors.map(entryFor)} />
+    <Layout visit={visit} kicker="judgeproof" title={MONITORS.title}>
+      {entries.length > 0 ? (
+        <Entries visit={visit} entries={entries} />
       ) : (
         <p>
-          There are no monitors yet. Make one with <code>judgeproof freeze RUN JUDGE --name NAME</code>.
+          <Step text={MONITORS.whenEmpty} />
         </p>
       )}
     </Layout>

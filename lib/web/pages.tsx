@@ -4,19 +4,21 @@ import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
+import { HOME } from "../host/linked-pages.ts";
 import type { Env } from "../host/services.ts";
 import { readingsSchema, recordReadings } from "../monitor/spot-check.ts";
-import { runsIn } from "../run/run.ts";
+import { type Run, runsIn } from "../run/run.ts";
 import { isUnderWay, statusOf } from "../run/status.ts";
 import { idSchema } from "../store/ids.ts";
 import { CheckPage } from "./check.tsx";
+import { HomePage } from "./home.tsx";
 import { MonitorPage } from "./monitor.tsx";
 import { MonitorsPage } from "./monitors.tsx";
 import { invalidRequest, problemFor } from "./problem.ts";
 import { ExpiredPage, FailurePage, ForbiddenPage, GonePage } from "./refused.tsx";
 import { renderReport } from "./render-report.ts";
 import { REFRESH_SECONDS, RunPage } from "./run.tsx";
-import { RunsPage } from "./runs.tsx";
+import { RunsPage, runListSchema } from "./runs.tsx";
 import { SpotCheckPage } from "./spot-check.tsx";
 import { admit, type Visit } from "./visit.ts";
 
@@ -27,7 +29,11 @@ const SPOT_CHECK = "/monitors/:name/spot-checks/:id";
 /** Ten answers take about 120 bytes. */
 const FORM_BYTES = 1024;
 
-const querySchema = z.object({ after: idSchema.optional(), from: z.coerce.number().int().min(1).default(1) });
+const querySchema = z.object({
+  list: runListSchema.default("runs"),
+  after: idSchema.optional(),
+  from: z.coerce.number().int().min(1).default(1),
+});
 
 function valid<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
   const result = schema.safeParse(value);
@@ -74,17 +80,24 @@ pages.onError((error, c) => {
   return c.html(<FailurePage status={status} error={error} />, status as ContentfulStatusCode);
 });
 
-pages.get("/runs", (c) => c.html(<RunsPage visit={c.var.visit} after={queryOf(c).after} />));
+pages.get(`/${HOME}`, (c) => c.html(<HomePage visit={c.var.visit} />));
 
-pages.get("/runs/:id", async (c) => {
-  const { host } = c.env;
-  const run = await statusOf(host, await runsIn(host.store).get(idIn(c, "id")));
+pages.get("/runs", (c) => c.html(<RunsPage visit={c.var.visit} list={queryOf(c).list} after={queryOf(c).after} />));
+
+async function runPage(c: Context<PageEnv>, stored: Run, inPlaceOfReport = false): Promise<Response> {
+  const run = await statusOf(c.env.host, stored);
   const live = isUnderWay(run) && c.req.query("refresh") !== "off";
   if (live) c.header("Refresh", String(REFRESH_SECONDS));
-  return c.html(<RunPage visit={c.var.visit} run={run} live={live} />);
-});
+  return c.html(<RunPage visit={c.var.visit} run={run} live={live} inPlaceOfReport={inPlaceOfReport} />);
+}
 
-pages.get("/runs/:id/report", async (c) => c.html(await renderReport(c.env.host.store, idIn(c, "id"), "html")));
+pages.get("/runs/:id", async (c) => runPage(c, await runsIn(c.env.host.store).get(idIn(c, "id"))));
+
+pages.get("/runs/:id/report", async (c) => {
+  const { store } = c.env.host;
+  const run = await runsIn(store).get(idIn(c, "id"));
+  return run.result ? c.html(await renderReport(store, run.id, "html")) : runPage(c, run, true);
+});
 
 pages.get("/monitors", (c) => c.html(<MonitorsPage visit={c.var.visit} />));
 
@@ -115,3 +128,5 @@ pages.post(SPOT_CHECK, bodyLimit({ maxSize: FORM_BYTES }), async (c) => {
 
 /** An app of its own, so that no path that reaches the anonymous trigger can lead to the API. */
 export const site = new Hono<Env>().route("/view", pages);
+
+site.notFound((c) => c.html(<ForbiddenPage />, 403));

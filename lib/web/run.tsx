@@ -1,14 +1,17 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import pMap from "p-map";
+import type { JudgeReport } from "../analysis/schema/judge.ts";
 import { describePurpose } from "../analysis/verdict/summary.ts";
 import { moment, money, whole } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
-import { facts, list, type Part, table, text, verdictCell } from "../report/view/blocks.ts";
+import { facts, list, type Part, present, table, text, verdictCell } from "../report/view/blocks.ts";
+import { reportOf } from "../run/reports.ts";
+import { howToResume } from "../run/resume-command.ts";
 import { runsIn } from "../run/run.ts";
 import { isUnderWay, type RunStatus, summariseRun } from "../run/status.ts";
-import { Layout, Parts, SmallPrint } from "./layout.tsx";
+import { Layout, Parts, SmallPrint, Steps } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
-import { statusBadge } from "./wording.ts";
+import { runBadge } from "./wording.ts";
 
 export const REFRESH_SECONDS = 3;
 
@@ -23,7 +26,7 @@ const HALTS: Record<NonNullable<JudgeStatus["halted"]>, string> = {
 };
 
 const STOPS: Partial<Record<RunStatus["status"], string>> = {
-  paused: "The run has reached its budget. To go on, raise it with --budget-tokens or --budget-money.",
+  paused: "The run has reached its budget.",
   cancelled: "The run was cancelled.",
   interrupted: "The run was cut off.",
 };
@@ -54,26 +57,57 @@ function Refreshing({ visit, live }: { visit: Visit; live: boolean }): JSX.Eleme
   );
 }
 
-function Stopped({ run: { id, status, failure, purpose } }: { run: RunStatus }): JSX.Element | null {
+function Stopped({ run: { status, failure } }: { run: RunStatus }): JSX.Element | null {
   if (!STOPS[status]) return null;
   return (
+    <p class="callout unsure">
+      {STOPS[status]} Its judgments are kept. {failure}
+    </p>
+  );
+}
+
+/** The run's own record does not say why a judge has no valid result, and leaves out the reference judge. */
+async function invalidJudges({ store }: Host, { id, result }: RunStatus): Promise<JudgeReport[]> {
+  if (!result) return [];
+  const run = await runsIn(store).get(id);
+  if (!run.spec.reference && result.verdicts.every(({ verdict }) => verdict !== "INVALID")) return [];
+  const { ceiling, judges } = await reportOf(store, run);
+  return present([ceiling?.reference, ...judges]).filter(({ verdict }) => verdict === "INVALID");
+}
+
+function Invalid({ judge: { name, reason, guard, misses } }: { judge: JudgeReport }): JSX.Element {
+  const miss = misses.find(({ kind }) => kind === guard);
+  const sample = miss?.samples[0]?.text;
+  return (
     <div class="callout unsure">
-      <p>
-        {STOPS[status]} {failure}
+      <p class="lead">
+        <bdi>{name}</bdi> has no valid result.
       </p>
-      {purpose.kind !== "monitor" && (
-        <p>
-          Its judgments are kept: <code>judgeproof resume {id}</code>
-        </p>
-      )}
+      <Parts of={[text(reason)]} />
+      {sample && <blockquote dir="auto">{sample}</blockquote>}
+      <Parts of={[text(miss?.advice)]} />
     </div>
   );
 }
 
-const verdictsOf = ({ headline, verdicts }: NonNullable<RunStatus["result"]>): Part[] => [
-  text(headline),
-  table("Verdicts", verdicts, { Judge: ({ judge }) => judge, Verdict: ({ verdict }) => verdictCell(verdict) }),
-];
+function stepsFor(run: RunStatus, invalid: JudgeReport[]): string[] {
+  const { id, status, purpose, budget } = run;
+  if (isUnderWay(run)) return [];
+  // A check is made again as a whole, and its runs cannot be resumed.
+  if (purpose.kind === "monitor") return [`See what the monitor made of it: judgeproof monitors ${purpose.monitor}`];
+  if (status !== "completed") return [howToResume(id, status === "paused" ? budget?.limit : undefined)];
+  const steps = [
+    invalid.some(({ guard }) => guard === "transport") &&
+      `If the cause can be mended with no change to the spec, ask again for what was lost: judgeproof resume ${id}`,
+    invalid.length > 0 &&
+      purpose.kind === "qualification" &&
+      `If you change the spec, the judges that stay the same need not be paid for again: judgeproof run SPEC --reuse ${id}`,
+  ];
+  return steps.filter((step) => step !== false);
+}
+
+const verdictsOf = ({ verdicts }: NonNullable<RunStatus["result"]>): Part =>
+  table("Verdicts", verdicts, { Judge: ({ judge }) => judge, Verdict: ({ verdict }) => verdictCell(verdict) });
 
 function budgetOf({ limit, spent }: NonNullable<RunStatus["budget"]>): Part {
   return facts({
@@ -87,26 +121,39 @@ async function controlsOf(host: Host, ids: string[]): Promise<Part> {
   const items = await pMap(ids, async (id) => {
     const run = await runsIn(host.store).find(id);
     if (run?.purpose.kind !== "control") return null;
-    const { status } = await summariseRun(host, run);
-    return { badge: statusBadge(status), lead: run.purpose.control.kind, text: `Run ${id}` };
+    return { badge: runBadge(await summariseRun(host, run)), lead: run.purpose.control.kind, text: `Run ${id}` };
   });
   return list(items);
 }
 
-export async function RunPage(props: { visit: Visit; run: RunStatus; live: boolean }): Promise<JSX.Element> {
-  const { visit, run, live } = props;
-  const { id, name, status, purpose, createdAt, endedAt, result, judges, budget } = run;
+interface RunProps {
+  visit: Visit;
+  run: RunStatus;
+  live: boolean;
+  /** The link is to the run's report, and there is none at present. */
+  inPlaceOfReport?: boolean;
+}
+
+export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): Promise<JSX.Element> {
+  const { id, name, purpose, createdAt, endedAt, result, judges, budget } = run;
   const controls = await controlsOf(visit.host, run.controls);
+  const invalid = await invalidJudges(visit.host, run);
   const details = [id, `started ${moment(createdAt)}`, endedAt && `ended ${moment(endedAt)}`];
   return (
-    <Layout visit={visit} kicker="Run" title={name} status={statusBadge(status)} details={details}>
-      {purpose.kind !== "qualification" && <p>This run is {describePurpose(purpose)}.</p>}
+    <Layout visit={visit} kicker="Run" title={name} status={runBadge(run)} details={details}>
+      {inPlaceOfReport && <p class="callout void">This link will show the report once the run has ended.</p>}
+      {purpose.kind !== "qualification" && !result && <p>This run is {describePurpose(purpose)}.</p>}
       {isUnderWay(run) ? <Refreshing visit={visit} live={live} /> : <Stopped run={run} />}
+      {invalid.map((judge) => (
+        <Invalid judge={judge} />
+      ))}
+      <Steps steps={stepsFor(run, invalid)} />
       {result && (
         <>
           <h2>Result</h2>
+          <p>{result.headline}</p>
           {/* A control or a check qualifies nobody, so it must not show a PASS. */}
-          {purpose.kind === "qualification" && <Parts of={verdictsOf(result)} />}
+          {purpose.kind === "qualification" && <Parts of={[verdictsOf(result)]} />}
           <p>
             <a href={await visit.beneath("report")}>Read the report</a>
           </p>

@@ -8,6 +8,10 @@ header .badge { margin-right: .4rem }
 .detail { display: inline-block; max-width: 100% }
 .detail:not(:last-child)::after { content: " ·" }
 code { overflow-wrap: anywhere }
+.command {
+  display: block; width: fit-content; margin: .3rem 0 .6rem; padding: .3rem .6rem;
+  border-radius: 6px; background: var(--panel); user-select: all;
+}
 
 .progress { margin: 1rem 0 }
 .progress label { display: block }

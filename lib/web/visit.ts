@@ -9,7 +9,7 @@ export interface Visit {
   /** The same page, with this query. */
   here(query?: Record<string, string>): string;
   /** A page beneath this one. There is no way to sign another, or to sign for longer. */
-  beneath(path: string): Promise<string>;
+  beneath(path: string, query?: Record<string, string>): Promise<string>;
 }
 
 /** Why a request is turned away. It is `gone` when the thing that the link was made for no longer has its stamp. */
@@ -30,9 +30,9 @@ export async function admit(host: Host, page: string, token: string | undefined)
     host,
     expiresAt,
     here: (query) => `?${new URLSearchParams({ token, ...query })}`,
-    async beneath(path) {
+    async beneath(path, query) {
       const target = page === HOME ? path : `${page}/${path}`;
-      return `${top}${target}?token=${await tokenFor(target)}`;
+      return `${top}${target}?${new URLSearchParams({ token: await tokenFor(target), ...query })}`;
     },
   };
 }

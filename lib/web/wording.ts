@@ -1,6 +1,7 @@
 import type { Check } from "../monitor/monitor.ts";
 import type { MonitorSummary } from "../monitor/status.ts";
-import type { Tone } from "../report/view/blocks.ts";
+import type { Cell, Tone } from "../report/view/blocks.ts";
+import type { Result } from "../run/run.ts";
 import type { RunSummary } from "../run/status.ts";
 
 type Status = RunSummary["status"] | MonitorSummary["status"] | Check["status"];
@@ -20,6 +21,17 @@ export const statusBadge = (status: Status): { text: string; tone: Tone } => ({
   text: status.replace("-", " ").toUpperCase(),
   tone: TONES[status] ?? "void",
 });
+
+const OUTCOMES: Partial<Record<Result["outcome"], Required<Cell>>> = {
+  pass: { text: "PASS", tone: "good" },
+  "no-pass": { text: "NO PASS", tone: "bad" },
+  "no-result": { text: "NO RESULT", tone: "unsure" },
+};
+
+/** A run that has completed shows what came of it. */
+export function runBadge({ status, result }: Pick<RunSummary, "status" | "result">): Required<Cell> {
+  return (status === "completed" && result && OUTCOMES[result.outcome]) || statusBadge(status);
+}
 
 export const TRIGGERS: Record<Check["trigger"], string> = {
   baseline: "Baseline",

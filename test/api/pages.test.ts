@@ -1,8 +1,10 @@
 import { decode } from "hono/jwt";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { monitorsIn } from "../../lib/monitor/monitor.ts";
+import { runsIn } from "../../lib/run/run.ts";
 import type { Store } from "../../lib/store/store.ts";
-import { API_KEY, type Harness, judge, pairs, singles, startHarness } from "../support/harness.ts";
+import { API_KEY, errorResponse, type Harness, judge, pairs, singles, startHarness } from "../support/harness.ts";
+import { crawl, linksOn, pageOf, textOf } from "../support/pages.ts";
 
 const HOUR_MS = 3_600_000;
 
@@ -18,6 +20,7 @@ async function watched({ client, run }: Harness, rows: object[] = singles(12)) {
   const baseline = await client.waitForCheck(await client.freeze({ run: id, judge: "steady", name: "tone" }));
   const spotCheck = await client.drawSpotCheck("tone");
   return {
+    home: "home",
     runs: "runs",
     run: `runs/${id}`,
     report: `runs/${id}/report`,
@@ -29,15 +32,9 @@ async function watched({ client, run }: Harness, rows: object[] = singles(12)) {
 }
 
 const linkTo = async ({ client }: Harness, page: string, hours?: number) => (await client.link(page, hours)).url;
-const textOf = async (url: string | URL) => (await fetch(url)).text();
 const post = (url: string, body: string) => fetch(url, { method: "POST", body, redirect: "manual" });
 
-async function linksOn(url: string | URL) {
-  const addresses = [...(await textOf(url)).matchAll(/href="([^"]*\?token=[^"]+)"/g)];
-  return addresses.map(([, address = ""]) => new URL(address.replaceAll("&amp;", "&"), url));
-}
-
-const pageOf = (url: URL) => url.pathname.replace("/view/", "");
+const runsAmong = (links: URL[]) => links.map(pageOf).filter((page) => page.startsWith("runs/"));
 
 describe("a link", () => {
   test("opens its own page, and no other", async () => {
@@ -62,6 +59,7 @@ describe("a link", () => {
       await fetch(`${harness.url}/view/runs/no-such-run`),
       await fetch(`${harness.url}/view/no-such-page`),
       await fetch(`${harness.url}/view`),
+      await fetch(harness.url),
     ];
 
     expect(refused.map(({ status }) => status)).toEqual(refused.map(() => 403));
@@ -121,7 +119,7 @@ describe("a link", () => {
 
   test("hands out links only to pages beneath it, which expire when it does", async () => {
     const harness = await started({ steady: judge() });
-    const pages = await watched(harness);
+    const { home, ...pages } = await watched(harness);
     const roots = [new URL(await linkTo(harness, "runs", 2)), new URL(await linkTo(harness, "monitors", 2))];
     harness.clock.aheadMs = HOUR_MS;
 
@@ -166,7 +164,7 @@ test("a valid link to nothing, or with a bad query, says what is wrong", async (
   const harness = await started({ steady: judge() });
   const { run } = await watched(harness);
   const cases = [
-    ["runs/gone", "", 404, "There is no run gone."],
+    ["runs/gone", "", 404, "There is no run gone. It has been deleted"],
     ["monitors/constructor", "", 404, "There is no monitor constructor."],
     ["monitors/tone/checks/gone", "", 404, "There is no check gone."],
     ["monitors/tone/spot-checks/gone", "", 404, "There is no spot check gone."],
@@ -208,9 +206,84 @@ test("runs are listed newest first, fifty to a page", async () => {
   const ids = [];
   for (let made = 0; made < 52; made++) ids.unshift(`runs/${(await harness.run(singles(2))).id}`);
   const first = await linksOn(await linkTo(harness, "runs"));
-  const older = first.pop() as URL;
-  expect(first.map(pageOf)).toEqual(ids.slice(0, 50));
-  expect((await linksOn(older)).map(pageOf)).toEqual([...ids.slice(50), "runs"]);
+  expect(runsAmong(first)).toEqual(ids.slice(0, 50));
+  expect(runsAmong(await linksOn(first.at(-1) as URL))).toEqual(ids.slice(50));
+});
+
+test("however many runs monitors have made, those that people started come first, and the rest are a link away", async () => {
+  const harness = await started({ steady: judge() });
+  const { run } = await watched(harness, singles(3));
+  const runs = runsIn(harness.host.store);
+  const [ofCheck] = await runs.all();
+  // More than are read at a time.
+  const ids = Array.from({ length: 510 }, (_, index) => `${ofCheck.id}-${1000 + index}`);
+  await Promise.all(ids.map((id) => runs.create(id, { ...ofCheck, id })));
+
+  const links = await linksOn(await linkTo(harness, "runs"));
+  expect(runsAmong(links)).toEqual([run]);
+  expect(runsAmong(await linksOn(await linkTo(harness, "home")))).toEqual([run]);
+  const checks = await linksOn(links.find(({ searchParams }) => searchParams.get("list") === "checks") as URL);
+  const listed = [...runsAmong(checks), ...runsAmong(await linksOn(checks.at(-1) as URL))];
+  expect(listed).toEqual(
+    ids
+      .toReversed()
+      .slice(0, 100)
+      .map((id) => `runs/${id}`),
+  );
+});
+
+test("the home page leads to every other", async () => {
+  const harness = await started({ steady: judge() });
+  const pages = Object.values(await watched(harness));
+  const reached = [...(await crawl(await linkTo(harness, "home"))).keys()].map((name) => name.split(" ")[0]);
+  expect(reached).toEqual(expect.arrayContaining(pages));
+});
+
+test("a monitor whose record is damaged is listed as such", async () => {
+  const harness = await started({});
+  await monitorsIn(harness.host.store).create("tone", { baselines: "lost" });
+  expect(await textOf(await linkTo(harness, "home"))).toMatch(/DAMAGED.*>tone<.*Restore the record/);
+});
+
+test.each([
+  ["judge", { judges: [{ name: "gone", deployment: "gone" }] }, "NO RESULT"],
+  ["reference", { reference: { name: "gone", deployment: "gone" } }, "PASS"],
+  [
+    "reference, which the bar needs,",
+    { reference: { name: "gone", deployment: "gone" }, bar: { ofCeiling: 0.9 } },
+    "NO RESULT",
+  ],
+])("a run whose %s is invalid gives the cause and the remedy", async (_, spec, badge) => {
+  const harness = await started({ steady: judge() });
+  const { id } = await harness.run(pairs(40), spec);
+  const page = await textOf(await linkTo(harness, `runs/${id}`));
+  expect(page).toMatch(/gone<\/bdi> has no valid result.*<blockquote.*404.*Check the deployment&#39;s name/s);
+  for (const html of [page, await textOf(await linkTo(harness, "runs"))]) {
+    expect(/class="badge \w+">([^<]+)/.exec(html)?.[1]).toBe(badge);
+  }
+});
+
+test("nothing about a monitor's check says to resume it", async () => {
+  const harness = await started({ steady: judge() });
+  await watched(harness);
+  harness.simulator.deployments.steady = { answer: () => errorResponse(401) };
+  await harness.client.waitForCheck(await harness.client.startCheck("tone"));
+  const shown = [...(await crawl(await linkTo(harness, "home"))).values()].join();
+  expect(shown).toContain("then check the monitor again");
+  expect(shown).not.toMatch(/resume/i);
+});
+
+test("during a resume the link to the report shows the run's progress, and then the report", async () => {
+  const harness = await started({ steady: { answer: () => errorResponse(404) } });
+  const { id } = await harness.run(singles(12));
+  const link = await linkTo(harness, `runs/${id}/report`);
+  harness.simulator.deployments.steady = judge(undefined, { latencyMs: 200 });
+  await harness.client.resume(id);
+  const waiting = await fetch(link);
+  expect([waiting.status, waiting.headers.get("refresh")]).toEqual([200, "3"]);
+  expect(await waiting.text()).toMatch(/will show the report once the run has ended.*<progress/);
+  await harness.client.waitForRun(id);
+  expect(await textOf(link)).toContain("from the stored judgments of run");
 });
 
 test("a check's pages show every flipped unit once, the losses first", async () => {

@@ -100,6 +100,7 @@ async function expectAccessible(page: Page) {
 }
 
 const TOURS: [name: string, start: string, clicks: Click[], texts: string[]][] = [
+  ["the home page", "home", [], ["support", "terra", "warmth"]],
   ["the runs", "runs", [], ["support", "terra"]],
   ["a run", "runs", [toRun], ["support", "terra"]],
   ["a report", "runs", [toRun, link("Read the report")], ["support", "Simulated."]],
@@ -122,7 +123,7 @@ test.each(TOURS)("%s: reached by links, accessible, and with markup shown as tex
 
 test("a page without a link, and a link to nothing, are accessible", async () => {
   const missing = await open("runs/gone");
-  expect(await missing.locator("h1").innerText()).toBe("Not Found");
+  expect(await missing.locator("h1").innerText()).toBe("There is nothing here");
   await expectAccessible(missing);
   const forbidden = await open("runs");
   expect((await forbidden.goto(`${harness.url}/view/runs`))?.status()).toBe(403);

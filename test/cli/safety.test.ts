@@ -24,7 +24,7 @@ async function workspace(rows: object[], deployment = judge()) {
     const printed = await new Promise((resolve) => server.child.stdout.once("data", resolve));
     const url = /(http\S+)\/api/.exec(String(printed))[1];
     Object.assign(settings, { JUDGEPROOF_URL: url, JUDGEPROOF_KEY: keyIn("api-key") });
-    return { ...server, url };
+    return { ...server, url, printed: String(printed) };
   }
   return { ...cli, simulator, settings, home, keyIn, serve };
 }
@@ -47,6 +47,16 @@ test.each([
   expect((await w.run("resume", id, "--json")).json().judges[0].agreement).toMatchObject({ hits: 150, n: 150 });
   // Each execution has one probe.
   expect(w.simulator.traffic("d").requests).toBeLessThanOrEqual(302);
+});
+
+test("serve opens on the home page, and other commands then link to its port", async () => {
+  const w = await workspace(pairs(20));
+  const { url, printed } = await w.serve();
+  w.settings.JUDGEPROOF_URL = "";
+  for (const link of [/http\S+/.exec(printed)[0], (await w.run("link")).stdout.trim()]) {
+    expect(link.split("?")[0]).toBe(`${url}/view/home`);
+    expect(await (await fetch(link)).text()).toContain("<h1>Home</h1>");
+  }
 });
 
 test("git passes over the data folder", async () => {

@@ -6,17 +6,18 @@ import type { ScoredJudge } from "./score-judge.ts";
 
 const SAMPLES = 3;
 
-export const ADVICE: Record<Miss["cause"], string> = {
+/** What to do about each cause. `again` says how to try once more, such as "resume the run". */
+export const adviceByCause = (again: string): Record<Miss["cause"], string> => ({
   filtered: "A content filter blocked these units. Give the deployment a filter that lets your data through.",
   "too-long": "These units do not fit the model's context. Shorten them, or choose a model with a longer one.",
   rejected: "The deployment refused the request. Read its message, and check the judge's `parameters`.",
   timeout: "Raise the judge's `timeoutSeconds`, or lower its reasoning effort.",
-  network: "Check the endpoint, the network and any HTTPS_PROXY, then resume the run.",
-  "server-error": "The service failed. Resume the run once it has recovered.",
-  "bad-response": "The endpoint did not answer as a model does. Check the connection, then resume the run.",
-  throttled: "The deployment stayed throttled. Raise its quota or wait, then resume the run.",
-  "quota-spent": "The quota or credit is spent. Add more, then resume the run.",
-  unauthorised: "Check the key or the role assignment, and any spending limit on it, then resume the run.",
+  network: `Check the endpoint, the network and any HTTPS_PROXY, then ${again}.`,
+  "server-error": `The service failed. Once it has recovered, ${again}.`,
+  "bad-response": `The endpoint did not answer as a model does. Check the connection, then ${again}.`,
+  throttled: `The deployment stayed throttled. Raise its quota or wait, then ${again}.`,
+  "quota-spent": `The quota or credit is spent. Add more, then ${again}.`,
+  unauthorised: `Check the key or the role assignment, and any spending limit on it, then ${again}.`,
   "not-found": "Check the deployment's name, and that it belongs to this connection.",
   retired: "The deployment's model has been retired. Deploy a successor, and qualify that as a new judge.",
   "other-protocol":
@@ -24,9 +25,8 @@ export const ADVICE: Record<Miss["cause"], string> = {
     "chat model. Choose another, or score its replies as a recorded judge.",
   "prompt-cut":
     "The server dropped part of these prompts. Give it a longer context (in Ollama, OLLAMA_CONTEXT_LENGTH), then " +
-    "resume the run.",
-  "over-quota":
-    "One call needs more tokens than the deployment allows in a minute. Raise its quota, then resume the run.",
+    `${again}.`,
+  "over-quota": `One call needs more tokens than the deployment allows in a minute. Raise its quota, then ${again}.`,
   empty:
     "The model ended its replies with no text, perhaps leaving the verdict in its reasoning, which is not read. " +
     "Try another `parameters.responseFormat`, or lower `parameters.reasoningEffort`.",
@@ -39,12 +39,14 @@ export const ADVICE: Record<Miss["cause"], string> = {
     "The judge gave a verdict that is not allowed. State the allowed ones in its prompt, or add the value to its " +
     "`verdict`.",
   conflict: "The replies gave two different verdicts. Ask for exactly one in the prompt.",
-};
+});
 
 const RECORDED_ADVICE = "These cells hold no readable verdict. Check the judge's `recorded` column and its `patterns`.";
 
 /** The commonest cause first. */
-export function missesOf({ judgments, evidence: { halt }, kind, main }: ScoredJudge): Miss[] {
+export function missesOf({ judgments, evidence: { halt }, kind, main, run }: ScoredJudge): Miss[] {
+  // The runs of a check cannot be resumed.
+  const advice = adviceByCause(run.purpose?.kind === "monitor" ? "check the monitor again" : "resume the run");
   const byCause = groupBy(judgments, ({ outcome }) => (outcome.kind === "verdict" ? undefined : outcome.cause));
   const misses = [...byCause].map(
     ([cause, missed]): Miss => ({
@@ -55,14 +57,14 @@ export function missesOf({ judgments, evidence: { halt }, kind, main }: ScoredJu
       filteredFor: [
         ...new Set(missed.flatMap(({ outcome }) => ("filteredFor" in outcome && outcome.filteredFor) || [])),
       ].sort(),
-      advice: kind === "recorded" ? RECORDED_ADVICE : ADVICE[cause],
+      advice: kind === "recorded" ? RECORDED_ADVICE : advice[cause],
     }),
   );
   misses.sort((left, right) => right.count - left.count);
   if (halt?.reason !== "unreachable" || byCause.has(halt.cause) || !main.withheld) return misses;
   const samples = [{ unit: null, text: shortened(halt.detail) }];
   return [
-    { kind: "transport", cause: halt.cause, count: 0, samples, filteredFor: [], advice: ADVICE[halt.cause] },
+    { kind: "transport", cause: halt.cause, count: 0, samples, filteredFor: [], advice: advice[halt.cause] },
     ...misses,
   ];
 }

@@ -1,5 +1,6 @@
 import { moment } from "../../base/wording.ts";
 import type { Dataset } from "../../dataset/stored.ts";
+import { HOME } from "../../host/linked-pages.ts";
 import { listing, renderBlocks } from "../../report/terminal/terminal.ts";
 import { type Cell, list } from "../../report/view/blocks.ts";
 import { judgeSpecsOf } from "../../spec/spec.ts";
@@ -32,7 +33,7 @@ export async function testAlarm(output: Output): Promise<ExitCode> {
 }
 
 export async function link(page: string | undefined, options: Output & { hours?: number }): Promise<ExitCode> {
-  print(options, await (await connect()).link(page ?? "runs", options.hours), ({ url }) => url);
+  print(options, await (await connect()).link(page ?? HOME, options.hours), ({ url }) => url);
   if (!isRemote()) say("It opens while `judgeproof serve` runs.");
   return EXIT.good;
 }

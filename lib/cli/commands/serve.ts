@@ -3,7 +3,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { OWN_KEY_ROUTES } from "../../api/own-keys.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { createLink, LOCAL_PORT } from "../../host/links.ts";
+import { HOME } from "../../host/linked-pages.ts";
+import { createLink, LOCAL_PORT, noteLocalUrl } from "../../host/links.ts";
 import { prepareDataFolder } from "../../store/folder-store.ts";
 import { home, openLocalHost } from "../connect.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
@@ -41,8 +42,14 @@ export async function serve(options: Output & { port?: string }): Promise<ExitCo
     throw new Refusal("invalid", `${error.message}. Choose another --port.`);
   });
   settings.JUDGEPROOF_PUBLIC_URL ||= url;
-  const [runs, monitors] = await Promise.all(["runs", "monitors"].map((page) => createLink(host, page, LINK_HOURS)));
-  const links = { api: `${url}/api`, runs: runs?.url, monitors: monitors?.url };
-  print(options, links, () => `API       ${links.api}\nRuns      ${links.runs}\nMonitors  ${links.monitors}`);
+  await noteLocalUrl(host, url);
+  const linkTo = async (page: string): Promise<string> => (await createLink(host, page, LINK_HOURS)).url;
+  const links = {
+    home: await linkTo(HOME),
+    api: `${url}/api`,
+    runs: await linkTo("runs"),
+    monitors: await linkTo("monitors"),
+  };
+  print(options, links, () => `Home  ${links.home}\nAPI   ${links.api}`);
   return EXIT.good;
 }

@@ -1,0 +1,42 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { Entries, Layout, type Listing, Step } from "./layout.tsx";
+import { MONITORS } from "./monitors.tsx";
+import { RUNS } from "./runs.tsx";
+import type { Visit } from "./visit.ts";
+
+/** Monitors come first, since an alarm cannot wait. */
+const LISTINGS: Listing[] = [MONITORS, RUNS];
+
+const SHOWN = 5;
+
+async function Section({ visit, listing }: { visit: Visit; listing: Listing }): Promise<JSX.Element> {
+  const { title, page, query, whenEmpty } = listing;
+  const entries = await listing.first(visit.host, SHOWN);
+  return (
+    <section>
+      <h2>{title}</h2>
+      {entries.length === 0 ? (
+        <p>
+          <Step text={whenEmpty} />
+        </p>
+      ) : (
+        <>
+          <Entries visit={visit} entries={entries.map((entry) => ({ ...entry, path: `${page}/${entry.path}` }))} />
+          <nav aria-label={title}>
+            <a href={await visit.beneath(page, query)}>All {title.toLowerCase()}</a>
+          </nav>
+        </>
+      )}
+    </section>
+  );
+}
+
+export function HomePage({ visit }: { visit: Visit }): JSX.Element {
+  return (
+    <Layout visit={visit} kicker="judgeproof" title="Home">
+      {LISTINGS.map((listing) => (
+        <Section visit={visit} listing={listing} />
+      ))}
+    </Layout>
+  );
+}

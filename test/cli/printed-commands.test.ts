@@ -1,0 +1,176 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { monitorsIn } from "../../lib/monitor/monitor.ts";
+import { runsIn } from "../../lib/run/run.ts";
+import { commandLine } from "../support/command.ts";
+import { errorResponse, type Harness, jsonLines, judge, singles, specFor, startHarness } from "../support/harness.ts";
+import { startTeamsInbox } from "../support/inboxes.ts";
+import { crawl, textOf } from "../support/pages.ts";
+
+const ROWS = singles(60);
+const DAY_MS = 86_400_000;
+const GONE = { answer: () => errorResponse(404) };
+const DRIFTED = judge((unit) => unit % 2 === 0);
+const ID = /\d{8}-\d{6}-\w+/g;
+
+/** What a reader would put in place of each word in capitals. */
+const FILLED: Record<string, string> = {
+  SPEC: "spec.json",
+  FILE: "rubric.txt",
+  TEXT: "Accepted",
+  JUDGE: "steady",
+  NAME: "another",
+  TOKENS: "5000000",
+  AMOUNT: "100",
+};
+
+async function frozen(harness: Harness, spec = {}, beforeBaseline = () => {}) {
+  const { client } = harness;
+  const { id } = await harness.run(ROWS, spec);
+  beforeBaseline();
+  await client.waitForCheck(await client.freeze({ run: id, judge: "steady", name: "tone" }));
+}
+
+async function checked({ client, simulator }: Harness, deployment: typeof DRIFTED | typeof GONE, budget?: object) {
+  simulator.deployments.steady = deployment;
+  await client.waitForCheck(await client.startCheck("tone", undefined, budget));
+}
+
+const FREEZE = "freeze RUN JUDGE --name NAME";
+const OF_ANY_MONITOR = ["monitors tone", "spot-check tone --new"];
+
+/** Each state, and all the commands that its pages and messages print. A state can give the HTML of further pages. */
+const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, commands: string[]][] = [
+  ["nothing yet", async () => {}, [FREEZE, "run SPEC"]],
+  [
+    "a link that is missing, expired or to nothing",
+    async (harness) => {
+      const { client, url, clock } = harness;
+      const { id } = await harness.run(ROWS);
+      const [expired, toNothing] = [await client.link(`runs/${id}`, 1), await client.link("runs/gone")];
+      clock.aheadMs = DAY_MS / 2;
+      return Promise.all([url, expired.url, toNothing.url].map(textOf));
+    },
+    [FREEZE, "link", "link runs/ID"],
+  ],
+  [
+    "a run that its budget paused",
+    (harness) => {
+      const judges = [{ name: "steady", deployment: "steady", price: { input: 1, output: 1 } }];
+      return harness.run(ROWS, { judges, budget: { tokens: 3000, money: 50 } }, { notify: ["teams"] });
+    },
+    [FREEZE, "resume ID --budget-tokens TOKENS --budget-money AMOUNT"],
+  ],
+  [
+    "a run that was cancelled",
+    async ({ client, start, simulator }) => {
+      simulator.deployments.steady = judge(undefined, { latencyMs: 100 });
+      await client.waitForRun((await client.cancel((await start(ROWS)).id)).id);
+    },
+    [FREEZE, "resume ID"],
+  ],
+  [
+    "a run whose judge could not be reached",
+    ({ run, simulator }) => {
+      simulator.deployments.steady = GONE;
+      return run(ROWS);
+    },
+    [FREEZE, "resume ID", "run SPEC --reuse ID"],
+  ],
+  [
+    "a control",
+    async ({ client, run }) => {
+      await client.waitForRun((await client.startControl((await run(ROWS)).id, { control: { kind: "repeat" } })).id);
+    },
+    [FREEZE, "report ID"],
+  ],
+  [
+    "drift",
+    (harness) => frozen(harness).then(() => checked(harness, DRIFTED)),
+    [...OF_ANY_MONITOR, "drift tone --rubric FILE", "rebaseline tone --reason TEXT"],
+  ],
+  [
+    "drift of a judge with its own messages",
+    async (harness) => {
+      const messages = [{ role: "user", content: "{{prompt}} <response>\n{{response}}\n</response> Reply in JSON." }];
+      const judges = [{ name: "steady", deployment: "steady", messages }];
+      await frozen(harness, { judges, rubric: undefined });
+      await checked(harness, DRIFTED);
+    },
+    [...OF_ANY_MONITOR, "run SPEC", "rebaseline tone --reason TEXT"],
+  ],
+  [
+    "a check with no valid result",
+    (harness) => frozen(harness).then(() => checked(harness, GONE)),
+    [...OF_ANY_MONITOR, "doctor", "drift tone"],
+  ],
+  [
+    "a check that ran out of budget",
+    (harness) => frozen(harness).then(() => checked(harness, judge(), { tokens: 3000 })),
+    [...OF_ANY_MONITOR, "drift tone --budget-tokens TOKENS"],
+  ],
+  [
+    "an overdue monitor",
+    async (harness) => {
+      await frozen(harness);
+      harness.clock.aheadMs = 40 * DAY_MS;
+    },
+    [...OF_ANY_MONITOR, "drift tone"],
+  ],
+  [
+    "an overdue monitor that has no baseline",
+    async (harness) => {
+      const { client, simulator, clock, host } = harness;
+      await frozen(harness, {}, () => Object.assign(simulator.deployments, { steady: GONE }));
+      await monitorsIn(host.store).update("tone", (monitor) => Object.assign(monitor, { retry: null }));
+      clock.aheadMs = 40 * DAY_MS;
+      expect((await client.runDue()).monitors).toMatchObject([{ overdue: true }]);
+    },
+    ["monitors tone", "doctor", "rebaseline tone --reason TEXT"],
+  ],
+  [
+    "an alarm that no channel took",
+    async (harness) => {
+      await frozen(harness);
+      harness.settings.TEAMS_WEBHOOK_URL = "";
+      await checked(harness, GONE);
+    },
+    [...OF_ANY_MONITOR, "doctor", "drift tone", "test-alarm"],
+  ],
+];
+
+/** A command fills an element or a line, or follows a colon. All that comes after it there counts as part of it. */
+const commandsIn = (text: string) =>
+  Array.from(text.matchAll(/(?<=^|>|: )judgeproof ([a-z][^<\n]*)/gm), ([, command]) => command.trim());
+
+test.each(STATES)("%s: every command that a page or a message prints works", async (_, arrange, expected) => {
+  const teams = await startTeamsInbox();
+  onTestFinished(() => teams.close());
+  await using harness = await startHarness({ steady: judge() }, { settings: { ...teams.settings } });
+  const arranged = await arrange(harness);
+  const pages = await crawl((await harness.client.link("home")).url);
+  const texts = [
+    ...pages.values(),
+    ...teams.received.map(({ text }) => text),
+    ...(Array.isArray(arranged) ? arranged : []),
+  ];
+  const commands = [...new Set(texts.flatMap(commandsIn))];
+  expect(commands.map((command) => command.replace(ID, "ID")).sort()).toEqual(expected.toSorted());
+
+  // The reader has mended the deployment and the channel, as they were told to.
+  harness.simulator.deployments.steady = judge();
+  const run = (await runsIn(harness.host.store).all()).at(-1);
+  const filled = { ...FILLED, RUN: run?.id };
+  for (const command of commands) {
+    // Only a run in which the judge has a result can be frozen.
+    if (command === FREEZE && run?.result?.outcome !== "pass") continue;
+    using cli = commandLine({ ...harness.settings, ...teams.settings });
+    cpSync(harness.home, join(cli.folder, ".judgeproof"), { recursive: true });
+    cli.write("units.jsonl", jsonLines(ROWS));
+    cli.write("spec.json", JSON.stringify(specFor("units.jsonl", ["steady"])));
+    cli.write("rubric.txt", "Is it truly good?");
+    const { code, stdout, stderr } = await cli.run(...command.split(" ").map((word) => filled[word] ?? word));
+    expect(code, `judgeproof ${command}\n${stdout}${stderr}`).toBe(0);
+  }
+});
