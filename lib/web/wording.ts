@@ -22,14 +22,14 @@ export const statusBadge = (status: Status): { text: string; tone: Tone } => ({
   tone: TONES[status] ?? "void",
 });
 
-const OUTCOMES: Partial<Record<Result["outcome"], Required<Cell>>> = {
+const OUTCOMES: Partial<Record<Result["outcome"], Cell>> = {
   pass: { text: "PASS", tone: "good" },
   "no-pass": { text: "NO PASS", tone: "bad" },
   "no-result": { text: "NO RESULT", tone: "unsure" },
 };
 
 /** A run that has completed shows what came of it. */
-export function runBadge({ status, result }: Pick<RunSummary, "status" | "result">): Required<Cell> {
+export function runBadge({ status, result }: Pick<RunSummary, "status" | "result">): Cell {
   return (status === "completed" && result && OUTCOMES[result.outcome]) || statusBadge(status);
 }
 
