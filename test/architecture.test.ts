@@ -26,7 +26,7 @@ const MAY_IMPORT: Record<string, string> = {
   workflow: "store host notify judging run qualify monitor gate",
   migration: "store model notify dataset labels judge judging spec analysis run qualify monitor gate",
   bundle: "model dataset judge spec analysis report migration",
-  web: "store host notify dataset judge spec analysis report run monitor",
+  web: "store host notify dataset judge spec analysis report run monitor gate",
   api: "store model host notify dataset labels judge spec analysis run qualify monitor gate bundle web",
   client: "store model host notify dataset spec analysis run qualify monitor gate bundle web api",
   demo: "spec",

@@ -38,7 +38,7 @@ export const estimate = optional(
 /** A rate that is short of a bar, rounded down where it would otherwise read as the bar itself. */
 export function shortOf(rate: number, bar: number | null): number {
   if (bar === null || rate >= bar || percent(rate) !== percent(bar)) return rate;
-  return Number(bar.toFixed(3)) - 0.001;
+  return (Number((100 * bar).toFixed(1)) - 0.1) / 100;
 }
 
 /** An estimate to show beside a bar, so that rounding never contradicts a verdict. */

@@ -94,9 +94,9 @@ async function runPage(c: Context<PageEnv>, stored: Run, inPlaceOfReport = false
 pages.get("/runs/:id", async (c) => runPage(c, await runsIn(c.env.host.store).get(idIn(c, "id"))));
 
 pages.get("/runs/:id/report", async (c) => {
-  const { store } = c.env.host;
-  const run = await runsIn(store).get(idIn(c, "id"));
-  return run.result ? c.html(await renderReport(store, run.id, "html")) : runPage(c, run, true);
+  const { host } = c.env;
+  const run = await runsIn(host.store).get(idIn(c, "id"));
+  return run.result ? c.html(await renderReport(host, run.id, "html")) : runPage(c, run, true);
 });
 
 pages.get("/monitors", (c) => c.html(<MonitorsPage visit={c.var.visit} />));

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { Services } from "../host/services.ts";
 import { loadEvidence } from "../run/load-evidence.ts";
 import { endedRun, reportOf } from "../run/reports.ts";
-import type { Store } from "../store/store.ts";
+import { presentState } from "./present-state.ts";
 
 export const reportFormatSchema = z.enum(["json", "html", "markdown", "junit", "csv"]);
 export type ReportFormat = z.infer<typeof reportFormatSchema>;
@@ -15,7 +16,8 @@ export const MEDIA_TYPES: Record<ReportFormat, string> = {
 };
 
 /** Each view is loaded when it is asked for: most commands need none of them. */
-export async function renderReport(store: Store, id: string, format: ReportFormat): Promise<string> {
+export async function renderReport(services: Services, id: string, format: ReportFormat): Promise<string> {
+  const { store } = services;
   const run = await endedRun(store, id);
   const report = await reportOf(store, run);
   switch (format) {
@@ -25,8 +27,11 @@ export async function renderReport(store: Store, id: string, format: ReportForma
       return (await import("../report/markdown.ts")).renderMarkdown(report);
     case "junit":
       return (await import("../report/junit.ts")).renderJunit(report);
-    case "html":
-      return (await import("../report/html/report.tsx")).renderHtml(report, await loadEvidence(store, run));
+    case "html": {
+      const { renderHtml } = await import("../report/html/report.tsx");
+      const state = await presentState(services, run.spec, report);
+      return renderHtml(report, await loadEvidence(store, run), state);
+    }
     case "csv":
       return (await import("../report/csv.ts")).renderCsv(report, await loadEvidence(store, run));
   }

@@ -2,8 +2,8 @@ import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-c
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
 import type { Evidence } from "../../lib/analysis/evidence.ts";
-import { renderHtml } from "../../lib/report/html/report.tsx";
 import { renderJunit } from "../../lib/report/junit.ts";
+import { htmlOf } from "../report/page.ts";
 import { pairwiseEvidence, passFailEvidence, SCENARIOS, scoreEvidence } from "../report/scenarios.ts";
 import { axeViolations, launchBrowser } from "../support/browser.ts";
 
@@ -19,7 +19,7 @@ afterAll(() => browser.close());
 async function open(evidence: Evidence, options: BrowserContextOptions = {}): Promise<Page> {
   const page = await browser.newPage(options);
   onTestFinished(() => page.close());
-  await page.setContent(renderHtml(buildReport(evidence), evidence));
+  await page.setContent(htmlOf(evidence));
   return page;
 }
 

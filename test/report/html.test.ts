@@ -1,12 +1,7 @@
 import { expect, test } from "vitest";
-import { buildReport } from "../../lib/analysis/build-report.ts";
-import type { Evidence } from "../../lib/analysis/evidence.ts";
-import { renderHtml } from "../../lib/report/html/report.tsx";
 import { evidenceOf, PROSE, pairs, right, wrong, wrongOn } from "../support/evidence.ts";
+import { htmlOf, unitsIn } from "./page.ts";
 import { SCENARIOS } from "./scenarios.ts";
-
-const htmlOf = (evidence: Evidence) => renderHtml(buildReport(evidence), evidence);
-const unitsIn = (html: string) => Array.from(html.matchAll(/class="unit"[^>]*><summary><b>(.*?)</g), ([, id]) => id);
 
 test.each(Object.entries(SCENARIOS))("a %s page has no hole where a figure is missing", (_, scenario) => {
   expect(htmlOf(scenario()).match(/.{0,40}\b(null|undefined|NaN|Infinity)\b/g)).toBeNull();

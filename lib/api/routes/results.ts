@@ -67,7 +67,7 @@ export const resultRoutes = router()
     }),
     async (c) => {
       const { format } = c.req.valid("query");
-      const text = await renderReport(c.env.host.store, c.req.valid("param").id, format);
+      const text = await renderReport(c.env.host, c.req.valid("param").id, format);
       return c.body(text, 200, { "content-type": `${MEDIA_TYPES[format]}; charset=utf-8` });
     },
   )

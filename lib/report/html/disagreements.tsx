@@ -39,12 +39,12 @@ function captionOf({ outcome, order }: Judgment, axes: string[], report: Report)
   return orderName ? `${orderName}: picked ${picks.join(", ")}` : null;
 }
 
-function Reasons({ opinion: { judge, results }, report }: { opinion: Opinion; report: Report }): JSX.Element {
+function Reasons({ opinion: { judge, results }, report }: { opinion: Opinion; report: Report }): JSX.Element | null {
   const axes = results.map(({ axis }) => axis);
   const reasons = (results[0]?.judgments ?? [])
     .map((judgment) => ({ caption: captionOf(judgment, axes, report), words: rationaleOf(judgment) ?? judgment.reply }))
     .filter(({ caption, words }) => caption ?? words);
-  if (reasons.length === 0) return <></>;
+  if (reasons.length === 0) return null;
   return (
     <>
       <dt>{judge.title}</dt>

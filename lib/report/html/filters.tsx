@@ -9,8 +9,16 @@ import { keyOf } from "./unit-link.tsx";
 
 type Option = [value: string, title: string];
 
-function Choice({ name, label, options }: { name: keyof UnitFilter; label: string; options: Option[] }): JSX.Element {
-  if (options.length < 2) return <></>;
+function Choice({
+  name,
+  label,
+  options,
+}: {
+  name: keyof UnitFilter;
+  label: string;
+  options: Option[];
+}): JSX.Element | null {
+  if (options.length < 2) return null;
   return (
     <div>
       <label for={`filter-${name}`}>{label}</label>

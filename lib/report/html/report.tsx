@@ -2,6 +2,8 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Evidence } from "../../analysis/evidence.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { describePurpose } from "../../analysis/verdict/summary.ts";
+import type { PresentState } from "../view/answers.ts";
+import { answersOf, usableJudges } from "../view/answers.ts";
 import { disagreementsOf } from "../view/disagreements.ts";
 import { fullSections } from "../view/sections.ts";
 import { openingOf } from "../view/verdict.ts";
@@ -11,8 +13,11 @@ import { FILTER_SCRIPT } from "./filter-script.ts";
 import { Page } from "./page.tsx";
 import { DISAGREEMENTS_ID } from "./unit-link.tsx";
 
-function Masthead({ report }: { report: Report }): JSX.Element {
+function Masthead({ report, state }: { report: Report; state: PresentState }): JSX.Element {
   const { title, details, headline, tone } = openingOf(report);
+  const answers = answersOf(report, state);
+  // A pass that no longer holds must not look like a green light.
+  const hasLapsed = report.outcome === "pass" && usableJudges(report, state).length === 0;
   return (
     <header>
       <p class="note kicker">The report of {describePurpose(report.purpose)}</p>
@@ -20,7 +25,12 @@ function Masthead({ report }: { report: Report }): JSX.Element {
       {details.map((line) => (
         <p class="note">{line}</p>
       ))}
-      <p class={`callout headline ${tone}`}>{headline}</p>
+      <p class={`callout headline ${hasLapsed ? "void" : tone}`}>{headline}</p>
+      {answers.length > 0 && (
+        <div class="answers">
+          <Blocks blocks={[{ kind: "tiles", tiles: answers }]} />
+        </div>
+      )}
       {report.warnings.length > 0 && (
         <ul class="callout unsure" aria-label="Warnings">
           {report.warnings.map(({ message }) => (
@@ -35,7 +45,7 @@ function Masthead({ report }: { report: Report }): JSX.Element {
 }
 
 /** One self-contained file. Its script only filters the disagreements, and all else works without it. */
-export function renderHtml(report: Report, evidence: Evidence): string {
+export function renderHtml(report: Report, evidence: Evidence, state: PresentState): string {
   const sections = fullSections(report).map(({ title, blocks }, index) => ({
     id: `section-${index + 1}`,
     title,
@@ -49,7 +59,7 @@ export function renderHtml(report: Report, evidence: Evidence): string {
   }
   return String(
     <Page title={`${report.name} · judgeproof`} script={hasUnits ? FILTER_SCRIPT : undefined}>
-      <Masthead report={report} />
+      <Masthead report={report} state={state} />
       <nav aria-label="Sections">
         {sections.map(({ id, title }) => (
           <a href={`#${id}`}>{title}</a>

@@ -77,7 +77,8 @@ details .entries li:last-child { border: 0 }
   .scroll .stacks :is(th, td) { padding: 0; border: 0; text-align: left; white-space: normal; overflow-wrap: anywhere }
   .stacks td:has(.badge) { min-width: min-content }
   .stacks td::before { content: attr(data-heading); display: block; font-size: .74rem; color: var(--soft) }
-  table:not(.stacks) td.numeric { white-space: normal }
+  .scroll table:not(.stacks) :is(tbody th, td) { min-width: 5rem; white-space: normal; overflow-wrap: anywhere }
+  .scroll thead th { overflow-wrap: anywhere }
 }
 
 @media print {

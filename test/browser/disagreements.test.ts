@@ -1,0 +1,134 @@
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import type { Evidence } from "../../lib/analysis/evidence.ts";
+import { htmlOf } from "../report/page.ts";
+import { pairwiseEvidence, SCENARIOS } from "../report/scenarios.ts";
+import { launchBrowser } from "../support/browser.ts";
+import { evidenceOf, labelled, pairs, unitsOf, wrong, wrongOn } from "../support/evidence.ts";
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchBrowser();
+});
+afterAll(() => browser.close());
+
+async function open(evidence: Evidence, options: BrowserContextOptions = {}): Promise<Page> {
+  const page = await browser.newPage({ offline: true, ...options });
+  onTestFinished(() => page.close());
+  await page.setContent(htmlOf(evidence));
+  return page;
+}
+
+const listed = (page: Page) => page.locator(".unit > summary > b").allTextContents();
+const choose = (page: Page, field: string, label: string) =>
+  page.getByLabel(field, { exact: true }).selectOption({ label });
+
+test("the filters narrow the units together, and the search reads texts and reasons", async () => {
+  const page = await open(pairwiseEvidence());
+  await choose(page, "Judge", "steady");
+  await choose(page, "Axis", "overall (decides)");
+  expect(await listed(page)).toEqual(["u0", "u20", "u40", "u60", "u80"]);
+  await choose(page, "Group", "returns");
+  expect(await listed(page)).toEqual(["u40", "u60", "u80"]);
+  await page.getByLabel("Search").fill("REPLY  60b");
+  expect(await listed(page)).toEqual(["u60"]);
+  await page.getByLabel("Search").fill("for u80.");
+  await page.getByLabel("Search").press("Enter");
+  expect(await listed(page)).toEqual(["u80"]);
+  await choose(page, "Direction", "Trusted b, judged a");
+  expect(await page.getByRole("status").innerText()).toBe("0 of 100 units");
+  await page.getByRole("button", { name: "Clear the filters" }).click();
+  expect(await listed(page)).toHaveLength(100);
+});
+
+test.each(Object.entries(SCENARIOS))(
+  "every link in a %s report finds as many units as it counts",
+  async (_, scenario) => {
+    const page = await open(scenario((text) => `&=," ${text}`));
+    const pairs = await page.locator("a[data-filter]").evaluateAll((links) =>
+      links.map((link) => {
+        link.click();
+        return [link, document.querySelector("[role=status]")].map(({ textContent }) =>
+          Number.parseInt(textContent, 10),
+        );
+      }),
+    );
+    expect(pairs.length).toBeGreaterThan(3);
+    expect(pairs.filter(([counted, found]) => counted !== found)).toEqual([]);
+  },
+);
+
+test("a count in the table of groups leads to its units, a hundred at a time, by keyboard", async () => {
+  const units = pairs(600, (row) => (row % 2 ? { group: "odd" } : {}));
+  const page = await open(evidenceOf({ units, judges: { one: wrongOn(({ row }) => row % 4 === 0), wrong } }));
+  await page.getByRole("row", { name: "(no group) one" }).getByRole("link", { name: "150 wrong" }).press("Enter");
+  expect((await page.getByRole("heading", { name: "Disagreements" }).boundingBox())?.y).toBeLessThan(100);
+  expect(await listed(page)).toHaveLength(100);
+  await page.getByRole("button", { name: "Show more" }).press("Enter");
+  expect(await listed(page)).toEqual(Array.from({ length: 150 }, (_, place) => `u${4 * place}`));
+  expect(await page.locator(":focus > b").innerText()).toBe("u400");
+  expect(await page.locator(".more").isVisible()).toBe(false);
+});
+
+test("a unit names a judge that missed it, and marks the reference among the dissenters", async () => {
+  const page = await open(pairwiseEvidence());
+  const missed = page.locator(".unit", { hasText: "Reply 1a" });
+  await missed.locator("summary").click();
+  expect(await missed.getByRole("row", { name: "patchy" }).innerText()).toBe("patchy\tno verdict\tno verdict");
+  expect(await missed.innerText()).toContain("Swapped (slot A is response b). Missed (timeout)");
+  expect(await page.locator(".unit summary small").first().innerText()).toContain(
+    "Group billing · Disputed by reference (reference judge) on overall and warmth; steady",
+  );
+});
+
+test("Arabic that starts with a Latin letter runs right to left, and an empty response says so", async () => {
+  const arabic = "A أفضل من B لأنه أوضح";
+  const prompt = [
+    { role: "system", content: "You are a helpful assistant who always answers in the language of the question." },
+    { role: "user", content: arabic },
+  ];
+  const units = unitsOf(labelled({ pass: 1 }), () => ({ prompt, responses: [{ text: " " }] }));
+  const says = () => ({ kind: "verdict", answers: { overall: "fail" }, rationale: arabic }) as const;
+  const page = await open(evidenceOf({ units, judges: { says } }));
+  const directions = (text: string) =>
+    page.getByText(text).evaluateAll((found) => found.map((element) => getComputedStyle(element).direction));
+  expect(await directions(arabic)).toEqual(["rtl", "rtl", "rtl"]);
+  expect(await directions("You are a helpful")).toEqual(["ltr"]);
+  expect(await page.locator(".transcript dd").last().textContent()).toBe("(empty)");
+});
+
+test("on a phone no table scrolls sideways, so long names stay beside their figures", async () => {
+  const evidence = pairwiseEvidence((text) => `${text}_with_a_very_long_name_that_has_no_spaces_in_it`);
+  const page = await open(evidence, { viewport: { width: 360, height: 740 } });
+  await page.locator("details:not(.unit:nth-of-type(n+3))").evaluateAll((folds) => {
+    for (const fold of folds) fold.setAttribute("open", "");
+  });
+  const scrolling = await page
+    .locator(".scroll:visible")
+    .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent));
+  expect(scrolling).toEqual([]);
+});
+
+test("tables print though their folds are closed, and the filters do not", async () => {
+  const units = pairs(140, (row) => ({ group: `g${row % 14}` }));
+  const page = await open(evidenceOf({ units, judges: { one: wrongOn(({ row }) => row === 0) } }));
+  const isShown = () =>
+    Promise.all(
+      ["th:text-is('g13')", ".filters"].map((part) => page.locator(part).evaluate((one) => one.checkVisibility())),
+    );
+  expect(await isShown()).toEqual([false, true]);
+  await page.emulateMedia({ media: "print" });
+  expect(await isShown()).toEqual([true, false]);
+});
+
+test("a histogram has its count above each bar", async () => {
+  const page = await open(SCENARIOS.score());
+  const counts = await page.getByRole("figure", { name: "huddled" }).locator(".histogram .count").allTextContents();
+  expect(counts.filter((count) => count !== "10")).toEqual(["60", "40"]);
+});
+
+test("the four answers are on a laptop's first screen", async () => {
+  const page = await open(pairwiseEvidence(), { viewport: { width: 1280, height: 720 } });
+  expect(await page.locator(".answers dt").count()).toBe(4);
+  expect(await page.locator(".answers").evaluate((one) => one.getBoundingClientRect().bottom)).toBeLessThan(720);
+});
