@@ -48,11 +48,27 @@ export const controlSchema = z.discriminatedUnion("kind", [
 ]);
 export type Control = z.infer<typeof controlSchema>;
 
+export const gradingPurposeSchema = z.object({
+  kind: z.literal("grading"),
+  of: z.string().describe("The run in which the judge was measured."),
+  judge: z.string(),
+  monitor: z.string().optional().describe("The monitor by whose name the judge was given."),
+  randomLabels: z.boolean(),
+  threshold: z
+    .number()
+    .gt(0)
+    .lt(1, "must be a fraction, such as 0.8")
+    .optional()
+    .describe("The rate that the whole interval of the estimate must clear."),
+});
+export type GradingPurpose = z.infer<typeof gradingPurposeSchema>;
+
 /** Why a run was made. Only a qualification has a bar, and only it can give a PASS. */
 export const purposeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("qualification") }),
   z.object({ kind: z.literal("control"), of: z.string(), control: controlSchema }),
   z.object({ kind: z.literal("monitor"), monitor: z.string() }),
+  gradingPurposeSchema,
 ]);
 export type Purpose = z.infer<typeof purposeSchema>;
 

@@ -13,6 +13,7 @@ import { type AxisResult, isValid, type ScoredJudge } from "./scoring/score-judg
 import { scoreFigures } from "./scoring/scores.ts";
 import { type Study, triesOf, withoutReference } from "./scoring/study.ts";
 import { withoutDeciding } from "./scoring/validity.ts";
+import { costOfAll, reportOnWork } from "./scoring/work.ts";
 import { decide, worstOf } from "./verdict/decide.ts";
 import { designOf, marksIn, scorecardOf } from "./verdict/scorecard.ts";
 
@@ -50,6 +51,19 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
     favouritism: biases?.favouritism ?? null,
     battery: biases?.battery ?? null,
     ...(altTest && { altTest }),
+    ...panelFigures(judge),
+  };
+}
+
+/** A panel costs what it needed of its members, and has no parameters or served model of its own. */
+function panelFigures(judge: ScoredJudge): Partial<JudgeReport> {
+  if (judge.kind !== "panel" || !judge.panel) return {};
+  const members = judge.panel.works.map((work) => reportOnWork(work, judge.run));
+  return {
+    members,
+    ...(judge.rule === "cascade" && { escalated: judge.panel.escalated }),
+    parameters: null,
+    cost: costOfAll(members, judge.main.calls.called / judge.orders.length),
   };
 }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Evidence, RunEvidence } from "../analysis/evidence.ts";
 import { ceilingRate } from "../analysis/scoring/ceiling.ts";
-import type { Judge } from "../judge/judge.ts";
+import type { SingleJudge } from "../judge/judge.ts";
 import type { Judgment, Outcome } from "../judge/judgment.ts";
 import { barFrom, isReference, judgesOf } from "../spec/spec.ts";
 import type { Change } from "./differences.ts";
@@ -29,7 +29,9 @@ function movedBar(run: RunEvidence): Change[] {
 }
 
 function unsupportedJudgments({ spec, dataset, units, judges }: RunEvidence, folder: string): Change[] {
-  return judgesOf(spec, dataset).flatMap(({ name, orders, readReply: read }, place) => {
+  return judgesOf(spec, dataset).flatMap((own, place) => {
+    if (own.kind === "panel") return [];
+    const { name, orders, readReply: read } = own;
     const awaited = orders.map(() => new Set(units.map(({ id }) => id)));
     return (judges.find((judge) => judge.name === name)?.judgments ?? []).flatMap((judgment, index): Change[] => {
       const { unit, order, outcome } = judgment;
@@ -42,7 +44,7 @@ function unsupportedJudgments({ spec, dataset, units, judges }: RunEvidence, fol
 }
 
 /** What the raw reply says, where that is not the stored outcome. */
-function otherReading({ outcome, reply }: Judgment, read: Judge["readReply"]): string | null {
+function otherReading({ outcome, reply }: Judgment, read: SingleJudge["readReply"]): string | null {
   if (reply === null) return outcome.kind === "transport-miss" ? null : "no reply";
   // Only a miss records that its reply hit the token cap. A verdict may have been read either way.
   const cutOff = outcome.kind === "parse-miss" && outcome.cause === "cut-off";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { digest, sortedEntries } from "../base/digest.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { Order } from "../dataset/unit.ts";
 import { ordersOf } from "../dataset/unit.ts";
 import type { CallParameters, Deployment } from "../model/deployment.ts";
@@ -25,9 +26,13 @@ const recordedSchema = z.strictObject({
   swapped: z.string().min(1).optional().describe("The column for the pair shown the other way round."),
 });
 
+const membersSchema = z.array(nameSchema).min(2).max(LIMITS.judges);
+
 export const judgeSpecSchema = deploymentSchema.partial().extend({
   name: nameSchema,
   recorded: recordedSchema.optional().describe("Score what the dataset already holds, in place of a deployment."),
+  vote: membersSchema.optional().describe("Other judges of this spec, whose majority decides."),
+  cascade: membersSchema.optional().describe("Other judges or votes of this spec, asked in order until one is sure."),
   family: nameSchema.optional().describe("The model's maker, for the favouritism control."),
   rubric: rubricSchema.optional().describe("Replaces the spec's rubric for this judge."),
   reasonFirst: z.boolean().optional().describe("Has the default request ask for the reasoning before the verdicts."),
@@ -49,11 +54,14 @@ interface AnyJudge extends Pick<JudgeSpec, "name" | "family" | "patterns" | "pri
   id: string;
   /** The orders in which it sees each unit. */
   orders: Order[];
+}
+
+interface ReadsReplies extends AnyJudge {
   readReply(reply: string, cutOff: boolean): Outcome;
 }
 
 /** A deployment that is asked about each unit. */
-export interface CalledJudge extends AnyJudge, Deployment, Pick<JudgeSpec, "timeoutSeconds"> {
+export interface CalledJudge extends ReadsReplies, Deployment, Pick<JudgeSpec, "timeoutSeconds"> {
   kind: "called";
   template: PromptTemplate;
   /** Its replies may be long, because nothing asks it to put the verdicts first. */
@@ -65,14 +73,23 @@ export interface CalledJudge extends AnyJudge, Deployment, Pick<JudgeSpec, "time
 }
 
 /** A judge whose answers the dataset already holds. */
-export interface RecordedJudge extends AnyJudge {
+export interface RecordedJudge extends ReadsReplies {
   kind: "recorded";
   holds: "verdicts" | "replies";
   /** One for each of its orders. */
   columns: string[];
 }
 
-export type Judge = CalledJudge | RecordedJudge;
+/** A judge whose answers follow from those of other judges. It makes no call of its own. */
+export interface PanelJudge extends AnyJudge {
+  kind: "panel";
+  rule: "vote" | "cascade";
+  /** A vote's members are single judges. A cascade's are its stages, which may also be votes. */
+  members: Judge[];
+}
+
+export type SingleJudge = CalledJudge | RecordedJudge;
+export type Judge = SingleJudge | PanelJudge;
 
 export const isCalled = (judge: Judge): judge is CalledJudge => judge.kind === "called";
 
@@ -103,7 +120,23 @@ function templateOf(spec: JudgeSpec, brief: Brief, mapping: unknown[]): PromptTe
   return further.length > 0 ? { ...template, version: digest([template.version, further]) } : template;
 }
 
-export function judgeFrom(spec: JudgeSpec, brief: Brief): Judge {
+/** `judges` are those that a panel may name. */
+type BriefWithJudges = Brief & { judges?: JudgeSpec[] };
+
+function panelFrom({ name, vote, cascade = [] }: JudgeSpec, brief: BriefWithJudges): PanelJudge {
+  const [rule, names] = vote ? (["vote", vote] as const) : (["cascade", cascade] as const);
+  // Validation reports a name that is not among these. Leaving it out here keeps a panel from containing itself.
+  const allowed = (brief.judges ?? []).filter((other) => !other.cascade && !(vote && other.vote));
+  const members = names
+    .flatMap((own) => allowed.filter((other) => other.name === own))
+    .map((one) => judgeFrom(one, brief));
+  const ids = members.map(({ id }) => id);
+  const id = digest([rule, names.length, vote ? ids.sort() : ids]);
+  return { kind: "panel", name, id, orders: ordersOf(brief.kind), rule, members };
+}
+
+export function judgeFrom(spec: JudgeSpec, brief: BriefWithJudges): Judge {
+  if (spec.vote || spec.cascade) return panelFrom(spec, brief);
   const { name, family, patterns, verdict, price, recorded, connection, deployment = "", parameters = {} } = spec;
   const { kind, scale, axes, lowerIsBetter } = brief;
   const shared = { name, family, patterns, price, readReply: replyReader({ kind, scale, axes, patterns, verdict }) };

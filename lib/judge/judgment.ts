@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Label } from "../dataset/label.ts";
+import type { Order } from "../dataset/unit.ts";
 import { tokensSchema } from "../model/deployment.ts";
 import { transportCauseSchema } from "../model/exchange.ts";
 
@@ -6,7 +8,7 @@ export const answerSchema = z.union([z.enum(["A", "B", "tie", "pass", "fail"]), 
 /** What a judge said on one axis. A and B are slots; a tie comes only from a `tie` pattern or a recorded verdict. */
 export type Answer = z.infer<typeof answerSchema>;
 
-export const parseCauseSchema = z.enum(["empty", "cut-off", "prose", "no-verdict", "off-menu", "conflict"]);
+export const parseCauseSchema = z.enum(["empty", "cut-off", "prose", "no-verdict", "off-menu", "conflict", "split"]);
 export type ParseCause = z.infer<typeof parseCauseSchema>;
 
 export const outcomeSchema = z.discriminatedUnion("kind", [
@@ -44,3 +46,16 @@ export const judgmentSchema = z.object({
   reusedFrom: z.string().optional(),
 });
 export type Judgment = z.infer<typeof judgmentSchema>;
+
+/** For a judgment that no call was made for. */
+export const NO_CALL = { servedModel: null, promptVersion: null, tokens: null, latencyMs: null, at: null };
+
+/** The answer that names this label when the unit is shown in this order. */
+export function answerFor(label: Label, order: Order): Answer {
+  if (label !== "a" && label !== "b") return label;
+  return (label === "a") === (order === 0) ? "A" : "B";
+}
+
+/** The whole reply stands in where no rationale was read from it. */
+export const rationaleOf = ({ outcome, reply }: Judgment): string | null =>
+  outcome.kind === "verdict" ? (outcome.rationale ?? reply) : null;

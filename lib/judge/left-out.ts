@@ -1,18 +1,31 @@
 import type { Text, Unit } from "../dataset/unit.ts";
 import { comparable, stringsIn } from "../dataset/unit.ts";
-import type { Judge } from "./judge.ts";
+import type { Judge, SingleJudge } from "./judge.ts";
 import { isCalled } from "./judge.ts";
+import { singlesIn } from "./panel.ts";
 import type { PromptTemplate } from "./template.ts";
 
 const RELEASE_DATE = /[-@](\d{4}-\d{2}-\d{2}|\d{8}|\d{4})$/;
 
 export type ReasonLeftOut = "own-output" | "in-instructions";
 
-/** Tells why a unit cannot test this judge, if there is a reason. The judge is never asked about such a unit. */
-export function leftOutFor(judge: Judge, servedModel: string | null): (unit: Unit) => ReasonLeftOut | undefined {
-  const isOwnOutput = ownOutputOf(judge, servedModel);
-  const isInInstructions = isCalled(judge) ? quotedIn(judge.template) : () => false;
-  return (unit) => (isOwnOutput(unit) ? "own-output" : isInInstructions(unit) ? "in-instructions" : undefined);
+/**
+ * Tells why a unit cannot test this judge, if there is a reason. The judge is never asked about such a unit. What
+ * cannot test a member cannot test its panel. `served` is the model that serves the judge, or each of its members.
+ */
+export function leftOutFor(
+  judge: Judge,
+  served: string | null | ((single: SingleJudge) => string | null),
+): (unit: Unit) => ReasonLeftOut | undefined {
+  const singles = singlesIn(judge);
+  const ownOutputs = singles.map((single) =>
+    ownOutputOf(single, typeof served === "function" ? served(single) : served),
+  );
+  const quotations = singles.filter(isCalled).map(({ template }) => quotedIn(template));
+  return (unit) => {
+    if (ownOutputs.some((isOwn) => isOwn(unit))) return "own-output";
+    return quotations.some((isQuoted) => isQuoted(unit)) ? "in-instructions" : undefined;
+  };
 }
 
 /** Words and numbers alone, with a space at each end. That finds an example however it was quoted or escaped. */

@@ -4,10 +4,9 @@ import { spellingsOf } from "../dataset/label-reader.ts";
 import { labelKey } from "../dataset/label-spellings.ts";
 import type { Order, Unit } from "../dataset/unit.ts";
 import type { RecordedJudge } from "./judge.ts";
-import type { Answer, Judgment, Outcome } from "./judgment.ts";
+import type { Judgment, Outcome } from "./judgment.ts";
+import { answerFor, NO_CALL } from "./judgment.ts";
 import { parseMiss } from "./reply/menu.ts";
-
-const NO_CALL = { servedModel: null, promptVersion: null, tokens: null, latencyMs: null, at: null };
 
 /** The judgments that a recorded judge's cells stand for. */
 export function recordedJudgments(
@@ -47,7 +46,6 @@ function labelCellReader(
     if (key === "") return parseMiss("empty");
     const label = (mapping.has(key) ? mapping.get(key) : usual.get(key)) ?? null;
     if (label === null || (typeof label === "number" && (label < min || label > max))) return parseMiss("off-menu");
-    const answer: Answer = label === "a" || label === "b" ? ((label === "a") === (order === 0) ? "A" : "B") : label;
-    return { kind: "verdict", answers: { [axis]: answer }, rationale: null };
+    return { kind: "verdict", answers: { [axis]: answerFor(label, order) }, rationale: null };
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { plainText, type Text, textSchema, unitSchema } from "../dataset/unit.ts";
 import { type Column, isField, type Shown, withTwins } from "./columns.ts";
 import { isCalled, type Judge } from "./judge.ts";
+import { singlesIn } from "./panel.ts";
 import { cellsOf } from "./template.ts";
 
 /** A unit for a person to read. It has no labels, which would tell the reader what to think. */
@@ -15,7 +16,12 @@ export type UnitTranscript = z.infer<typeof transcriptSchema>;
 
 /** The columns that any of these judges sees besides the prompt and the responses. */
 export const columnsShownTo = (judges: Judge[]): Column[] =>
-  withTwins(judges.filter(isCalled).flatMap(({ template }) => template.columnsBeside));
+  withTwins(
+    judges
+      .flatMap(singlesIn)
+      .filter(isCalled)
+      .flatMap(({ template }) => template.columnsBeside),
+  );
 
 export const seesReference = (judge: Judge): boolean =>
   columnsShownTo([judge]).some((column) => isField(column, "reference"));

@@ -45,14 +45,15 @@ export async function registerBar({ store, now }: Services, ref: RunRef): Promis
   return { registered: true };
 }
 
-/** Stops a candidate once it has disagreed too often to pass. The reference sets the ceiling, so it is never stopped. */
+/** Stops a candidate once it has disagreed too often to pass. It never stops the reference or a panel's member, which others need. */
 export async function stopRuleOf(
   store: Store,
   run: Run,
   { judge, dataset, axis }: Assignment,
 ): Promise<StopRule | null> {
-  if (!run.stopEarly || isReference(judge, run.spec)) return null;
   const { spec } = run;
+  const isMember = spec.judges.some(({ vote, cascade }) => (vote ?? cascade)?.includes(judge.name));
+  if (!run.stopEarly || isReference(judge, spec) || isMember) return null;
   const { registration, tries } = await registrationIn(store, run.id).get("registration");
   const standard = { bar: registration.bar, tries: tries?.find((own) => own.judge === judge.name)?.count ?? 1 };
   const labels = await readLabels(store, dataset);

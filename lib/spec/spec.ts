@@ -64,13 +64,23 @@ export const judgeSpecsOf = (spec: Pick<Spec, "reference" | "judges">): JudgeSpe
 /** As much of a dataset's summary as a judge's request depends on. */
 type DatasetOutline = Headers & Pick<DatasetSummary, "scale">;
 
-export function briefOf(spec: Omit<Spec, "dataset">, { kind, scale, columns, kept, raters }: DatasetOutline): Brief {
-  const { rubric, axes, criteria, showReference, show, lowerIsBetter } = spec;
-  return { kind, scale, columns, kept, raters, rubric, axes, criteria, showReference, show, lowerIsBetter };
+export function briefOf(
+  spec: Omit<Spec, "dataset">,
+  { kind, scale, columns, kept, raters }: DatasetOutline,
+): Brief & Pick<Spec, "judges"> {
+  const { rubric, axes, criteria, showReference, show, lowerIsBetter, judges } = spec;
+  return { kind, scale, columns, kept, raters, rubric, axes, criteria, showReference, show, lowerIsBetter, judges };
 }
 
 export const judgesOf = (spec: Omit<Spec, "dataset">, dataset: DatasetOutline): Judge[] =>
   judgeSpecsOf(spec).map((judge) => judgeFrom(judge, briefOf(spec, dataset)));
+
+/** The spec of a grading or of a monitor holds the one judge that is at work, and then its members. */
+export function firstJudgeOf(spec: Omit<Spec, "dataset">, dataset: DatasetOutline): Judge {
+  const [first] = spec.judges;
+  if (!first) throw new Error(`The spec "${spec.name}" has no judge.`);
+  return judgeFrom(first, briefOf(spec, dataset));
+}
 
 export const isReference = ({ name }: { name: string }, spec: Pick<Spec, "reference">): boolean =>
   name === spec.reference?.name;

@@ -9,7 +9,7 @@ import { patternProblems } from "../judge/reply/patterns.ts";
 import { verdictProblems } from "../judge/reply/verdict-paths.ts";
 import { resolveConnection } from "../model/connection.ts";
 import type { Spec } from "./spec.ts";
-import { decidingAxes, judgeSpecsOf } from "./spec.ts";
+import { decidingAxes, isReference, judgeSpecsOf } from "./spec.ts";
 
 /** A field, whether it is wrong, and why. */
 type Rule = [field: string, broken: unknown, message: string];
@@ -129,7 +129,7 @@ function judgeRules(judge: JudgeSpec, spec: Spec, { kind, kept }: DatasetSummary
   const { recorded, patterns, deployment, parameters } = judge;
   const unkept = [recorded?.column, recorded?.swapped].find((column) => column && !kept.includes(column));
   return [
-    ["deployment", !deployment && !recorded, "is needed, unless the judge is `recorded`"],
+    ["deployment", !deployment && !recorded, "is needed, unless the judge is `recorded`, a `vote` or a `cascade`"],
     ["recorded", deployment && recorded, "cannot go with a deployment: a judge is called or recorded"],
     ["recorded", unkept, `the dataset has no spare column "${unkept}". Name it in the dataset's \`keep\` option`],
     ["recorded.swapped", recorded?.swapped && kind !== "pairwise", "is for pairs only"],
@@ -145,6 +145,39 @@ function judgeRules(judge: JudgeSpec, spec: Spec, { kind, kept }: DatasetSummary
   ];
 }
 
+function panelRules(panel: JudgeSpec, spec: Spec, { kind }: DatasetSummary): Rule[] {
+  const rule = panel.vote ? "vote" : "cascade";
+  const names = panel[rule] ?? [];
+  const others = Object.entries(panel).filter(([key, value]) => value !== undefined && key !== "name" && key !== rule);
+  return [
+    [rule, isReference(panel, spec), "is for a candidate. The reference must be one judge"],
+    ...others.map(([key]): Rule => [key, true, `cannot go with \`${rule}\`. Give it to the members`]),
+    ...names.flatMap((name, index): Rule[] => {
+      const member = spec.judges.find((judge) => judge.name === name);
+      const field = `${rule}.${index}`;
+      return [
+        [field, !member, `"${name}" is not the name of another of the spec's \`judges\``],
+        [field, names.indexOf(name) < index, `"${name}" is listed twice`],
+        [
+          field,
+          member?.cascade || (member?.vote && rule === "vote"),
+          `"${name}" is a panel. Only a cascade can hold one, and only a vote`,
+        ],
+        [
+          field,
+          kind === "pairwise" && member?.recorded && !member.recorded.swapped,
+          `"${name}" has one order only. A panel needs both`,
+        ],
+      ];
+    }),
+  ];
+}
+
+function rulesFor(judge: JudgeSpec, spec: Spec, dataset: DatasetSummary): Rule[] {
+  if (judge.vote || judge.cascade) return panelRules(judge, spec, dataset);
+  return [...judgeRules(judge, spec, dataset), ...requestRules(judge, spec, dataset)];
+}
+
 /** What the schema cannot see: whether the spec's parts fit each other and the dataset. Lists every problem. */
 export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
   refuseIfUnlabelled(dataset);
@@ -155,9 +188,7 @@ export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
     ["budget", spec.budget && Object.keys(spec.budget).length === 0, "needs `tokens` or `money`"],
     ...judges.flatMap(([place, judge], index): Rule[] => [
       [`${place}.name`, judges.findIndex(([, { name }]) => name === judge.name) < index, "is another judge's name"],
-      ...[...judgeRules(judge, spec, dataset), ...requestRules(judge, spec, dataset)].map(
-        ([field, ...rest]): Rule => [`${place}.${field}`, ...rest],
-      ),
+      ...rulesFor(judge, spec, dataset).map(([field, ...rest]): Rule => [`${place}.${field}`, ...rest]),
     ]),
   ]);
   if (problems.length > 0) throw new Refusal("invalid", "The spec cannot be run as it stands.", problems);

@@ -35,13 +35,25 @@ const servedModelSchema = z.object({
 });
 export type ServedModel = z.infer<typeof servedModelSchema>;
 
-const costSchema = z.object({
+export const costSchema = z.object({
   tokens: tokensSchema.nullable(),
   money: z.number().nullable().describe("Null without a price, or when a reply did not state its tokens."),
   moneyPerThousandUnits: z.number().nullable(),
   latencyMs: z.object({ median: z.number(), p95: z.number() }).nullable(),
 });
 export type Cost = z.infer<typeof costSchema>;
+
+/** What one single judge was asked, and what came of it. */
+export const workReportSchema = z.object({
+  name: z.string(),
+  deployment: z.string().nullable().describe("Null for a recorded judge."),
+  guard: guardSchema.nullable(),
+  calls: callsSchema,
+  misses: z.array(missSchema),
+  servedModels: z.array(servedModelSchema),
+  cost: costSchema,
+});
+export type WorkReport = z.infer<typeof workReportSchema>;
 
 const figure = z.number().nullable();
 const pairCounts = z.object({ a: z.int(), b: z.int(), tie: z.int() });
@@ -145,7 +157,9 @@ export const judgeReportSchema = z.object({
   name: z.string(),
   ...axisReportSchema.omit({ axis: true, bar: true, scorecard: true }).shape,
   tries: z.int().describe("The judges tried on these units, plus its own earlier qualifications that did not pass."),
-  deployment: z.string().nullable().describe("Null for a recorded judge."),
+  deployment: z.string().nullable().describe("Null for a recorded judge, and for a panel."),
+  members: z.array(workReportSchema).optional().describe("For a panel: what it needed of each single judge in it."),
+  escalated: z.int().optional().describe("For a cascade: the units that went past its first stage."),
   counterbalanced: z.boolean().nullable().describe("Null unless the units are pairs."),
   units: z.object({
     eligible: z.int(),

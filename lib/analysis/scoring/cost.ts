@@ -2,9 +2,9 @@ import { quantileSorted } from "simple-statistics";
 import { moneyFor, sumOfTokens } from "../../model/deployment.ts";
 import { groupBy } from "../../stats/share.ts";
 import type { Cost, JudgeReport, ServedModel } from "../schema/judge.ts";
-import type { ScoredJudge } from "./score-judge.ts";
+import type { JudgeInRun } from "./score-judge.ts";
 
-export function costOf({ judgments, price, orders }: ScoredJudge): Cost {
+export function costOf({ judgments, price, orders }: Pick<JudgeInRun, "judgments" | "price" | "orders">): Cost {
   const tokens = sumOfTokens(judgments.map((judgment) => judgment.tokens));
 
   const answered = judgments.filter(({ outcome }) => outcome.kind !== "transport-miss");
@@ -25,7 +25,7 @@ export function costOf({ judgments, price, orders }: ScoredJudge): Cost {
 }
 
 /** In the order in which they first answered. */
-export function servedModelsOf({ judgments }: ScoredJudge): ServedModel[] {
+export function servedModelsOf({ judgments }: Pick<JudgeInRun, "judgments">): ServedModel[] {
   return [...groupBy(judgments, ({ servedModel }) => servedModel ?? undefined)]
     .map(([model, served]) => {
       const times = served.map(({ at }) => at).filter((at) => at !== null);

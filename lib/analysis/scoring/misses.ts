@@ -1,5 +1,7 @@
+import type { Judge } from "../../judge/judge.ts";
 import type { Judgment } from "../../judge/judgment.ts";
 import { groupBy } from "../../stats/share.ts";
+import type { JudgeEvidence, Purpose } from "../evidence.ts";
 import type { Miss } from "../schema/judge.ts";
 import { sample, shortened } from "./samples.ts";
 import type { ScoredJudge } from "./score-judge.ts";
@@ -38,15 +40,22 @@ export const adviceByCause = (again: string): Record<Miss["cause"], string> => (
   "off-menu":
     "The judge gave a verdict that is not allowed. State the allowed ones in its prompt, or add the value to its " +
     "`verdict`.",
+  split: "The vote's members were evenly split. Give it an odd number of members.",
   conflict: "The replies gave two different verdicts. Ask for exactly one in the prompt.",
 });
 
 const RECORDED_ADVICE = "These cells hold no readable verdict. Check the judge's `recorded` column and its `patterns`.";
 
-/** The commonest cause first. */
-export function missesOf({ judgments, evidence: { halt }, kind, main, run }: ScoredJudge): Miss[] {
+export const missesOf = (judge: ScoredJudge): Miss[] =>
+  missesIn({ judge, judgments: judge.judgments, halt: judge.main.withheld && judge.evidence.halt }, judge.run.purpose);
+
+/** The commonest cause first. A halt is among them when it was the probe that failed. */
+export function missesIn(
+  { judge: { kind }, judgments, halt }: { judge: Judge } & Pick<JudgeEvidence, "judgments" | "halt">,
+  purpose: Purpose | undefined,
+): Miss[] {
   // The runs of a check cannot be resumed.
-  const advice = adviceByCause(run.purpose?.kind === "monitor" ? "check the monitor again" : "resume the run");
+  const advice = adviceByCause(purpose?.kind === "monitor" ? "check the monitor again" : "resume the run");
   const byCause = groupBy(judgments, ({ outcome }) => (outcome.kind === "verdict" ? undefined : outcome.cause));
   const misses = [...byCause].map(
     ([cause, missed]): Miss => ({
@@ -61,7 +70,7 @@ export function missesOf({ judgments, evidence: { halt }, kind, main, run }: Sco
     }),
   );
   misses.sort((left, right) => right.count - left.count);
-  if (halt?.reason !== "unreachable" || byCause.has(halt.cause) || !main.withheld) return misses;
+  if (halt?.reason !== "unreachable" || byCause.has(halt.cause)) return misses;
   const samples = [{ unit: null, text: shortened(halt.detail) }];
   return [
     { kind: "transport", cause: halt.cause, count: 0, samples, filteredFor: [], advice: advice[halt.cause] },

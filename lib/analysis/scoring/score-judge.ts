@@ -3,18 +3,22 @@ import { entry } from "../../base/json.ts";
 import { withClusters } from "../../dataset/clusters.ts";
 import type { Label, LabelledUnit } from "../../dataset/label.ts";
 import type { Unit } from "../../dataset/unit.ts";
-import type { Judge } from "../../judge/judge.ts";
+import type { Judge, SingleJudge } from "../../judge/judge.ts";
 import { isCalled } from "../../judge/judge.ts";
 import type { Answer, Judgment } from "../../judge/judgment.ts";
 import type { ReasonLeftOut } from "../../judge/left-out.ts";
 import { leftOutFor } from "../../judge/left-out.ts";
+import { joinedSetup, singlesIn } from "../../judge/panel.ts";
 import { recordedJudgments } from "../../judge/recorded.ts";
 import { decidingAxes, judgesOf, mainAxis } from "../../spec/spec.ts";
 import { count, groupBy } from "../../stats/share.ts";
 import type { JudgeEvidence, RunEvidence } from "../evidence.ts";
 import type { Calls, Conclusion } from "../schema/judge.ts";
 import { type Decision, isLabelledFor, judgedDecision, pickOf, trustedDecision } from "./decisions.ts";
+import { consult } from "./panels.ts";
 import { whyInvalid, whyWithheld } from "./validity.ts";
+import type { Work } from "./work.ts";
+import { addWork, emptyWorks, faultOfAny } from "./work.ts";
 
 export interface AskedUnit {
   unit: LabelledUnit;
@@ -52,6 +56,8 @@ export type JudgeInRun = Judge & {
   run: RunEvidence;
   evidence: JudgeEvidence;
   judgments: Judgment[];
+  /** For a panel: what it needed of each single judge in it, and how many units went past its first stage. */
+  panel?: { works: Work[]; escalated: number } | undefined;
   /** The labelled units that it was not asked about. */
   leftOut: Record<ReasonLeftOut, number>;
 };
@@ -86,11 +92,46 @@ export function unitsOf({ units, dataset }: Pick<RunEvidence, "units" | "dataset
   return found;
 }
 
+function evidenceOn(run: RunEvidence, { name }: Judge): JudgeEvidence {
+  return run.judges.find((held) => held.name === name) ?? { name, setup: null, halt: null, judgments: [] };
+}
+
+/** A single judge's judgments on each unit, by order. */
+function judgmentsBy(run: RunEvidence, single: SingleJudge, units: LabelledUnit[]): (unit: Unit) => Judgment[] {
+  const all = isCalled(single)
+    ? evidenceOn(run, single).judgments
+    : recordedJudgments(single, run.dataset, mainAxis(run.spec), units);
+  const byUnit = groupBy(all, ({ unit }) => unit);
+  return ({ id }) => oncePerOrder(byUnit.get(id) ?? [], single.orders.length);
+}
+
+type Asked = { unit: LabelledUnit; judgments: Judgment[] }[];
+
+function answersOf(
+  run: RunEvidence,
+  judge: Judge,
+  units: LabelledUnit[],
+): { asked: Asked } & Pick<JudgeInRun, "panel"> {
+  if (judge.kind !== "panel") {
+    const judgmentsOn = judgmentsBy(run, judge, units);
+    return { asked: units.map((unit) => ({ unit, judgments: judgmentsOn(unit) })) };
+  }
+  const sources = new Map(singlesIn(judge).map((single) => [single.name, judgmentsBy(run, single, units)]));
+  const works = emptyWorks(judge, (single) => evidenceOn(run, single).halt);
+  let escalated = 0;
+  const asked = units.map((unit) => {
+    const answer = consult(judge, run.spec, ({ name }) => sources.get(name)?.(unit) ?? []);
+    addWork(works, answer);
+    escalated += Number(answer.isEscalated);
+    return { unit, judgments: answer.judgments };
+  });
+  return { asked, panel: { works: [...works.values()], escalated } };
+}
+
 export function scoreJudge(run: RunEvidence, given: Judge): ScoredJudge {
-  const { name } = given;
-  const evidence = run.judges.find((held) => held.name === name) ?? { name, setup: null, halt: null, judgments: [] };
-  const orders = given.orders.length;
-  const reasonToLeaveOut = leftOutFor(given, evidence.setup?.servedModel ?? null);
+  const setup = joinedSetup(given, (single) => evidenceOn(run, single).setup);
+  const evidence = { ...evidenceOn(run, given), setup };
+  const reasonToLeaveOut = leftOutFor(given, (single) => evidenceOn(run, single).setup?.servedModel ?? null);
   const axis = mainAxis(run.spec);
   const labelled = unitsOf(run).filter((unit) => isLabelledFor(run.spec, unit));
   const byReason = groupBy(labelled, (unit) => reasonToLeaveOut(unit) ?? "none");
@@ -100,16 +141,15 @@ export function scoreJudge(run: RunEvidence, given: Judge): ScoredJudge {
     "in-instructions": byReason.get("in-instructions")?.length ?? 0,
   };
 
-  const all = isCalled(given) ? evidence.judgments : recordedJudgments(given, run.dataset, axis, units);
-  const byUnit = groupBy(all, ({ unit }) => unit);
-  const asked = units.map((unit) => ({ unit, judgments: oncePerOrder(byUnit.get(unit.id) ?? [], orders) }));
-  const judge = { ...given, run, evidence, leftOut, judgments: asked.flatMap(({ judgments }) => judgments) };
+  const { asked, panel } = answersOf(run, given, units);
+  const judge = { ...given, run, evidence, panel, leftOut, judgments: asked.flatMap(({ judgments }) => judgments) };
 
   const names = [axis, ...run.spec.axes.filter((other) => other !== axis)];
   const results = names.map((name) => scoreAxis(judge, asked, name));
   // A judge with no valid result on one deciding axis has none at all.
   const withheld =
     whyInvalid(judge, units) ??
+    faultOfAny(given, panel?.works ?? [], run.spec.guards) ??
     results.find((result) => result.withheld && decidingAxes(run.spec).includes(result.axis))?.withheld;
   return withAxes(judge, results, withheld ?? null);
 }
@@ -130,11 +170,7 @@ function oncePerOrder(judgments: Judgment[], orders: number): Judgment[] {
 
 export const byId = (left: Unit, right: Unit): number => byCodeUnit(left.id, right.id);
 
-function scoreAxis(
-  judge: JudgeInRun,
-  asked: { unit: LabelledUnit; judgments: Judgment[] }[],
-  axis: string,
-): AxisResult {
+function scoreAxis(judge: JudgeInRun, asked: Asked, axis: string): AxisResult {
   const calls = { planned: 0, called: 0, reused: 0, transportMisses: 0, parseMisses: 0, conflicted: 0 };
   const labelled: AskedUnit[] = [];
   for (const { unit, judgments } of asked) {

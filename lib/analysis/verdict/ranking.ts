@@ -1,6 +1,10 @@
 import type { JudgeReport } from "../schema/judge.ts";
 
-const isRecorded = ({ deployment }: JudgeReport): number => Number(deployment === null);
+/** False for a recorded judge, and for a panel that has one. */
+export const canBeCalled = (judge: JudgeReport): boolean =>
+  (judge.members ?? [judge]).every(({ deployment }) => deployment !== null);
+
+const isRecorded = (judge: JudgeReport): number => Number(!canBeCalled(judge));
 const costOf = ({ cost }: JudgeReport): number => cost.moneyPerThousandUnits ?? Number.MAX_VALUE;
 const rateOf = ({ agreement }: JudgeReport): number => agreement?.rate ?? 0;
 

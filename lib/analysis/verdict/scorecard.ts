@@ -3,6 +3,7 @@ import { byCodeUnit } from "../../base/digest.ts";
 import { quoted } from "../../base/wording.ts";
 import { nameKey } from "../../dataset/layouts/column-names.ts";
 import type { Kind, Unit } from "../../dataset/unit.ts";
+import { singlesIn } from "../../judge/panel.ts";
 import type { Clustered } from "../../stats/clusters.ts";
 import { TAIL } from "../../stats/intervals.ts";
 import { clusteredShareOf, intervalOf } from "../../stats/rate.ts";
@@ -62,11 +63,13 @@ interface SideRule {
 const MOST_GROUPS = 20;
 const OTHER_SIDE: Record<Decision, Decision> = { a: "b", b: "a", tie: "tie", pass: "fail", fail: "pass" };
 
+export const sideLabelled = (label: string): string => `units labelled ${label}`;
+
 export function sideRulesOf(marks: Mark[], { kind, orders }: Design): SideRule[] {
   if (kind !== "pairwise") {
     // These two always count, so that no judge passes on its good side alone.
     return ["fail", "pass"].map((label) => ({
-      name: `units labelled ${label}`,
+      name: sideLabelled(label),
       upTo: 1,
       holds: ({ trusted }) => trusted === label,
     }));
@@ -154,8 +157,8 @@ export function markOf(unit: Unit, trusted: Decision, hit: number | null): Mark 
 
 export function designOf(judge: ScoredJudge): Design {
   const { kind, raters } = judge.run.dataset;
-  const isRater =
-    judge.kind === "recorded" && judge.columns.some((column) => raters.map(nameKey).includes(nameKey(column)));
+  const columns = singlesIn(judge).flatMap((single) => (single.kind === "recorded" ? single.columns : []));
+  const isRater = columns.some((column) => raters.map(nameKey).includes(nameKey(column)));
   return { kind, orders: judge.orders.length, ownOutput: judge.leftOut["own-output"], isRater };
 }
 

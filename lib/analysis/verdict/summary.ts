@@ -3,7 +3,7 @@ import type { Purpose, RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report } from "../schema/report.ts";
-import { rankedPassing } from "./ranking.ts";
+import { canBeCalled, rankedPassing } from "./ranking.ts";
 
 type Facts = Pick<Report, "purpose" | "bar" | "judges" | "ceiling" | "cheapestPassing" | "labelChanges" | "warnings">;
 type Summary = Pick<Report, "outcome" | "headline" | "nextSteps">;
@@ -80,7 +80,7 @@ function nextSteps({ judges, ceiling, warnings }: Facts): string[] {
   const unfinished = namesWith(judges, "INCOMPLETE");
   const best = bestOf(judges);
   const warned = (code: string): boolean => warnings.some((warning) => warning.code === code);
-  const chosen = rankedPassing(judges).find(({ deployment }) => deployment !== null)?.name;
+  const chosen = rankedPassing(judges).find(canBeCalled)?.name;
   const steps = [
     chosen && `Freeze ${chosen} as a monitor, to hear when it drifts.`,
     ...[ceiling?.reference ?? [], judges].flat().map(remedy),
@@ -114,6 +114,7 @@ function remedy({ name, verdict, guard, misses, reason }: JudgeReport): string |
 export function describePurpose(purpose: Purpose): string {
   if (purpose.kind === "qualification") return "a qualification";
   if (purpose.kind === "monitor") return `part of a check by monitor ${purpose.monitor}`;
+  if (purpose.kind === "grading") return `a grading by ${purpose.judge}`;
   const nouns = { repeat: "a repeat", translation: "a translation", "no-reference": "a no-reference control" };
   return `${nouns[purpose.control.kind]} of run ${purpose.of}`;
 }

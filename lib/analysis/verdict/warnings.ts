@@ -6,6 +6,7 @@ import type { RunEvidence } from "../evidence.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report, Warning } from "../schema/report.ts";
 import { unitsOf } from "../scoring/score-judge.ts";
+import { canBeCalled } from "./ranking.ts";
 
 /** Below this many clusters, or with most units in one, a cluster-robust variance is itself unreliable. */
 const FEW_CLUSTERS = 10;
@@ -83,7 +84,7 @@ function aboutAJudge(judge: JudgeReport): Raised[] {
     ],
     [
       "matches-labels",
-      judge.deployment === null &&
+      !canBeCalled(judge) &&
         agreement?.rate === 1 &&
         agreement.n >= SUSPICIOUS_MATCH &&
         `${name} matches every label. Check that the labels were not copied from its column, nor it from them.`,

@@ -1,6 +1,8 @@
 import type { Miss } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
+import { canBeCalled } from "../../analysis/verdict/ranking.ts";
 import { counted, duration, listed, money, opening, whole } from "../../base/wording.ts";
+import { total } from "../../stats/share.ts";
 import { fold, type Item, list, note, type Section, section, table, text } from "./blocks.ts";
 import { type Member, membersOf } from "./members.ts";
 
@@ -32,7 +34,7 @@ export function missesSection(report: Report): Section | null {
 export const isPriced = (report: Report): boolean => membersOf(report).some(({ cost }) => cost.money !== null);
 
 export function costSection(report: Report): Section | null {
-  const called = membersOf(report).filter(({ deployment }) => deployment !== null);
+  const called = membersOf(report).filter(canBeCalled);
   const { cheapestPassing } = report;
   return section("Cost and latency", [
     text(cheapestPassing && `Of the judges that pass and have a known cost, ${cheapestPassing} is the cheapest.`),
@@ -43,7 +45,7 @@ export function costSection(report: Report): Section | null {
     ),
     table("Cost and latency of each judge", called, {
       Judge: (judge) => judge.name,
-      Calls: (judge) => whole(judge.calls.called),
+      Calls: (judge) => whole(total(judge.members ?? [judge], ({ calls }) => calls.called)),
       Reused: ({ calls }) => (calls.reused > 0 ? whole(calls.reused) : null),
       "Tokens in": ({ cost }) => whole(cost.tokens?.input),
       "Cache reads": ({ cost }) => whole(cost.tokens?.cacheRead),

@@ -88,7 +88,7 @@ function deploymentParts(judges: Member[]): Part[] {
   return [
     table("Calls and units", judges, {
       Judge: (judge) => judge.name,
-      Deployment: (judge) => judge.deployment ?? "recorded",
+      Deployment: (judge) => judge.deployment ?? (judge.members ? "a panel" : "recorded"),
       Calls: ({ calls }) => `${whole(calls.called)} of ${whole(calls.planned)}`,
       "Units answered": ({ units }) => `${whole(units.scored)} of ${whole(units.eligible)}`,
       "Own output, left out": ({ units }) => whole(units.ownOutput),
