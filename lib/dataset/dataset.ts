@@ -14,7 +14,7 @@ export const datasetOptionsSchema = z.strictObject({
   columns: z
     .record(z.string(), z.string({ error: ONE_COLUMN }))
     .optional()
-    .describe("Which of the file's columns holds each field, such as { response_a: old_reply }."),
+    .describe("The column or path that holds each field, such as { response_a: old_reply, prompt: data.question }."),
   labels: z
     .record(z.string(), labelSchema.nullable())
     .optional()

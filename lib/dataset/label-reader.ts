@@ -2,10 +2,14 @@ import { Refusal } from "../base/refusal.ts";
 import { listed, quoted } from "../base/wording.ts";
 import type { DatasetOptions } from "./dataset.ts";
 import { specLines } from "./dataset.ts";
+import { jsonIn } from "./formats/json.ts";
 import type { Label } from "./label.ts";
 import { isMissing, isNumeric, labelKey, usualLabel } from "./label-spellings.ts";
+import { sidesFromZero } from "./layouts/column-names.ts";
 import { hasCrossedSides, type Layout } from "./layouts/layout.ts";
-import { BadRow, cellOf, cellText, type Row } from "./table.ts";
+import { majorityLabel } from "./majority.ts";
+import { cellOf } from "./paths.ts";
+import { BadRow, cellText, type Row } from "./table.ts";
 import type { Kind } from "./unit.ts";
 
 export interface LabelReader {
@@ -17,7 +21,13 @@ export interface LabelReader {
 }
 
 const MENUS = { pairwise: ["a", "b", "tie"], passfail: ["pass", "fail"] };
-const USUAL_NUMBERS = { pairwise: ["1", "2"], passfail: ["0", "1"] };
+
+/** A way of writing labels as numbers. */
+interface Numbering {
+  meaning(number: number): Label;
+  /** For the summary, where the reading is an assumption. */
+  note?: string;
+}
 
 interface Spellings {
   /** What the spec says. It comes before anything else. */
@@ -25,23 +35,28 @@ interface Spellings {
   /** What each key means in its usual spelling, where that can be trusted. */
   usual: Map<string, Label | undefined>;
   numbers: string[];
-  hasUsualNumbers: boolean;
+  /** Undefined where the numbers could mean more than one thing. */
+  numbering: Numbering | undefined;
 }
 
 /** What each of a column's keys means, in the light of the others and of the spec's `labels`. */
 export function spellingsOf(keys: string[], kind: Kind, fields: Layout["fields"], options: DatasetOptions): Spellings {
   const mapping = mappingOf(kind, options);
   const numbers = keys.filter(isNumeric).sort((a, b) => Number(a) - Number(b));
-  const hasUsualNumbers = kind === "score" || areUsual(numbers, kind, mapping);
+  const isMapped = kind !== "score" && [...mapping.keys()].some(isNumeric);
+  const numbering = isMapped ? undefined : numberingOf(numbers.map(Number), kind, fields);
   // Once the spec gives a usual word or column the opposite meaning, no other usual word can be trusted.
-  const isCrossed =
-    hasCrossedSides(fields) ||
-    (kind !== "score" && [...mapping].some(([key, label]) => !isNumeric(key) && contradicts(key, label, kind)));
+  const isReversed =
+    kind !== "score" && [...mapping].some(([key, label]) => !isNumeric(key) && contradicts(key, label, kind));
+  const isCrossed = isReversed || hasCrossedSides(fields);
   const usualOf = (key: string): Label | undefined => {
-    const label = isNumeric(key) && !hasUsualNumbers ? undefined : usualLabel(key, kind);
-    return isCrossed && label !== "tie" ? undefined : label;
+    if (isNumeric(key)) return isReversed ? undefined : numbering?.meaning(Number(key));
+    const label = usualLabel(key, kind);
+    // Where the sides are counted from 0, only a word with a number in it is unclear.
+    const isClear = !isCrossed || label === "tie" || (!isReversed && countsFromZero(fields) && !/\d/.test(key));
+    return isClear ? label : undefined;
   };
-  return { mapping, usual: new Map(keys.map((key) => [key, usualOf(key)])), numbers, hasUsualNumbers };
+  return { mapping, usual: new Map(keys.map((key) => [key, usualOf(key)])), numbers, numbering };
 }
 
 /** Reads labels in the light of all that `columns` hold: 1 means one thing beside 0 and another beside 2. */
@@ -51,9 +66,9 @@ export function labelReader(
   { kind, fields }: { kind: Kind; fields: Layout["fields"] },
   options: DatasetOptions,
 ): LabelReader {
-  const cells = new Set(columns.flatMap((column) => rows.map((row) => cellText(cellOf(row, column)))));
+  const cells = new Set(columns.flatMap((column) => rows.flatMap((row) => votesIn(cellOf(row, column)))));
   const keys = new Map(Array.from(cells, (cell) => [cell, labelKey(cell)]));
-  const { mapping, numbers, hasUsualNumbers, usual } = spellingsOf([...new Set(keys.values())], kind, fields, options);
+  const { mapping, numbers, numbering, usual } = spellingsOf([...new Set(keys.values())], kind, fields, options);
   const sides = kind === "pairwise" ? [fields.response_a ?? "", fields.response_b ?? ""] : [];
   const sideKeys = sides.map(labelKey);
   const unread = new Set<string>();
@@ -68,7 +83,10 @@ export function labelReader(
   }
 
   function read(row: Row, column: string): Label | null {
-    const cell = cellText(cellOf(row, column));
+    return majorityLabel(votesIn(cellOf(row, column)).map((cell) => readOne(cell, row, column))) ?? null;
+  }
+
+  function readOne(cell: string, row: Row, column: string): Label | null {
     const key = keys.get(cell) ?? labelKey(cell);
     const label = meaning(key, row);
     if (label !== undefined && (label === null || fits(label, kind, options))) return label;
@@ -80,26 +98,44 @@ export function labelReader(
 
   function advice(): string {
     if (unread.size === 0) return "";
-    const unknown = [...new Set([...(hasUsualNumbers ? [] : numbers), ...unread])].filter((key) => !mapping.has(key));
+    const unknown = [...new Set([...(numbering ? [] : numbers), ...unread])].filter((key) => !mapping.has(key));
     const entries = unknown.slice(0, 12).map((key) => `${quoted(key)}: …`);
     const meanings = `${menu(kind, options)}, or null for no label`;
     const example = specLines(`labels: { ${entries.join(", ")} }`);
     const lines = ` Correct the labels, or say in the spec what each means (${meanings}):${example}`;
-    if (kind !== "passfail" || hasUsualNumbers || numbers.length < 2) return lines;
+    if (kind !== "passfail" || numbering || numbers.length < 2) return lines;
     const scale = specLines(`scale: { min: ${numbers[0]}, max: ${numbers.at(-1)} }`);
     return `${lines}\nIf they are scores, give the lowest and highest possible instead:${scale}`;
   }
 
-  const reading = kind === "pairwise" ? "1 is read as a, and 2 as b" : "1 is read as pass, and 0 as fail";
-  const isAssumed = kind !== "score" && hasUsualNumbers && numbers.length > 0;
-  return { read, advice, notes: isAssumed ? [`In ${listed(columns, 5)}, ${reading}.`] : [] };
+  const note = numbers.length > 0 ? numbering?.note : undefined;
+  return { read, advice, notes: note ? [`In ${listed(columns, 5)}, ${note}.`] : [] };
 }
 
-/** Beside a 0, a pair's 1 could be either side; and 1 alone could be from either numbering. */
-function areUsual(numbers: string[], kind: "pairwise" | "passfail", mapping: Map<string, Label | null>): boolean {
-  if ([...mapping.keys()].some(isNumeric)) return false;
-  if (kind === "pairwise" && numbers.length === 1) return false;
-  return numbers.every((number) => USUAL_NUMBERS[kind].includes(number));
+/** A cell holds one label, or a list with one from each rater. */
+function votesIn(cell: unknown): string[] {
+  const value = typeof cell === "string" ? jsonIn(cell) : cell;
+  return Array.isArray(value) ? value.flat().map(cellText) : [cellText(cell)];
+}
+
+const countsFromZero = ({ response_a = "", response_b = "" }: Layout["fields"]): boolean =>
+  sidesFromZero([response_a, response_b])?.[0] === response_a;
+
+function numberingOf(numbers: number[], kind: Kind, fields: Layout["fields"]): Numbering | undefined {
+  if (kind === "score") return { meaning: (score) => score };
+  const areBinary = numbers.every((number) => number === 0 || number === 1);
+  if (kind === "passfail") {
+    return areBinary ? { meaning: (n) => (n ? "pass" : "fail"), note: "1 is read as pass, and 0 as fail" } : undefined;
+  }
+  if (countsFromZero(fields)) {
+    return areBinary ? { meaning: (n) => (n ? "b" : "a"), note: "0 is read as a, and 1 as b" } : undefined;
+  }
+  // Beside a 0, a pair's 1 could be either side; and 1 alone could be from either numbering.
+  if (hasCrossedSides(fields) || numbers.length === 1 || numbers.some((n) => n < 1 || n > 2)) return undefined;
+  const note = numbers.every(Number.isInteger)
+    ? "1 is read as a, and 2 as b"
+    : "a number under 1.5 is read as a, one over it as b, and 1.5 as a tie";
+  return { meaning: (n) => (n === 1.5 ? "tie" : n < 1.5 ? "a" : "b"), note };
 }
 
 function contradicts(key: string, label: Label | null, kind: Kind): boolean {

@@ -28,8 +28,8 @@ const PAIRWISE = new Map([
   ...spellings("tie", "tie tied same equal draw both neither a=b nopreference bothgood bothbad tiebothbad"),
 ]);
 const PASS_FAIL = new Map([
-  ...spellings("pass", "pass passed yes y true 1 correct acceptable accept accepted good ok ✓ ✔ ✅ 👍"),
-  ...spellings("fail", "fail failed no n false 0 incorrect wrong unacceptable reject rejected bad ✗ ✘ ❌ 👎"),
+  ...spellings("pass", "pass passed yes y true 1 correct c acceptable accept accepted good ok ✓ ✔ ✅ 👍"),
+  ...spellings("fail", "fail failed no n false 0 incorrect i wrong unacceptable reject rejected bad ✗ ✘ ❌ 👎"),
 ]);
 /** "model_a", "Output (b)", "Response 1 is better". */
 const NAMED_SIDE = new RegExp(`^(?:${RESPONSE_NOUNS.join("|")}|model|conversation)?([ab12])(?:isbetter|better|wins)?$`);

@@ -22,9 +22,6 @@ export interface LoadedDataset {
 
 /** Reads one file, or the files of the study's archives. */
 export async function loadDataset(files: DatasetFile[], options: DatasetOptions): Promise<LoadedDataset> {
-  const size = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
-  if (size > LIMITS.datasetBytes) throw tooLarge(`is over ${LIMITS.datasetBytes / MB} MB`);
-
   const source = await readSource(files, options);
   const settled = {
     ...options,
@@ -43,13 +40,17 @@ export async function loadDataset(files: DatasetFile[], options: DatasetOptions)
   return { summary: summarise(source, reading, arranged, settled), units: arranged.units, unlabelled };
 }
 
-async function readSource(files: DatasetFile[], options: DatasetOptions): Promise<Source> {
+/** The files as one table. A unit's `row` is an index into its rows. */
+export async function readSource(files: DatasetFile[], options: DatasetOptions): Promise<Source> {
+  const size = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  if (size > LIMITS.datasetBytes) throw tooLarge(`is over ${LIMITS.datasetBytes / MB} MB`);
+
   const [only, ...others] = files;
   if (only && others.length === 0) {
     const table = await readTable(only, options);
     // Half an archive is told what it lacks; an ordinary dataset may happen to have the same name.
     const isHalfArchive = isArchiveFile(only) && table.columns.includes("lane") && table.columns.includes("beat");
-    if (!isHalfArchive) return recogniseShape(table);
+    if (!isHalfArchive) return recogniseShape(table, options);
   }
   const parts = files.filter(isArchiveFile);
   if (parts.length > 0) return readArchives(parts);

@@ -2,23 +2,27 @@ import { sha256 } from "../base/digest.ts";
 import type { Label, LabelledUnit } from "./label.ts";
 import type { LabelReader } from "./label-reader.ts";
 import type { Field } from "./layouts/column-names.ts";
-import { type Layout, responseFields } from "./layouts/layout.ts";
-import { BadRow, cellOf, cellText, type Row } from "./table.ts";
-import { asReply, readText, splitOpening } from "./texts.ts";
-import { plainText, type Text, textDigest } from "./unit.ts";
+import type { Layout } from "./layouts/layout.ts";
+import { majorityLabel } from "./majority.ts";
+import { cellOf } from "./paths.ts";
+import type { RowTexts } from "./row-texts.ts";
+import { BadRow, cellText, type Row } from "./table.ts";
+import { readText } from "./texts.ts";
+import { plainText, textDigest } from "./unit.ts";
 
 export interface Readers {
   labels: LabelReader;
   raters: LabelReader;
+  texts(row: Row): RowTexts;
 }
 
 /** The row as a unit, whose id is the file's own or empty. Throws `BadRow`. */
 export function readRow(row: Row, index: number, layout: Layout, readers: Readers): LabelledUnit {
   const { form, fields } = layout;
-  const labels = readLabels(row, layout.labels, readers.labels);
+  const labels = trustedLabels(row, layout, readers);
 
   const name = (field: Field): string => cellText(cellOf(row, fields[field])).trim().normalize();
-  const { prompt, responses } = readTexts(row, layout);
+  const { prompt, responses } = readers.texts(row);
   const models: Field[] = form === "pair" ? ["model_a", "model_b"] : ["model_chosen", "model_rejected"];
   const unit: LabelledUnit = {
     id: name("id"),
@@ -47,6 +51,12 @@ export function readRow(row: Row, index: number, layout: Layout, readers: Reader
   return form === "preference" ? assignSides(unit) : unit;
 }
 
+function trustedLabels(row: Row, layout: Layout, readers: Readers): [string, Label][] {
+  if (!layout.isSettledByRaters) return readLabels(row, layout.labels, readers.labels);
+  const label = majorityLabel(layout.raters.map((column) => readers.raters.read(row, column)));
+  return label === undefined ? [] : [["overall", label]];
+}
+
 function readLabels(row: Row, columns: Map<string, string>, reader: LabelReader): [string, Label][] {
   const labels: [string, Label][] = [];
   const faults: string[] = [];
@@ -63,22 +73,6 @@ function readLabels(row: Row, columns: Map<string, string>, reader: LabelReader)
   return labels;
 }
 
-function readTexts(row: Row, { form, fields }: Layout): { prompt: Text; responses: Text[] } {
-  const text = (column: string | undefined): Text => {
-    const cell = cellOf(row, column);
-    if (column && cell === undefined) throw new BadRow(`has no ${column}`);
-    return column ? readText(cell) : "";
-  };
-  const prompt = text(fields.prompt);
-  const responses = responseFields(form).map((field) => text(fields[field]));
-  if (prompt === "" && responses.every((response) => response === "")) throw new BadRow("has no text to judge");
-
-  const [a, b] = responses;
-  const mayHoldPrompt = !fields.prompt || (form === "preference" && typeof a !== "string");
-  const split = mayHoldPrompt && a && b ? splitOpening(a, b) : undefined;
-  return split ?? { prompt, responses: form === "preference" ? responses.map(asReply) : responses };
-}
-
 /** The chosen response comes first. A coin seeded by the texts gives it its side, or every label would be a. */
 function assignSides(unit: LabelledUnit): LabelledUnit {
   const seed = textDigest(unit.prompt);
@@ -88,5 +82,5 @@ function assignSides(unit: LabelledUnit): LabelledUnit {
   return { ...unit, responses: unit.responses.toReversed(), labels: { overall: "b" } };
 }
 
-export const isUnlabelled = (row: Row, { form, labels }: Layout, reader: LabelReader): boolean =>
-  form !== "preference" && readLabels(row, labels, reader).length === 0;
+export const isUnlabelled = (row: Row, layout: Layout, readers: Readers): boolean =>
+  layout.form !== "preference" && trustedLabels(row, layout, readers).length === 0;

@@ -2,11 +2,15 @@ import { type Problem, Refusal } from "../base/refusal.ts";
 import { counted, listed, quoted } from "../base/wording.ts";
 import type { DatasetOptions } from "./dataset.ts";
 import { specLines } from "./dataset.ts";
-import type { LabelledUnit } from "./label.ts";
+import { hasLabel, type LabelledUnit } from "./label.ts";
 import { type LabelReader, labelReader } from "./label-reader.ts";
+import { isMissing, labelKey } from "./label-spellings.ts";
 import { type Layout, layoutOf } from "./layouts/layout.ts";
+import { cellOf, columnsWithPaths } from "./paths.ts";
 import { isUnlabelled, readRow } from "./read-row.ts";
-import { BadRow, type Row, type Table } from "./table.ts";
+import { mergeRatings } from "./row-per-rater.ts";
+import { textsReader } from "./row-texts.ts";
+import { BadRow, cellText, type Row, type Table } from "./table.ts";
 import type { Kind } from "./unit.ts";
 
 export interface Reading {
@@ -20,12 +24,14 @@ export interface Reading {
   notes: string[];
 }
 
-export function readUnits({ columns, rows, ...table }: Table, options: DatasetOptions): Reading {
+export function readUnits(table: Table, options: DatasetOptions): Reading {
+  const { rows } = table;
   if (rows.length === 0) {
     if (table.problems.length > 0) throw badRows(table.problems, "");
     throw new Refusal("invalid", "The dataset has no rows. It needs a header, if it is a table, and a row per unit.");
   }
-  const layout = layoutOf(columns, options);
+  const names = [Object.values(options.columns ?? {}), options.raters ?? [], options.keep ?? []].flat();
+  const layout = layoutOf(columnsWithPaths(table, names), options);
   const kind = kindOf(layout, options);
   const reader = (names: string[]): LabelReader => labelReader(rows, names, { kind, fields: layout.fields }, options);
   const labels = reader([...layout.labels.values(), ...layout.swappedLabels.values()]);
@@ -39,14 +45,17 @@ export function readUnits({ columns, rows, ...table }: Table, options: DatasetOp
   else notes.push(...raters.notes);
   for (const column of layout.unused.filter((name) => !layout.kept.has(name))) layout.kept.set(column, column);
 
+  if (layout.raters.length > 0 && !hasSettledLabels(rows, layout)) notes.push(settleByRaters(layout));
+
+  const readers = { labels, raters, texts: textsReader(rows, layout) };
   const problems = [...table.problems];
   const reading: Reading = { kind, layout, units: [], unlabelled: [], leftOut: [], notes };
   const unreadable: Problem[] = [];
   rows.forEach((row, index) => {
     let lacksLabel = false;
     try {
-      lacksLabel = isUnlabelled(row, layout, labels);
-      reading[lacksLabel ? "unlabelled" : "units"].push(readRow(row, index, layout, { labels, raters }));
+      lacksLabel = isUnlabelled(row, layout, readers);
+      reading[lacksLabel ? "unlabelled" : "units"].push(readRow(row, index, layout, readers));
     } catch (error) {
       if (!(error instanceof BadRow)) throw error;
       if (lacksLabel) reading.leftOut.push(row);
@@ -56,7 +65,40 @@ export function readUnits({ columns, rows, ...table }: Table, options: DatasetOp
   if (problems.length > 0) throw badRows(problems, labels.advice() || (options.raters ? raters.advice() : ""));
   if (unreadable.length === rows.length) throw badRows(unreadable, "");
   refuseIfPromptIsMissed(reading);
-  return reading;
+  return withRowsOfRatersJoined(reading, rows);
+}
+
+const hasSettledLabels = (rows: Row[], { labels }: Layout): boolean =>
+  [...labels.values()].some((column) => rows.some((row) => !isMissing(labelKey(cellText(cellOf(row, column))))));
+
+const BY_MAJORITY = "The raters' majority is the label. Where they are evenly split, there is none.";
+
+/** Changes the layout, and gives the note that says so. */
+function settleByRaters(layout: Layout): string {
+  const judge = [...layout.kept.values()].find((column) => layout.raters.includes(column));
+  if (judge !== undefined) {
+    const problem = { field: "dataset.raters", message: `holds ${quoted(judge)}, which is a recorded or kept column` };
+    throw new Refusal("invalid", "A judge cannot be scored against a majority in which it has a vote.", [problem]);
+  }
+  layout.isSettledByRaters = true;
+  layout.labels = new Map([["overall", layout.raters.join(", ")]]);
+  return BY_MAJORITY;
+}
+
+function withRowsOfRatersJoined(reading: Reading, rows: Row[]): Reading {
+  const { layout, units } = reading;
+  if (!layout.raterColumn || layout.raters.length > 0 || layout.form === "preference") return reading;
+  const raterOf = ({ row }: LabelledUnit): string => cellText(cellOf(rows[row] as Row, layout.raterColumn)).trim();
+  const merged = mergeRatings(units, [...layout.labels.keys()], raterOf);
+  if (!merged) return reading;
+  const joined = `${counted(units.length, "row")} are joined into ${counted(merged.units.length, "unit")}`;
+  return {
+    ...reading,
+    layout: { ...layout, raters: merged.raters },
+    units: merged.units.filter(hasLabel),
+    unlabelled: [...reading.unlabelled, ...merged.units.filter((unit) => !hasLabel(unit))],
+    notes: [...reading.notes, `${joined}, since ${quoted(layout.raterColumn)} names their raters. ${BY_MAJORITY}`],
+  };
 }
 
 function kindOf({ form }: Layout, { scale }: DatasetOptions): Kind {

@@ -7,8 +7,9 @@ import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
 import { type LabelledUnit, trustedLabel } from "./label.ts";
 import { type Layout, responseFields } from "./layouts/layout.ts";
 import type { Source } from "./layouts/shape.ts";
+import { cellOf } from "./paths.ts";
 import type { Reading } from "./read-units.ts";
-import { cellOf, type Row } from "./table.ts";
+import type { Row } from "./table.ts";
 import { plainText } from "./unit.ts";
 
 export function summarise(

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { LIMITS } from "../base/limits.ts";
 import { type Problem, Refusal } from "../base/refusal.ts";
 import { whole } from "../base/wording.ts";
@@ -12,7 +13,10 @@ export type Cells = Record<string, unknown>;
 export interface Row {
   /** Where the user finds it, such as "line 7". */
   place: string;
+  /** The file's own cells. Loading never changes them. */
   cells: Cells;
+  /** What a published layout makes of those cells. */
+  derived?: Cells;
 }
 
 /** A file of any format, before its columns mean anything. */
@@ -41,16 +45,33 @@ export function checkCount(count: number, limit: number, things: string): void {
   if (count > limit) throw tooLarge(`has more than ${whole(limit)} ${things}`);
 }
 
+/** Set before a long integer's digits while they pass through `JSON` as a string. No file can hold it. */
+export const LONG_MARK = randomUUID();
+const MARKED_INTEGER = new RegExp(`"${LONG_MARK}(-?\\d+)"`, "g");
+
+/** A whole number with more digits than a double holds. Unlike a BigInt, it does not make `JSON.stringify` throw. */
+export class LongInteger {
+  constructor(readonly digits: string) {}
+
+  toJSON(): string {
+    return this.digits;
+  }
+}
+
 export const isRecord = (value: unknown): value is Cells =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
-export const cellOf = ({ cells }: Row, column: string | undefined): unknown =>
-  column !== undefined && Object.hasOwn(cells, column) ? cells[column] : undefined;
-
+/** An object or a list is written as JSON, with every digit of its numbers. */
 export function cellText(cell: unknown): string {
   if (cell === undefined || cell === null) return "";
+  if (typeof cell !== "object") return String(cell);
   if (cell instanceof Date) return cell.toJSON()?.replace(/(T00:00:00)?\.000Z$/, "") ?? "";
-  return typeof cell === "object" ? JSON.stringify(cell) : String(cell);
+  if (cell instanceof LongInteger) return cell.digits;
+  return JSON.stringify(cell, markLongInteger).replace(MARKED_INTEGER, "$1");
+}
+
+function markLongInteger(this: Cells, key: string, value: unknown): unknown {
+  return this[key] instanceof LongInteger ? LONG_MARK + value : value;
 }
 
 /** A fault in one row. The loader collects them, so that all are reported at once. */

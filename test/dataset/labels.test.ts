@@ -34,6 +34,22 @@ describe("numbers are never guessed", () => {
     expect(refusal.message).toMatch(/dataset:\n.*\n +labels: \{.*"1": …/);
   });
 
+  test("a weighted preference is a under 1.5, and b over it", async () => {
+    expect(await labelsOf(pairs([1.000002, 1.97, 1.49, 1.5, 2]))).toEqual(["a", "b", "a", "tie", "b"]);
+    expect((await refusalOf(loadRows(pairs([0.2, 1.7])))).problems).toHaveLength(2);
+  });
+
+  test("where sides count from 0, response_0 is a", async () => {
+    const rows = [0, 1].map((label) => ({ prompt: `q${label}`, response_1: "y", response_0: "x", label }));
+    const dataset = await loadRows(rows);
+    expect(dataset.rows).toMatchObject(
+      ["a", "b"].map((overall) => ({ responses: [{ text: "x" }, { text: "y" }], labels: { overall } })),
+    );
+    const crossed = { columns: { response_b: "response_0" }, labels: { 0: "a", 1: "b" } } as const;
+    expect(fieldsOf(await refusalOf(loadRows(rows, crossed)))).toEqual(["dataset.columns.response_b"]);
+    expect((await loadRows([single(1, { text_0: "x", text_1: "y" })])).summary.kind).toBe("passfail");
+  });
+
   test("a mapping settles them, and can mark rows as unlabelled", async () => {
     const labels = { 0: "tie", 1: "b", 2: "a", Skip: null } as const;
     expect(await labelsOf(pairs([0, "1.0", 2, "skip"]), { labels })).toEqual(["tie", "b", "a"]);

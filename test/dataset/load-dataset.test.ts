@@ -61,9 +61,9 @@ describe("columns", () => {
   test("every mistake in the mapping is named", async () => {
     const options = { columns: { promt: "prompt", cluster: "topic" }, keep: ["gpt"] };
     expect(fieldsOf(await refusalOf(loadRows([pair(1)], options))).sort()).toEqual([
+      "a recorded or kept column",
       "dataset.columns.cluster",
       "dataset.columns.promt",
-      "dataset.keep",
     ]);
   });
 
@@ -84,7 +84,7 @@ describe("columns", () => {
     const rows = [{ prompt: "q", response: "r", ok_by_hand: "no", verdict: "yes" }];
     expect((await loadRows(rows, { keep: ["verdict"] })).summary).toMatchObject({ units: 0, unlabelled: 1 });
     const options = { keep: ["verdict"], columns: { label: "verdict" } };
-    expect(fieldsOf(await refusalOf(loadRows(rows, options)))).toEqual(["dataset.keep"]);
+    expect(fieldsOf(await refusalOf(loadRows(rows, options)))).toEqual(["a recorded or kept column"]);
   });
 
   test("kept cells are verbatim, under the option's spelling", async () => {

@@ -58,7 +58,7 @@ describe("where the field's name is the label", () => {
 
   test("recorded verdicts cannot name sides that the file does not have", async () => {
     const rows = [{ prompt: "q", chosen: "x", rejected: "y", gpt: "A" }];
-    expect(fieldsOf(await refusalOf(loadRows(rows, { keep: ["gpt"] })))).toEqual(["dataset.keep"]);
+    expect(fieldsOf(await refusalOf(loadRows(rows, { keep: ["gpt"] })))).toEqual(["a recorded or kept column"]);
   });
 });
 

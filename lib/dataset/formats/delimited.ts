@@ -22,12 +22,22 @@ export async function readDelimited(file: DatasetFile, head: string, options: Da
   if (strict.badQuoteAt === undefined) return tableOfGrid(strict.grid, options);
   // Typed files and plain TSV leave quotes as they are. That is safe to accept only while no cell spans lines,
   // because a quote that is never closed swallows the rows after it.
-  const relaxed = await readGrid(file, { delimiter, relax_quotes: true });
+  const relaxed = await readGrid(file, { delimiter, relax_quotes: true, raw: true });
+  if (relaxed.halfEscapedAt !== undefined) throw misplacedQuote(file, relaxed.halfEscapedAt);
   if (relaxed.badQuoteAt === undefined && !relaxed.spansLines) return tableOfGrid(relaxed.grid, options);
-  throw new Refusal("invalid", `${file.name} has a misplaced quote.`, [
-    { field: strict.badQuoteAt, message: 'put the whole cell in double quotes, and write each quote inside it as ""' },
-  ]);
+  throw misplacedQuote(file, strict.badQuoteAt);
 }
+
+const misplacedQuote = ({ name }: DatasetFile, field: string): Refusal =>
+  new Refusal("invalid", `${name} has a misplaced quote.`, [
+    { field, message: 'put the whole cell in double quotes, and write each quote inside it as "", never as \\"' },
+  ]);
+
+/** A cell that opens with a quote must have been read as CSV defines, or else exactly as it was typed. */
+const isHalfEscaped = (value: string, line: string): boolean =>
+  value.startsWith('"') &&
+  !line.includes(`"${value.replaceAll('"', '""')}"`) &&
+  (!line.includes(value) || value.includes('\\"'));
 
 /** The separator that gives the most convincing header. Counting characters would be misled by the prose below. */
 function findSeparator(head: string, options: DatasetOptions): { separator: string; padded: boolean } {
@@ -56,6 +66,7 @@ interface Reading {
   grid: GridRow[];
   spansLines: boolean;
   badQuoteAt?: string;
+  halfEscapedAt?: string;
 }
 
 async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
@@ -63,6 +74,7 @@ async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
   let [records, ragged, firstWidth] = [0, 0, 0];
   // The parser's own line count takes a CRLF inside a cell for two lines.
   let breaksInCells = 0;
+  let halfEscapedAt: string | undefined;
   const parser = parse({ ...DIALECT, ...dialect, on_record: keep });
 
   function nextPlace(): string {
@@ -70,7 +82,9 @@ async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
     return breaksInCells === 0 ? `line ${row}` : `line ${row + breaksInCells} (row ${row})`;
   }
 
-  function keep(values: string[]): null {
+  function keep(parsed: string[] | { record: string[]; raw: string }): null {
+    const values = Array.isArray(parsed) ? parsed : parsed.record;
+    if ("raw" in parsed && values.some((value) => isHalfEscaped(value, parsed.raw))) halfEscapedAt ??= nextPlace();
     if (!isBlank(values)) grid.push({ place: nextPlace(), values });
     for (const value of values) breaksInCells += value.match(/\r\n?|\n/g)?.length ?? 0;
     // The parser is slow on a row whose width is not the first row's, so such rows count even when blank.
@@ -84,7 +98,7 @@ async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
 
   try {
     await pipeline(decode(file), parser.resume());
-    return { grid, spansLines: breaksInCells > 0 };
+    return { grid, spansLines: breaksInCells > 0, halfEscapedAt };
   } catch (error) {
     if (error instanceof CsvError) return { grid: [], spansLines: false, badQuoteAt: nextPlace() };
     throw error;

@@ -130,8 +130,19 @@ function recordsIn(document: Cells): unknown[] {
     }
   }
   if (countKnownNames(Object.keys(document), {}) >= 3) return [document];
-  const [list, ...others] = parts.filter((part) => Array.isArray(part) && isRecord(part[0]));
-  return Array.isArray(list) && others.length === 0 ? list : [document];
+  return listOfRows(parts) ?? [document];
+}
+
+/** A report holds its rows beside other lists, such as its settings. The rows have the most names of fields. */
+function listOfRows(parts: unknown[]): unknown[] | undefined {
+  const isList = (part: unknown): part is [Cells] => Array.isArray(part) && isRecord(part[0]);
+  const outer = parts.filter(isList);
+  if (outer.length === 1) return outer[0];
+  const lists = [...outer, ...parts.filter(isRecord).flatMap(Object.values).filter(isList)];
+  const [best, next] = lists
+    .map((list) => ({ list, known: countKnownNames(Object.keys(list[0]), {}) }))
+    .sort((one, other) => other.known - one.known);
+  return best && best.known > (next?.known ?? 1) ? best.list : undefined;
 }
 
 function transpose(document: Cells): Cells[] {

@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { quoted } from "../../base/wording.ts";
-import { BOUNDS, checkCount } from "../table.ts";
+import { BOUNDS, checkCount, LONG_MARK, LongInteger } from "../table.ts";
 
 export interface Json {
   value: unknown;
@@ -30,12 +30,26 @@ export function parseJson(text: string): Json {
   } catch {
     // Not standard JSON: the slower reading below repairs it or says where it is wrong.
   }
-  const standard = quoteLongIntegers(mendValues(blankComments(text)));
+  const standard = mendValues(blankComments(text));
   const { values, itemLines } = measure(standard);
   try {
-    return { values, itemLines, value: JSON.parse(standard) };
+    return { values, itemLines, value: JSON.parse(quoteLongIntegers(standard), restoreLongInteger) };
   } catch {
     throw firstFault(standard);
+  }
+}
+
+const restoreLongInteger = (_key: string, value: unknown): unknown =>
+  typeof value === "string" && value.startsWith(LONG_MARK) ? new LongInteger(value.slice(LONG_MARK.length)) : value;
+
+/** The string, list or object that a cell's text spells in standard JSON, or undefined. Nothing is mended here. */
+export function jsonIn(text: string): unknown {
+  if (!/^\s*["[{]/.test(text)) return undefined;
+  const { hasLongInteger } = measure(text);
+  try {
+    return hasLongInteger ? JSON.parse(quoteLongIntegers(text), restoreLongInteger) : JSON.parse(text);
+  } catch {
+    return undefined;
   }
 }
 
@@ -81,7 +95,7 @@ function outsideStrings(pattern: RegExp, replace: (match: string) => string): (t
 /** Line breaks stay, so that line numbers still hold. */
 const blankComments = outsideStrings(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\u00a0/, (match) => match.replace(/.+/g, " "));
 const mendValues = outsideStrings(/\bNaN\b|,(?=\s*[\]}])/, (match) => (match === "," ? "" : "null"));
-const quoteLongIntegers = outsideStrings(/(?<![\w.+-])-?\d{16,}(?![\w.])/, (digits) => `"${digits}"`);
+const quoteLongIntegers = outsideStrings(/(?<![\w.+-])-?\d{16,}(?![\w.])/, (digits) => `"${LONG_MARK}${digits}"`);
 
 function firstFault(text: string): BadJson {
   try {

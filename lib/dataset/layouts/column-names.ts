@@ -59,6 +59,23 @@ export function columnsFor(field: Field, columns: string[]): string[] {
   return own.length > 0 ? own : USUAL_NAMES[field].flatMap(named);
 }
 
+/** Two responses that are counted from 0, such as `response_0` and `response_1`. */
+export function sidesFromZero(columns: string[]): [string, string] | undefined {
+  const named = (key: string): string | undefined => columns.find((column) => nameKey(column) === key);
+  for (const noun of [...RESPONSE_NOUNS, "conversation"]) {
+    const [first, second, third] = [0, 1, 2].map((number) => named(noun + number));
+    if (first && second && !third) return [first, second];
+  }
+  return undefined;
+}
+
+export const isConversationName = (name: string): boolean =>
+  /(^|\.)(messages|conversations?|transcript)$/i.test(name.trim());
+
+/** A column that says who gave a row's label. */
+export const namesTheRater = (name: string): boolean =>
+  /^(annotator|rater|labell?er|reviewer|worker)(id|name)?$/.test(nameKey(name));
+
 export interface AxisName {
   axis: string;
   swapped: boolean;

@@ -1,8 +1,11 @@
 import { listed } from "../../base/wording.ts";
-import { BadJson, parseJson } from "../formats/json.ts";
+import type { DatasetOptions } from "../dataset.ts";
+import { jsonIn } from "../formats/json.ts";
 import { usualLabel } from "../label-spellings.ts";
 import { BadRow, type Cells, cellText, type Table } from "../table.ts";
 import { splitOpening } from "../texts.ts";
+import { columnsFor } from "./column-names.ts";
+import { findMapping } from "./find-mapping.ts";
 import { MT_BENCH_PAIR, MT_BENCH_SINGLE } from "./mt-bench.ts";
 import type { Shape, Source } from "./shape.ts";
 
@@ -31,13 +34,8 @@ const ARENA_CSV: Shape = {
 };
 
 function stringsIn(cell: unknown): string[] {
-  try {
-    const value = typeof cell === "string" && cell.startsWith("[") ? parseJson(cell).value : cell;
-    return (Array.isArray(value) ? value : [value]).map(cellText);
-  } catch (error) {
-    if (error instanceof BadJson) return [cellText(cell)];
-    throw error;
-  }
+  const value = typeof cell === "string" && cell.startsWith("[") ? (jsonIn(cell) ?? cell) : cell;
+  return (Array.isArray(value) ? value : [value]).map(cellText);
 }
 
 const JUDGE_BENCH: Shape = {
@@ -56,9 +54,27 @@ const ALPACA: Shape = {
   }),
 };
 
-const SHAPES = [ARENA_CSV, JUDGE_BENCH, MT_BENCH_PAIR, MT_BENCH_SINGLE, ALPACA];
+/** promptfoo's `score` is its own judge's, so it must never be taken for a trusted label. */
+const PROMPTFOO: Shape = {
+  name: "promptfoo",
+  signature: ["prompt", "response", "gradingResult"],
+  options: { columns: { prompt: "prompt.raw", response: "response.output", label: "" } },
+};
 
-export function recogniseShape(table: Table): Source {
+const SHAPES = [ARENA_CSV, JUDGE_BENCH, MT_BENCH_PAIR, MT_BENCH_SINGLE, PROMPTFOO, ALPACA];
+
+/** Azure's evaluators put `inputs.` before each column that they were given. A spec that maps the texts is left alone. */
+function isUnmappedAzureResult({ columns }: Table, options: DatasetOptions): boolean {
+  const hasResponse = (["response", "response_a", "chosen"] as const).some(
+    (field) => options.columns?.[field] !== undefined || columnsFor(field, columns).length > 0,
+  );
+  return !hasResponse && columns.some((column) => column.startsWith("inputs."));
+}
+
+export function recogniseShape(table: Table, options: DatasetOptions): Source {
+  if (isUnmappedAzureResult(table, options)) {
+    return { table, shape: "Azure evaluation", options: { columns: findMapping(table, options.scale).columns } };
+  }
   const has = (column: string): boolean => table.columns.includes(column);
   const shape = SHAPES.find(({ signature, origins = {} }) => signature.every(has) && !Object.keys(origins).some(has));
   if (!shape) return { table };
@@ -66,7 +82,7 @@ export function recogniseShape(table: Table): Source {
   const problems = [...table.problems];
   const rows = table.rows.flatMap(({ place, cells }) => {
     try {
-      return [{ place, cells: { ...cells, ...shape.derive?.(cells) } }];
+      return [{ place, cells, derived: shape.derive?.(cells) }];
     } catch (error) {
       if (!(error instanceof BadRow)) throw error;
       problems.push({ field: place, message: error.message });

@@ -1,3 +1,4 @@
+import { closest } from "fastest-levenshtein";
 import { LIMITS } from "../../base/limits.ts";
 import { type Problem, Refusal } from "../../base/refusal.ts";
 import { listed, quoted } from "../../base/wording.ts";
@@ -5,7 +6,17 @@ import type { DatasetOptions } from "../dataset.ts";
 import { specLines } from "../dataset.ts";
 import { usualLabel } from "../label-spellings.ts";
 import { checkCount } from "../table.ts";
-import { axisNameOf, columnsFor, FIELDS, type Field, isRaterName, nameKey } from "./column-names.ts";
+import {
+  axisNameOf,
+  columnsFor,
+  FIELDS,
+  type Field,
+  isConversationName,
+  isRaterName,
+  nameKey,
+  namesTheRater,
+  sidesFromZero,
+} from "./column-names.ts";
 
 /** Two responses and a winner; a chosen and a rejected response; or one response and its label. */
 export type Form = "pair" | "preference" | "single";
@@ -17,7 +28,12 @@ export interface Layout {
   /** Axis → column, with `overall` first. */
   labels: Map<string, string>;
   swappedLabels: Map<string, string>;
+  /** The columns that each hold one rater's labels. */
   raters: string[];
+  /** No row has a settled label, so the raters' majority is the label. */
+  isSettledByRaters: boolean;
+  /** The column that names each row's rater, where a file has a row for each. */
+  raterColumn: string | undefined;
   /** The name as the option spells it → column. */
   kept: Map<string, string>;
   unused: string[];
@@ -40,37 +56,72 @@ export const hasCrossedSides = ({ response_a = "", response_b = "" }: Layout["fi
 
 export function layoutOf(columns: string[], options: DatasetOptions): Layout {
   const problems: Problem[] = [];
-  const locate = (name: string, option: string): string => {
+  const locate = (name: string, field: string): string => {
     const exact = columns.filter((column) => column === name);
     const found = exact.length > 0 ? exact : columns.filter((column) => nameKey(column) === nameKey(name));
-    const message = `the file has ${found.length || "no"} columns named ${quoted(name)}`;
-    if (found.length !== 1) problems.push({ field: `dataset.${option}`, message });
+    if (found.length > 1)
+      problems.push({ field, message: `the file has ${found.length} columns named ${quoted(name)}` });
+    if (found.length === 0) {
+      const nearest = quoted(closest(name, columns) ?? "");
+      problems.push({ field, message: `the file has no column or path ${quoted(name)}. The nearest is ${nearest}` });
+    }
     return found[0] ?? name;
   };
+  const { rater, ...named } = options.columns ?? {};
   const mapped = new Map(
-    Object.entries(options.columns ?? {}).map(([field, name]) => [field, name && locate(name, `columns.${field}`)]),
+    Object.entries(named).map(([field, name]) => [field, name && locate(name, `dataset.columns.${field}`)]),
   );
-  const kept = new Map(options.keep?.map((name) => [name, locate(name, "keep")]));
+  const raterColumn =
+    rater === undefined ? columns.find(namesTheRater) : rater && locate(rater, "dataset.columns.rater");
+  const kept = new Map(options.keep?.map((name) => [name, locate(name, KEPT)]));
   // A recorded judge's column is never taken for the trusted labels: the judge would agree with itself.
   const claimed = new Set([...kept.values(), ...[...mapped].flatMap(([field, column]) => claims(field, column))]);
   const free = columns.filter((column) => !claimed.has(column) && !axisNameOf(column));
 
+  mapSidesFromZero(columns, free, mapped, options, problems);
   const form = formOf(free, mapped);
   const fields = assignFields(form, free, mapped, problems);
   const unclaimed = columns.filter((column) => !claimed.has(column));
   const axes = assignAxes(fields, unclaimed, mapped, problems);
   const usualRaters = form === "preference" ? [] : free.filter(isRaterName).sort(inNumberOrder);
-  const raters = options.raters?.map((name) => locate(name, "raters")) ?? (usualRaters.length > 1 ? usualRaters : []);
+  const raters =
+    options.raters?.map((name) => locate(name, "dataset.raters")) ?? (usualRaters.length > 1 ? usualRaters : []);
   if (new Set(raters).size < raters.length) problems.push({ field: "dataset.raters", message: "repeats a column" });
 
   const used = new Set([Object.values(fields), raters, ...[kept, ...Object.values(axes)].map(valuesOf)].flat());
-  const layout = { form, fields, ...axes, raters, kept, unused: columns.filter((column) => !used.has(column)) };
+  const unused = columns.filter((column) => !used.has(column));
+  const layout = { form, fields, ...axes, raters, isSettledByRaters: false, raterColumn, kept, unused };
   problems.push(...omissions(layout, problems));
   if (problems.length === 0) return layout;
-  const example = specLines(...exampleLines(problems));
-  const found = listed(columns.map(quoted), 30);
-  const message = `The dataset's columns are not understood. It has ${found}. Rename them, or map them:${example}`;
-  throw new Refusal("invalid", message, problems);
+  const found = `It has ${listed(columns.map(quoted), 30)}.`;
+  if (problems.every(({ field }) => field === KEPT)) {
+    throw new Refusal("invalid", `The spec names a column that the dataset cannot give. ${found}`, problems);
+  }
+  const advice = `Rename them, have \`judgeproof init\` look for them, or map them:${specLines(...exampleLines(problems))}`;
+  throw new Refusal("invalid", `The dataset's columns are not understood. ${found} ${advice}`, problems);
+}
+
+/** The command line adds each recorded judge's column to `keep`, so a fault in it may come from either. */
+const KEPT = "a recorded or kept column";
+
+/** Beside `response_0`, the column `response_1` is side b. Anywhere else it is side a. */
+function mapSidesFromZero(
+  columns: string[],
+  free: string[],
+  mapped: Map<string, string>,
+  { labels }: DatasetOptions,
+  problems: Problem[],
+): void {
+  const [first, second] = sidesFromZero(columns) ?? [];
+  if (!first || !second) return;
+  const [a, b] = [mapped.get("response_a"), mapped.get("response_b")];
+  if (a === undefined && b === first && labels?.[0] === "a") {
+    const message = `makes ${quoted(first)} side b, while the label 0 means a. Remove it, since that column is side a`;
+    problems.push({ field: "dataset.columns.response_b", message });
+  }
+  const isFound = (field: Field): boolean => mapped.has(field) || columnsFor(field, free).length > 0;
+  if (Object.values(FORMS).some(({ responses }) => responses.every(isFound))) return;
+  if ((a ?? first) === first && (b ?? second) === second) mapped.set("response_a", first).set("response_b", second);
 }
 
 const inNumberOrder = (a: string, b: string): number => nameKey(a).localeCompare(nameKey(b), "en", { numeric: true });
@@ -121,6 +172,8 @@ function assignFields(form: Form, free: string[], mapped: Map<string, string>, p
       problems.push({ field: `dataset.columns.${field}`, message: `could be any of ${listed(found.map(quoted), 5)}` });
     }
   }
+  // With no response beside it, a conversation holds its own: the last assistant turn.
+  if (form === "single" && isConversationName(fields.prompt ?? "")) fields.response ??= fields.prompt;
   return fields;
 }
 
@@ -163,11 +216,11 @@ function omissions({ form, fields, labels, swappedLabels, raters, kept }: Layout
     problems.push({ field: column, message: "needs two responses, and a winner column for the same axis" });
   }
   for (const column of valuesOf(labels).filter((column) => valuesOf(kept).includes(column))) {
-    problems.push({ field: "dataset.keep", message: `${quoted(column)} holds the trusted labels, not a judge's` });
+    problems.push({ field: KEPT, message: `${quoted(column)} holds the trusted labels, not a judge's` });
   }
   if (form === "preference" && raters.length + kept.size > 0) {
     const message = "needs response_a and response_b: chosen and rejected responses are given their sides at random";
-    problems.push({ field: raters.length > 0 ? "dataset.raters" : "dataset.keep", message });
+    problems.push({ field: raters.length > 0 ? "dataset.raters" : KEPT, message });
   }
   return problems;
 }
