@@ -1,5 +1,5 @@
 import { Refusal } from "../base/refusal.ts";
-import { printable } from "../base/wording.ts";
+import { counted, listed, printable } from "../base/wording.ts";
 import { ApiError } from "../client/transport.ts";
 import type { TerminalOptions } from "../report/terminal/terminal.ts";
 import { groupBy } from "../stats/share.ts";
@@ -12,14 +12,20 @@ export function say(text: string): void {
   process.stderr.write(`${text.split("\n").map(printable).join("\n")}\n`);
 }
 
+const MOST_FAULTS = 20;
+const MOST_PLACES = 5;
+
 export function explainError(error: Error): ExitCode {
   const refusal = error instanceof Refusal || error instanceof ApiError ? error : undefined;
   const cause = error.cause instanceof Error ? ` (${error.cause.message})` : "";
   say(`judgeproof: ${error.message}${cause}`);
   // One mistake in a label's spelling is otherwise a line for every row, which scrolls the advice away.
-  for (const [message, alike] of groupBy(refusal?.problems ?? [], (problem) => problem.message)) {
-    say(`  ${alike.map(({ field }) => field).join(", ")}: ${message}`);
+  const faults = [...groupBy(refusal?.problems ?? [], (problem) => problem.message)];
+  for (const [message, alike] of faults.slice(0, MOST_FAULTS)) {
+    const places = alike.map(({ field }) => field);
+    say(`  ${listed(places, MOST_PLACES)}: ${message}`);
   }
+  if (faults.length > MOST_FAULTS) say(`  and ${counted(faults.length - MOST_FAULTS, "other fault")}`);
   return refusal && !(refusal instanceof ApiError && refusal.status >= 500) ? EXIT.badInput : EXIT.noResult;
 }
 

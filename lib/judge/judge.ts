@@ -24,6 +24,10 @@ const recordedSchema = z.strictObject({
   holds: z.enum(["verdicts", "replies"]).describe("Verdicts name the dataset's sides; raw replies name slots."),
   column: z.string().min(1),
   swapped: z.string().min(1).optional().describe("The column for the pair shown the other way round."),
+  swappedNames: z
+    .enum(["sides", "slots"])
+    .optional()
+    .describe("Whether A in the swapped verdicts is response_a (the default), or the response that was shown first."),
 });
 
 const membersSchema = z.array(nameSchema).min(2).max(LIMITS.judges);
@@ -78,6 +82,8 @@ export interface RecordedJudge extends ReadsReplies {
   holds: "verdicts" | "replies";
   /** One for each of its orders. */
   columns: string[];
+  /** Undefined where the spec does not say. Sides are then assumed. */
+  swappedNames: "sides" | "slots" | undefined;
 }
 
 /** A judge whose answers follow from those of other judges. It makes no call of its own. */
@@ -143,10 +149,11 @@ export function judgeFrom(spec: JudgeSpec, brief: BriefWithJudges): Judge {
   const mapping = [...(verdict ? [verdictKey(verdict, axes)] : []), ...(lowerIsBetter ? ["lower is better"] : [])];
   const reading = [kind, scale, axes, sortedEntries(patterns), ...mapping];
   if (recorded) {
-    const { holds, column, swapped } = recorded;
+    const { holds, column, swapped, swappedNames } = recorded;
     const columns = swapped === undefined ? [column] : [column, swapped];
     const orders = ordersOf(kind).slice(0, columns.length);
-    return { ...shared, kind: "recorded", id: digest([holds, columns, reading]), orders, holds, columns };
+    const id = digest([holds, columns, reading, ...(swappedNames === "slots" ? [swappedNames] : [])]);
+    return { ...shared, kind: "recorded", id, orders, holds, columns, swappedNames };
   }
   const template = templateOf(spec, brief, mapping);
   const fixedParameters = callParametersOf(parameters);

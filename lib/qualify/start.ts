@@ -6,6 +6,7 @@ import { type Dataset, datasetsIn } from "../dataset/stored.ts";
 import type { Host } from "../host/services.ts";
 import type { Judge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
+import { slotsTakenForSides } from "../judge/recorded.ts";
 import { progressIn } from "../judging/progress.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
@@ -40,12 +41,17 @@ export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
 /** The units are stored shuffled, so this many of them are a fair sample. */
 const SAMPLED_UNITS = 1000;
 
+/** Refuses a spec whose judges would be shown the labels, or whose recorded verdicts would be misread. */
 export async function refuseGiveaways(store: Store, spec: Spec, dataset: Dataset): Promise<void> {
   const units = await labelledUnits(store, { ...dataset, size: Math.min(dataset.size, SAMPLED_UNITS) });
   const [giveaway] = judgesOf(spec, dataset.summary)
     .filter(isCalled)
     .flatMap((judge) => giveawayIn(judge, units, spec) ?? []);
   if (giveaway) throw new Refusal("invalid", giveaway);
+  for (const judge of judgesOf(spec, dataset.summary)) {
+    const misreading = judge.kind === "recorded" && slotsTakenForSides(judge, dataset.summary, units);
+    if (misreading) throw new Refusal("invalid", misreading);
+  }
 }
 
 async function runToReuse(host: Host, id: string): Promise<Run> {
