@@ -4,6 +4,7 @@ import type { Judgment } from "../judge/judgment.ts";
 import type { Answered } from "./ask-judge.ts";
 import { askJudge } from "./ask-judge.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
+import { countAnswer } from "./count-answers.ts";
 import { type Call, judgmentLog, orderOf, unitIndexOf } from "./judgments.ts";
 import type { Place } from "./pay-once.ts";
 import { isClosing, isNotAsked, logEntry, payOnce } from "./pay-once.ts";
@@ -52,6 +53,7 @@ export async function judgeInto(
   const judgment = await payOnce(services.store, place, async () => {
     const answered = await ask(services, ref, assignment);
     neededCap = answered.neededCap;
+    if (!isNotAsked(answered.judgment)) countAnswer(services.store, ref);
     return answered.judgment;
   });
   return isNotAsked(judgment) ? judgment : { ...resultOf(judgment.outcome, assignment.axis), neededCap };

@@ -61,6 +61,7 @@ async function begin(services: Services, ref: JudgeRef, assignment: Assignment, 
     latencyMs: probed?.kind === "ready" ? probed.latencyMs : 0,
     tokensPerCall: Math.ceil(promptTokens) + (setup?.parameters.maxTokens ?? 0),
     ...counts,
+    answered: counts.tally.called,
     nextUnclaimed: 0,
     claims: {},
   };

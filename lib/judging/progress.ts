@@ -55,6 +55,8 @@ export interface Progress {
   /** Null without a stop rule. */
   allowedLosses: number | null;
   tally: Tally;
+  /** The calls that have ended, with those that no checkpoint has yet added to the tally. It is only for showing. */
+  answered?: number;
   nextUnclaimed: number;
   /** Each lane's latest. */
   claims: Record<number, Claim>;

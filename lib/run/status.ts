@@ -65,7 +65,7 @@ export async function statusOf(host: Host, run: Run): Promise<RunStatus> {
       name,
       reuses: reuse?.run ?? null,
       planned: progress?.planned ?? null,
-      called,
+      called: Math.min(Math.max(called, progress?.answered ?? 0), progress?.planned ?? 0),
       transportMisses,
       parseMisses,
       halted: progress?.halt?.reason ?? null,
