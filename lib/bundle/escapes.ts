@@ -4,10 +4,14 @@ const ESCAPE = /\\(?:u[\da-fA-F]{4}|[bfnrt]|[!-/:-@[-`{-~])/g;
 /** A reply is JSON, may quote JSON, and is stored in JSON. */
 export const DEEPEST = 4;
 
-const characterOf = (sequence: string): string =>
-  /^\\[ubfnrt]/.test(sequence) ? JSON.parse(`"${sequence}"`) : sequence.slice(1);
+const CONTROLS: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
 
-export const unescaped = (text: string): string => text.replace(ESCAPE, characterOf);
+function characterOf(sequence: string): string {
+  const mark = sequence.charAt(1);
+  return mark === "u" ? String.fromCharCode(Number.parseInt(sequence.slice(2), 16)) : (CONTROLS[mark] ?? mark);
+}
+
+export const unescaped = (text: string): string => (text.includes("\\") ? text.replace(ESCAPE, characterOf) : text);
 
 /** The text, and how it reads as each layer of escapes is undone. */
 export function readingsOf(text: string, depth = DEEPEST): string[] {

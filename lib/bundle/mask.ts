@@ -1,5 +1,5 @@
 import { DEEPEST, placesIn, unescaped } from "./escapes.ts";
-import type { Screen } from "./screens.ts";
+import { matchesIn, type Screen } from "./screens.ts";
 
 interface Span {
   start: number;
@@ -30,8 +30,9 @@ export class Masker {
     let text = original;
     // The innermost reading first, so that a mask does not cut an escape in half and spoil a JSON reply.
     for (let depth = text.includes("\\") ? DEEPEST : 0; depth >= 0; depth--) {
-      const spans = this.#screens.flatMap(({ name, pattern }) => {
-        const found = pattern ? spansIn(text, pattern, depth) : [];
+      const spans = this.#screens.flatMap((screen) => {
+        const { name } = screen;
+        const found = spansIn(text, screen, depth);
         if (found.length > 0) this.counts.set(name, (this.counts.get(name) ?? 0) + found.length);
         return found;
       });
@@ -64,11 +65,10 @@ export class Masker {
   }
 }
 
-/** Where in `text` the pattern matches, once `depth` layers of escapes are undone. */
-function spansIn(text: string, pattern: RegExp, depth: number): Span[] {
+/** Where in `text` the screen matches, once `depth` layers of escapes are undone. */
+function spansIn(text: string, screen: Screen, depth: number): Span[] {
   if (depth === 0) {
-    if (text.search(pattern) < 0) return [];
-    return Array.from(text.matchAll(pattern), ({ 0: reads, index }) => ({
+    return matchesIn(text, screen).map(({ 0: reads, index }) => ({
       start: index,
       end: index + reads.length,
       reads,
@@ -77,7 +77,7 @@ function spansIn(text: string, pattern: RegExp, depth: number): Span[] {
   const inner = unescaped(text);
   if (inner === text) return [];
   const placeOf = placesIn(text);
-  return spansIn(inner, pattern, depth - 1).map(({ start, end, reads }) => ({
+  return spansIn(inner, screen, depth - 1).map(({ start, end, reads }) => ({
     start: placeOf(start),
     end: placeOf(end),
     reads,

@@ -3,7 +3,7 @@ import { counted } from "../base/wording.ts";
 import { readingsOf, unescaped } from "./escapes.ts";
 import type { Files } from "./manifest.ts";
 import { Masker } from "./mask.ts";
-import type { Screen } from "./screens.ts";
+import { matchesIn, type Screen } from "./screens.ts";
 
 export interface Finding {
   screen: Screen;
@@ -30,8 +30,8 @@ export function scan(files: Files, screens: Screen[]): Finding[] {
   return findings;
 }
 
-const countIn = (readings: string[], { pattern }: Screen): number =>
-  pattern ? Math.max(...readings.map((reading) => reading.match(pattern)?.length ?? 0)) : 0;
+const countIn = (readings: string[], screen: Screen): number =>
+  readings.reduce((most, reading) => Math.max(most, matchesIn(reading, screen).length), 0);
 
 function unitOf(file: string, line: string): string | undefined {
   if (!file.endsWith(".jsonl")) return undefined;

@@ -4,7 +4,16 @@ export interface Screen {
   looksFor: string;
   /** Global. Null when there is nothing to look for. */
   pattern: RegExp | null;
+  /** Every match of the pattern holds a match of this, which is far quicker to look for. */
+  clue?: RegExp;
   maskable: boolean;
+}
+
+/** The matches in a text. */
+export function matchesIn(text: string, { pattern, clue }: Screen): RegExpExecArray[] {
+  // Nearly every text has none, and `matchAll` would copy the pattern to find that out.
+  if (!pattern || (clue && !clue.test(text)) || text.search(pattern) < 0) return [];
+  return [...text.matchAll(pattern)];
 }
 
 /** A shorter "key" is a placeholder such as EMPTY, which ordinary text would match. */
@@ -33,6 +42,8 @@ const ENDPOINTS = [
   new RegExp(String.raw`(?<![a-z\d-])(?:[a-z\d-]{1,63}\.){1,6}(?:${SERVICE_DOMAINS})\b`),
   /\b(?:\d{1,3}\.){3}\d{1,3}:\d{2,5}\b/,
 ];
+
+const ENDPOINT_CLUE = new RegExp(String.raw`://|\.(?:${SERVICE_DOMAINS}|\d{1,3}:\d\d)`, "i");
 
 /** Not the `n@` of an escaped line break before a decorator, such as `\n@app.route`. */
 const EMAIL = /(?<![\p{L}\d._%+-])(?!(?<=\\)[nrt]@)[\p{L}\d._%+-]+@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
@@ -71,9 +82,10 @@ export function screensFor(options: { banned: string[]; secrets: string[] }): Sc
       name: "endpoints",
       looksFor: "URLs and service hosts",
       pattern: anyOf(sourcesOf(ENDPOINTS), "gi"),
+      clue: ENDPOINT_CLUE,
       maskable: true,
     },
-    { name: "emails", looksFor: "email addresses", pattern: EMAIL, maskable: true },
+    { name: "emails", looksFor: "email addresses", pattern: EMAIL, clue: /@/, maskable: true },
     {
       name: "banned",
       looksFor: `the user's strings (${banned.length} given)`,

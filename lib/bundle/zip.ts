@@ -1,14 +1,14 @@
-import { zipSync } from "fflate";
 import { MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { listZip, streamZip } from "../base/zip.ts";
 import type { Files } from "./manifest.ts";
+import { writeZip } from "./write-zip.ts";
 
 /** Just under the longest string that Node can hold. */
 const MOST_BYTES = 500 * MB;
 const MOST_FILES = 5000;
-/** A fixed date, so that the same run always gives the same bytes. */
-const MTIME = new Date(2000, 0, 1);
+/** On prose this takes 60% of the time of the usual 6, for a zip that is 7% larger. */
+const LEVEL = 3;
 
 /** Judgments shrink some tens of times, and a zip made to fill memory a thousand times. */
 const inflatesTooFar = (inflated: number, packed: number): boolean => inflated > Math.max(16 * MB, 200 * packed);
@@ -19,13 +19,12 @@ function checkSize(bytes: number, files: number): void {
 }
 
 export function pack(files: Files): Uint8Array<ArrayBuffer> {
-  const entries = Array.from(files, ([path, text]) => [path, Buffer.from(text)] as const);
+  const entries = Array.from(files, ([path, text]): [string, Buffer] => [path, Buffer.from(text)]);
   const size = entries.reduce((sum, [, bytes]) => sum + bytes.length, 0);
   checkSize(size, files.size);
-  const zip = (level: 0 | 6): Uint8Array<ArrayBuffer> => zipSync(Object.fromEntries(entries), { level, mtime: MTIME });
-  const packed = zip(6);
+  const packed = writeZip(entries, LEVEL);
   // Very repetitive data is stored as it is, or `unpack` would refuse it.
-  return inflatesTooFar(size, packed.length) ? zip(0) : packed;
+  return inflatesTooFar(size, packed.length) ? writeZip(entries, 0) : packed;
 }
 
 export function unpack(zip: Uint8Array): Files {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { matchesIn, screensFor } from "../../lib/bundle/screens.ts";
 import { verifyBundle } from "../../lib/bundle/verify-bundle.ts";
 import { pairs } from "../support/evidence.ts";
 import { allText, exported, filesOf, refusalOf, runWithPrompt, smallRun } from "./support.ts";
@@ -8,6 +9,32 @@ import { allText, exported, filesOf, refusalOf, runWithPrompt, smallRun } from "
 const FILLER = "a1B2c3D4".repeat(5);
 const SECRET = "plum-quince-medlar";
 const OPTIONS = { banned: ["Project Héron", "straße"], secrets: [SECRET, "https://models.corp.example/"] };
+
+it("looking for a clue first never loses a match", () => {
+  const pieces = [
+    "http",
+    "S3",
+    ":",
+    "//",
+    "://",
+    ".",
+    "a-b",
+    "AZURE",
+    "azure",
+    ".com",
+    ".net",
+    "windows",
+    "webhook.office",
+  ];
+  const more = ["10.0.0", ".4", "255", ":80", ":8", "@", "jo", "example.org", "é", " ", "\\n"];
+  const texts = fc.array(fc.constantFrom(...pieces, ...more), { maxLength: 12 }).map((parts) => parts.join(""));
+  const samples = fc.sample(texts, { seed: 16, numRuns: 20_000 });
+  for (const screen of screensFor({ banned: [], secrets: [] }).filter(({ clue }) => clue)) {
+    const matching = samples.filter((text) => text.search(screen.pattern) >= 0);
+    expect(matching.length).toBeGreaterThan(10);
+    expect(matching.filter((text) => matchesIn(text, screen).length === 0)).toEqual([]);
+  }
+});
 
 describe("the checks", () => {
   it.each([
