@@ -10,6 +10,7 @@ import { gateRoute } from "./routes/gate.ts";
 import { monitorRoutes } from "./routes/monitors.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { resultRoutes } from "./routes/results.ts";
+import { roundRoutes } from "./routes/rounds.ts";
 import { runRoutes } from "./routes/runs.ts";
 
 const TAKES_FILES = /^\/(api\/datasets|api\/verifications|gate)$/;
@@ -25,6 +26,7 @@ const routes = api
   .route("/api", datasetRoutes)
   .route("/api", runRoutes)
   .route("/api", resultRoutes)
+  .route("/api", roundRoutes)
   .route("/api", monitorRoutes)
   .route("/api", checkRoutes)
   .route("/api", operatorRoutes)

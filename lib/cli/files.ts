@@ -4,6 +4,7 @@ import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Client } from "../client/client.ts";
 import type { DatasetOptions } from "../dataset/dataset.ts";
+import { decode } from "../dataset/formats/decode.ts";
 import { isArchiveFile } from "../dataset/layouts/archives.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
@@ -24,6 +25,9 @@ export async function readUserFile(path: string, mostBytes: number): Promise<Buf
 
 export const writeUserFile = (path: string, content: string | Uint8Array): Promise<void> =>
   writeFile(path, content).catch(refuse);
+
+export const readRubric = async (path: string): Promise<string> =>
+  [...decode({ name: path, bytes: await readUserFile(path, LIMITS.specBytes) })].join("");
 
 type Judges = Pick<Spec, "reference" | "judges">;
 
@@ -62,19 +66,33 @@ export async function upload(client: Client, path: string, options: DatasetOptio
   return dataset;
 }
 
-/** A spec file's task, and where its dataset is and how to read it. */
-export async function readTask(
-  specPath: string,
-): Promise<{ task: Omit<Spec, "dataset">; path: string; options: DatasetOptions }> {
+/** Where a spec file's dataset is: in a file, with how to read it, or in a round of labelling. */
+export type DatasetSource = { path: string; options: DatasetOptions } | { round: string };
+
+export async function readTask(specPath: string): Promise<{ task: Omit<Spec, "dataset">; source: DatasetSource }> {
   const { $schema, dataset, ...task } = await readSpec(specPath);
+  if (typeof dataset !== "string" && "round" in dataset) return { task, source: dataset };
   const { path, ...options } = typeof dataset === "string" ? { path: dataset, keep: undefined } : dataset;
   const recorded = judgeSpecsOf(task).flatMap(({ recorded }) => [recorded?.column, recorded?.swapped]);
   const keep = [...new Set([...(options.keep ?? []), ...recorded.filter((column) => column !== undefined)])];
-  return { task, path: resolve(dirname(specPath), path), options: { ...options, keep } };
+  return { task, source: { path: resolve(dirname(specPath), path), options: { ...options, keep } } };
+}
+
+export async function storedDataset(client: Client, source: DatasetSource): Promise<Dataset> {
+  if ("path" in source) return upload(client, source.path, source.options);
+  const dataset = await client.roundVersion(source.round);
+  if (dataset.summary.units === 0) {
+    throw new Refusal(
+      "invalid",
+      `Round ${source.round} has no labels yet. To see its progress: judgeproof rounds ${source.round}`,
+    );
+  }
+  say(describeDataset(`Round ${source.round}`, dataset.summary));
+  return dataset;
 }
 
 /** Uploads a spec file's dataset, and gives the spec as the API takes it. */
 export async function uploadSpec(client: Client, specPath: string): Promise<Spec> {
-  const { task, path, options } = await readTask(specPath);
-  return { ...task, dataset: (await upload(client, path, options)).id };
+  const { task, source } = await readTask(specPath);
+  return { ...task, dataset: (await storedDataset(client, source)).id };
 }

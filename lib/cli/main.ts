@@ -2,7 +2,13 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.ts";
 import { EXIT, explainError } from "./output.ts";
-import { addMonitorCommands, addOperatorCommands, addResultCommands, addRunCommands } from "./program.ts";
+import {
+  addLabellingCommands,
+  addMonitorCommands,
+  addOperatorCommands,
+  addResultCommands,
+  addRunCommands,
+} from "./program.ts";
 
 const program = new Command("judgeproof")
   .description("Backtest LLM judges against trusted verdicts, show their biases, and alarm when they drift.")
@@ -15,7 +21,8 @@ const program = new Command("judgeproof")
   )
   .exitOverride();
 
-for (const add of [addRunCommands, addResultCommands, addMonitorCommands, addOperatorCommands]) add(program);
+for (const add of [addRunCommands, addLabellingCommands, addResultCommands, addMonitorCommands, addOperatorCommands])
+  add(program);
 
 // `judgeproof runs | head` closes the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -69,6 +69,45 @@ export function addRunCommands(program: Command): void {
     .action(lazy(runs, "list"));
 }
 
+function wholeNumber(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number.");
+}
+
+const linkHours = (): Option =>
+  new Option("--hours <count>", "until the links expire (default: 14 days)").argParser(number);
+
+export function addLabellingCommands(program: Command): void {
+  const rounds = () => import("./commands/rounds.ts");
+  const opening = (usage: string, defaults = { each: "all", overlap: "all" }): Command =>
+    program
+      .command(usage)
+      .requiredOption("--raters <names>", "such as rater-1,rater-2", list)
+      .option("--each <count>", `how many units each rater gets (default: ${defaults.each})`, wholeNumber)
+      .option("--overlap <count>", `how many of those every rater gets (default: ${defaults.overlap})`, wholeNumber)
+      .addOption(linkHours());
+  program.commandsGroup("Get labels from people:");
+  opening("label <file>")
+    .description("open a round of blind labelling, and print a link for each rater")
+    .option("--spec <file>", "ask what this spec's judges are asked, and read the file as it says")
+    .option("--rubric <file>", "what to judge by")
+    .option("--axes <names>", "such as grounded,polite", list)
+    .option("--scale <min..max>", "ask for scores on this scale, such as 1..5")
+    .action(lazy(rounds, "label"));
+  opening("review <run>")
+    .description("label a run's disputed units again, blind, among as many others")
+    .option("--judge <name>", "only this judge's disputes")
+    .action(lazy(rounds, "review"));
+  program
+    .command("rounds [id]")
+    .description("list rounds, or show one's progress and links")
+    .option("--out <file>", "save its labels, such as labels.jsonl")
+    .option("--settle <item=labels>", "such as 12=pass; repeat for more", repeated)
+    .option("--revoke <rater>", "stop that rater's links from working")
+    .addOption(linkHours())
+    .action(lazy(rounds, "rounds"));
+}
+
 export function addResultCommands(program: Command): void {
   const results = () => import("./commands/results.ts");
   const controls = () => import("./commands/controls.ts");
@@ -190,8 +229,8 @@ export function addOperatorCommands(program: Command): void {
   program.command("datasets").description("list stored datasets").action(lazy(operator, "datasets"));
   program
     .command("delete")
-    .description("delete a dataset, run or monitor, with its history")
-    .addArgument(program.createArgument("<kind>").choices(["dataset", "run", "monitor"]))
+    .description("delete a dataset, run, round or monitor, with its history")
+    .addArgument(program.createArgument("<kind>").choices(["dataset", "run", "round", "monitor"]))
     .argument("<id>")
     .action(lazy(operator, "remove"));
   program.helpCommand(false);

@@ -15,7 +15,7 @@ import type { Link } from "../host/links.ts";
 import type { Budget, Deployment } from "../model/deployment.ts";
 import type { freezeRequestSchema } from "../monitor/freeze.ts";
 import type { Check } from "../monitor/monitor.ts";
-import type { Readings, SpotCheck } from "../monitor/spot-check.ts";
+import type { Readings, SpotCheck, SpotCheckTally } from "../monitor/spot-check.ts";
 import type { CheckStatus, MonitorDetail, MonitorSummary } from "../monitor/status.ts";
 import type { Due } from "../monitor/timer.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
@@ -24,6 +24,10 @@ import type { controlRequestSchema } from "../qualify/controls.ts";
 import type { Plan } from "../qualify/plan.ts";
 import type { FirstRequest, QualifiedRequest } from "../qualify/requests.ts";
 import type { runRequestSchema } from "../qualify/start.ts";
+import type { RoundLinks, Settlement } from "../rounds/manage.ts";
+import type { labellingRequestSchema } from "../rounds/open.ts";
+import type { reviewRequestSchema } from "../rounds/review.ts";
+import type { RoundStatus, RoundSummary } from "../rounds/status.ts";
 import type { RunStatus, RunSummary } from "../run/status.ts";
 import type { SpecInput } from "../spec/spec.ts";
 import type { Page } from "../store/collection.ts";
@@ -144,6 +148,30 @@ export class Client {
     return json(this.#gate.$post({ form: { question: JSON.stringify(question), file } }));
   }
 
+  openRound = (request: z.input<typeof labellingRequestSchema>): Promise<RoundStatus> =>
+    json(this.#api.rounds.$post({ json: request }));
+
+  openReview = (id: string, request: z.input<typeof reviewRequestSchema>): Promise<RoundStatus> =>
+    json(this.#api.runs[":id"].reviews.$post({ ...path({ id }), json: request }));
+
+  rounds = (): Promise<RoundSummary[]> => all((page) => json(this.#api.rounds.$get(page)));
+
+  round = (id: string): Promise<RoundStatus> => json(this.#api.rounds[":id"].$get(path({ id })));
+
+  roundLinks = (id: string, hours?: number): Promise<RoundLinks> =>
+    json(this.#api.rounds[":id"].links.$post({ ...path({ id }), json: { hours } }));
+
+  async revokeLinks(id: string, rater: string): Promise<void> {
+    await this.#api.rounds[":id"].links.$delete({ ...path({ id }), query: { rater } });
+  }
+
+  settle = (id: string, settlement: Settlement): Promise<RoundStatus> =>
+    json(this.#api.rounds[":id"].settlements.$post({ ...path({ id }), json: settlement }));
+
+  roundVersion = (id: string): Promise<Dataset> => json(this.#api.rounds[":id"].versions.$post(path({ id })));
+
+  roundFile = (id: string): Promise<Uint8Array> => bytes(this.#api.rounds[":id"].file.$get(path({ id })));
+
   freeze = (request: z.input<typeof freezeRequestSchema>): Promise<CheckStatus> =>
     json(this.#api.monitors.$post({ json: request }));
 
@@ -163,6 +191,9 @@ export class Client {
   waitForCheck = ({ monitor: name, id }: { monitor: string; id: string }): Promise<CheckStatus> =>
     this.#poll(() => json(this.#api.monitors[":name"].checks[":id"].$get(path({ name, id }))));
 
+  spotChecks = (name: string, limit?: number): Promise<SpotCheckTally[]> =>
+    all((page) => json(this.#api.monitors[":name"]["spot-checks"].$get({ ...path({ name }), ...page })), limit);
+
   drawSpotCheck = (name: string): Promise<SpotCheck> =>
     json(this.#api.monitors[":name"]["spot-checks"].$post(path({ name })));
 
@@ -178,7 +209,7 @@ export class Client {
 
   sendTestAlarm = (): Promise<DeliveryState[]> => json(this.#api["test-alarm"].$post());
 
-  async delete(kind: "dataset" | "run" | "monitor", id: string): Promise<void> {
+  async delete(kind: "dataset" | "run" | "round" | "monitor", id: string): Promise<void> {
     if (kind === "monitor") await this.#api.monitors[":name"].$delete(path({ name: id }));
     else await this.#api[`${kind}s`][":id"].$delete(path({ id }));
   }

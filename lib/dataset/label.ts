@@ -11,8 +11,10 @@ export const labelledUnitSchema = unitSchema.extend({
   labels: z.record(z.string(), labelSchema),
   /** By axis: the trusted pick when the pair was shown the other way round. */
   swappedLabels: z.record(z.string(), labelSchema).optional(),
-  /** Each rater's label, in the order of the dataset's `raters`; null where one gave none. */
+  /** Each rater's label on the first axis that they labelled, in the order of the dataset's `raters`; null for none. */
   raters: z.array(labelSchema.nullable()).optional(),
+  /** The same for the other axes that they labelled. */
+  otherRatings: z.record(z.string(), z.array(labelSchema.nullable())).optional(),
 });
 export type LabelledUnit = z.infer<typeof labelledUnitSchema>;
 
@@ -26,3 +28,7 @@ export function trustedLabel(
   if (!Object.hasOwn(labels, axis)) return undefined;
   return Object.hasOwn(swappedLabels, axis) && swappedLabels[axis] !== labels[axis] ? "tie" : labels[axis];
 }
+
+/** A pair's label once its responses have changed places. */
+export const mirrored = <T extends Label | null>(label: T): T | "a" | "b" =>
+  label === "a" ? "b" : label === "b" ? "a" : label;

@@ -14,7 +14,12 @@ const PAGES = [
   "monitors",
   "monitors/NAME",
   "monitors/NAME/checks/ID",
+  "monitors/NAME/spot-checks",
   "monitors/NAME/spot-checks/ID",
+  "rounds",
+  "rounds/ID",
+  "rounds/ID/settle",
+  "rounds/ID/raters/NUMBER",
 ];
 
 const patternOf = (page: string): string => page.replace(/[A-Z]+/g, "([\\w-]+)");
@@ -30,11 +35,13 @@ const recordIn = <T extends object>(store: Store, folder: string, id: string): P
   new Collection<T>(store, folder, "record").find(id);
 
 /**
- * The things whose names can be used again. Each has a stamp: a random text that is stored with it. A link to its page,
+ * The things whose names can be used again, or whose links can be revoked. Each has a stamp: a random text that is stored with it. A link to its page,
  * or to one beneath, holds that stamp and stops working when it changes. The first entry that fits a page counts.
  */
 const STAMPED: Record<string, ReadStamp> = {
   "monitors/NAME": async (store, name) => (await recordIn<{ stamp?: string }>(store, "monitors", name))?.stamp,
+  "rounds/ID/raters/NUMBER": async (store, id, number) =>
+    (await recordIn<{ raters: { stamp: string }[] }>(store, "rounds", id))?.raters[Number(number) - 1]?.stamp,
 };
 
 export type Stamps = (page: string) => Promise<string | undefined>;

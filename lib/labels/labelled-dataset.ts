@@ -40,8 +40,11 @@ export async function uploadDataset(
   return saveDataset(services, hash.digest("hex").slice(0, 16), summary, [...units, ...unlabelled]);
 }
 
-/** The units that have a label, each joined with its labels. */
-export async function labelledUnits(store: Store, dataset: Dataset): Promise<LabelledUnit[]> {
+/** Every unit, each joined with any labels that it has. */
+export async function unitsWithLabels(store: Store, dataset: Dataset): Promise<LabelledUnit[]> {
   const [units, labels] = await Promise.all([allUnits(store, dataset), readLabels(store, dataset)]);
-  return units.map((unit, index) => ({ ...unit, ...labelsAt(labels, index) })).filter(hasLabel);
+  return units.map((unit, index) => ({ ...unit, ...labelsAt(labels, index) }));
 }
+
+export const labelledUnits = async (store: Store, dataset: Dataset): Promise<LabelledUnit[]> =>
+  (await unitsWithLabels(store, dataset)).filter(hasLabel);

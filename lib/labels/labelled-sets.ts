@@ -2,7 +2,7 @@ import { z } from "zod";
 import { sha256 } from "../base/digest.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { Label, LabelledUnit } from "../dataset/label.ts";
-import { labelSchema, trustedLabel } from "../dataset/label.ts";
+import { labelSchema, mirrored, trustedLabel } from "../dataset/label.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
 import { comparable } from "../dataset/unit.ts";
@@ -31,9 +31,6 @@ export const labelChangeSchema = z.object({
 export type LabelChange = z.infer<typeof labelChangeSchema>;
 
 const setsIn = (store: Store): Collection<LabelledSet> => new Collection(store, "labelled-sets", "labelled set");
-
-const mirrored = <T extends Label | null>(label: T): T | "a" | "b" =>
-  label === "a" ? "b" : label === "b" ? "a" : label;
 
 /** A unit's digest is the same whichever side each response is on. `orient` turns a label to the digest's sides, or back. */
 function outlineOf(unit: Unit): { key: string; orient<T extends Label | null>(label: T): T | "a" | "b" } {

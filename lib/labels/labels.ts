@@ -1,7 +1,7 @@
 import { digest } from "../base/digest.ts";
 import { entry } from "../base/json.ts";
-import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { Label, LabelledUnit } from "../dataset/label.ts";
+import { heldRatings, type RatedOutline, ratedAxesOf, ratingsOn } from "../dataset/ratings.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
 import { storeCache } from "../store/cache.ts";
@@ -24,40 +24,41 @@ export interface Labels {
   columns: LabelColumn[];
 }
 
-type OwnLabels = Pick<LabelledUnit, "labels" | "swappedLabels" | "raters">;
+type OwnLabels = Pick<LabelledUnit, "labels" | "swappedLabels" | "raters" | "otherRatings">;
 
-/** A file's raters have one column each, which is about the file's first axis. */
-export function labelsIn(units: OwnLabels[], { axes, raters }: Pick<DatasetSummary, "axes" | "raters">): Labels {
+export function labelsIn(units: OwnLabels[], dataset: RatedOutline): Labels {
   const trusted = (axis: string, swapped: boolean): LabelColumn => {
     const values = units.map((unit) => entry(swapped ? unit.swappedLabels : unit.labels, axis) ?? null);
     return { rater: null, axis, swapped, values };
   };
-  const rated = (rater: string, place: number): LabelColumn => {
-    const values = units.map((unit) => unit.raters?.[place] ?? null);
-    return { rater, axis: axes[0] ?? "overall", swapped: false, values };
-  };
-  const byAxis = axes.flatMap((axis) => [trusted(axis, false), trusted(axis, true)]);
-  return { columns: [...byAxis.filter(({ values }) => values.some(isLabel)), ...raters.map(rated)] };
+  const rated = ratedAxesOf(dataset).flatMap((axis) =>
+    dataset.raters.map((rater, place): LabelColumn => {
+      const values = units.map((unit) => ratingsOn(unit, axis, dataset)[place] ?? null);
+      return { rater, axis, swapped: false, values };
+    }),
+  );
+  const byAxis = dataset.axes.flatMap((axis) => [trusted(axis, false), trusted(axis, true)]);
+  return { columns: [...byAxis.filter(({ values }) => values.some(isLabel)), ...rated] };
 }
 
 export const isLabel = (label: Label | null | undefined): label is Label => label !== null && label !== undefined;
 
-export const withoutLabels = ({ labels, swappedLabels, raters, ...unit }: LabelledUnit): Unit => unit;
+export const withoutLabels = ({ labels, swappedLabels, raters, otherRatings, ...unit }: LabelledUnit): Unit => unit;
 
 /** The labels of the unit with this index. */
 export function labelsAt({ columns }: Labels, index: number): OwnLabels {
   const asListed: [string, Label][] = [];
   const swapped: [string, Label][] = [];
-  const raters: (Label | null)[] = [];
+  const ratings = new Map<string, (Label | null)[]>();
   for (const column of columns) {
     const label = column.values[index] ?? null;
-    if (column.rater !== null) raters.push(label);
+    if (column.rater !== null) ratings.set(column.axis, [...(ratings.get(column.axis) ?? []), label]);
     else if (label !== null) (column.swapped ? swapped : asListed).push([column.axis, label]);
   }
   return {
     labels: Object.fromEntries(asListed),
     ...(swapped.length > 0 && { swappedLabels: Object.fromEntries(swapped) }),
-    ...(raters.length > 0 && { raters }),
+    ...heldRatings([...ratings]),
   };
 }
 

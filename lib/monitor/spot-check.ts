@@ -5,10 +5,13 @@ import { opening } from "../base/wording.ts";
 import type { Services } from "../host/services.ts";
 import { columnsShownTo, passagesIn, transcriptOf, transcriptSchema } from "../judge/shown.ts";
 import type { Message } from "../notify/message.ts";
+import { answerSchema } from "../rounds/answers.ts";
 import { runsIn } from "../run/run.ts";
+import { mainAxis } from "../spec/spec.ts";
+import { count } from "../stats/share.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
-import { scoreIn } from "./measure.ts";
+import { barsOf, scoreIn } from "./measure.ts";
 import { checksOf, type Monitor } from "./monitor.ts";
 import { messageAbout, tell } from "./news.ts";
 
@@ -19,16 +22,33 @@ export const spotCheckSchema = z.object({
   monitor: z.string(),
   createdAt: z.string(),
   run: z.string(),
+  bar: z.number().optional().describe("The bar that the judge passed, if it passed."),
+  wasShown: z.boolean().optional().describe("The page has shown the verdicts, so later answers are not blind."),
   items: z.array(
     z.object({
       unit: transcriptSchema.extend({ id: z.string() }),
       verdict: z.string(),
       rationale: z.string().nullable(),
       reading: readingSchema.nullable(),
+      answer: answerSchema.optional().describe("The reader's own label, where it was given on the page."),
+      blindReading: readingSchema.nullish().describe("The reading as it was before the verdict was shown."),
     }),
   ),
 });
 export type SpotCheck = z.infer<typeof spotCheckSchema>;
+
+export const spotCheckTallySchema = spotCheckSchema
+  .pick({ id: true, createdAt: true })
+  .extend({ items: z.int(), agreed: z.int(), disagreed: z.int() });
+export type SpotCheckTally = z.infer<typeof spotCheckTallySchema>;
+
+export const spotCheckTallyOf = ({ id, createdAt, items }: SpotCheck): SpotCheckTally => ({
+  id,
+  createdAt,
+  items: items.length,
+  agreed: count(items, ({ reading }) => reading === "agree"),
+  disagreed: count(items, ({ reading }) => reading === "disagree"),
+});
 
 export const readingsSchema = z
   .record(z.string().regex(/^\d+$/), readingSchema)
@@ -49,13 +69,13 @@ async function latestValidRun(store: Store, { frozen }: Monitor): Promise<string
   return run;
 }
 
+/** It holds no verdict, since the reader is to answer before seeing one. */
 function messageFor({ frozen }: Monitor, { id, items }: SpotCheck): Message {
-  const sections = items.map(({ unit, verdict, rationale }, index) => ({
-    heading: `${index + 1}. The judge said: ${verdict}`,
-    lines: [
-      ...passagesIn(unit).map(({ title, text }) => `${title}: ${text}`),
-      ...(rationale ? [`Its reason: ${rationale}`] : []),
-    ].map((line) => opening(line, EXCERPT_CHARS)),
+  const sections = items.map(({ unit }, index) => ({
+    heading: `Unit ${index + 1}`,
+    lines: passagesIn(unit)
+      .filter(({ response }) => !response || unit.responses.length === 1)
+      .map(({ title, text }) => opening(`${title}: ${text}`, EXCERPT_CHARS)),
   }));
   return {
     title: `Spot check: do you agree with judge ${frozen.judge} (monitor ${frozen.name})?`,
@@ -82,9 +102,11 @@ export async function drawSpotCheck(services: Services, monitor: Monitor, id: st
       const rationale = first?.outcome.kind === "verdict" ? (first.outcome.rationale ?? first.reply) : null;
       return { unit: { id: unit.id, ...transcriptOf(unit, columns) }, verdict: judged, rationale, reading: null };
     });
-  const spotCheck = { id, monitor: name, createdAt: now().toISOString(), run: run.id, items };
+  const bars = await barsOf(store, await runsIn(store).get(monitor.frozen.run), monitor.frozen.judge);
+  const bar = bars.get(mainAxis(monitor.frozen.spec));
+  const spotCheck = { id, monitor: name, createdAt: now().toISOString(), run: run.id, bar, items };
   await spotChecksOf(store, name).create(id, spotCheck);
-  const link = { label: "Read them whole, and answer", page: `monitors/${name}/spot-checks/${id}` };
+  const link = { label: "Give your own answers", page: `monitors/${name}/spot-checks/${id}` };
   await tell(services, messageAbout(name, `spot-check-${id}`), messageFor(monitor, spotCheck), link);
   return spotCheck;
 }

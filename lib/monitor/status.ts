@@ -3,7 +3,6 @@ import type { Services } from "../host/services.ts";
 import { type Host, isAlive } from "../host/services.ts";
 import { budgetSchema } from "../model/deployment.ts";
 import { deliveriesOf, deliverySchema, undelivered, undeliveredSchema } from "../notify/outbox.ts";
-import { count } from "../stats/share.ts";
 import {
   baselineSchema,
   type Check,
@@ -19,7 +18,8 @@ import {
   unfinishedCheck,
 } from "./monitor.ts";
 import { messageAbout } from "./news.ts";
-import { spotChecksOf } from "./spot-check.ts";
+import { spotChecksOf, spotCheckTallyOf, spotCheckTallySchema } from "./spot-check.ts";
+import { RECENT_SPOT_CHECKS, readersOf, readersSchema } from "./spot-check-sheet.ts";
 
 export const checkStatusSchema = checkSchema.extend({ monitor: z.string(), deliveries: z.array(deliverySchema) });
 export type CheckStatus = z.infer<typeof checkStatusSchema>;
@@ -38,9 +38,8 @@ export type MonitorSummary = z.infer<typeof monitorSummarySchema>;
 export const monitorDetailSchema = monitorSummarySchema.extend({
   spec: frozenSchema.shape.spec,
   baselines: z.array(baselineSchema).describe("Oldest first. The last one is in force."),
-  spotChecks: z
-    .array(z.object({ id: z.string(), createdAt: z.string(), items: z.int(), agreed: z.int(), disagreed: z.int() }))
-    .describe("The latest twelve."),
+  spotChecks: z.array(spotCheckTallySchema).describe("The latest twelve."),
+  readers: readersSchema.nullable().describe("How often the blind answers to those agree with the judge."),
 });
 export type MonitorDetail = z.infer<typeof monitorDetailSchema>;
 
@@ -64,19 +63,13 @@ export async function summariseMonitor(services: Services, monitor: Monitor): Pr
 export async function monitorDetail(host: Host, name: string): Promise<MonitorDetail> {
   const { store } = host;
   const monitor = await monitorsIn(store).get(name);
-  const { items } = await spotChecksOf(store, name).page({ limit: 12 });
-  const spotChecks = items.map(({ id, createdAt, items }) => ({
-    id,
-    createdAt,
-    items: items.length,
-    agreed: count(items, ({ reading }) => reading === "agree"),
-    disagreed: count(items, ({ reading }) => reading === "disagree"),
-  }));
+  const { items } = await spotChecksOf(store, name).page({ limit: RECENT_SPOT_CHECKS });
   return {
     ...(await summariseMonitor(host, monitor)),
     spec: monitor.frozen.spec,
     baselines: monitor.baselines,
-    spotChecks,
+    spotChecks: items.map(spotCheckTallyOf),
+    readers: readersOf(monitor, items),
   };
 }
 

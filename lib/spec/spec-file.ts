@@ -12,6 +12,8 @@ import { specSchema } from "./spec.ts";
 
 const path = z.string().min(1).describe("The dataset's file or folder, relative to the spec.");
 
+const round = z.string().min(1).describe("A round of labelling, whose labels are taken as they stand.");
+
 const judgeSchema = judgeSpecSchema.extend({
   messages: z
     .union([messagesSchema, z.string().min(1)], { error: "must be a list of { role, content }, or a file's path" })
@@ -23,8 +25,8 @@ export const specFileSchema = specSchema.extend({
   reference: judgeSchema.optional().describe(specSchema.shape.reference.description ?? ""),
   judges: z.array(judgeSchema).min(1).max(LIMITS.judges),
   $schema: z.string().optional().describe("Lets an editor check and complete this file."),
-  dataset: z.union([path, z.strictObject({ path, ...datasetOptionsSchema.shape })], {
-    error: "must be a path such as units.csv, or { path: units.csv } with options",
+  dataset: z.union([path, z.strictObject({ path, ...datasetOptionsSchema.shape }), z.strictObject({ round })], {
+    error: "must be a path such as units.csv, { path: units.csv } with options, or { round: ID }",
   }),
 });
 export type SpecFile = z.infer<typeof specFileSchema>;

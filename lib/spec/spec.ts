@@ -64,15 +64,18 @@ export const judgeSpecsOf = (spec: Pick<Spec, "reference" | "judges">): JudgeSpe
 /** As much of a dataset's summary as a judge's request depends on. */
 type DatasetOutline = Headers & Pick<DatasetSummary, "scale">;
 
+/** As much of a spec as says what its judges are asked. */
+export type Asking = Omit<Spec, "dataset" | "name" | "bar" | "guards">;
+
 export function briefOf(
-  spec: Omit<Spec, "dataset">,
+  spec: Asking,
   { kind, scale, columns, kept, raters }: DatasetOutline,
 ): Brief & Pick<Spec, "judges"> {
   const { rubric, axes, criteria, showReference, show, lowerIsBetter, judges } = spec;
   return { kind, scale, columns, kept, raters, rubric, axes, criteria, showReference, show, lowerIsBetter, judges };
 }
 
-export const judgesOf = (spec: Omit<Spec, "dataset">, dataset: DatasetOutline): Judge[] =>
+export const judgesOf = (spec: Asking, dataset: DatasetOutline): Judge[] =>
   judgeSpecsOf(spec).map((judge) => judgeFrom(judge, briefOf(spec, dataset)));
 
 /** The spec of a grading or of a monitor holds the one judge that is at work, and then its members. */

@@ -2,6 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, moment, points } from "../base/wording.ts";
 import { type Check, checksOf } from "../monitor/monitor.ts";
 import { howToMeasure, stepsAfter, stepsWhenOverdue } from "../monitor/next-steps.ts";
+import { RECENT_SPOT_CHECKS, readersInWords } from "../monitor/spot-check-sheet.ts";
 import { checkStatus, type MonitorDetail, monitorDetail } from "../monitor/status.ts";
 import { Sentence } from "../report/html/blocks.tsx";
 import { facts, type Part, present } from "../report/view/blocks.ts";
@@ -11,8 +12,9 @@ import { flipsOf } from "./flips.tsx";
 import { HistoryChart } from "./history-chart.tsx";
 import { Instructions } from "./instructions.tsx";
 import { Entries, type Entry, Layout, Pager, Parts, Step, Steps } from "./layout.tsx";
+import { spotCheckEntry } from "./spot-check.tsx";
 import type { Visit } from "./visit.ts";
-import { checkBadge, statusBadge, TRIGGERS, tallyOf } from "./wording.ts";
+import { checkBadge, statusBadge, TRIGGERS } from "./wording.ts";
 
 /** Several alarms can stand at once, though the status names only the gravest. */
 function findingsOf({ status, standing, checkedAt }: MonitorDetail): string[] {
@@ -104,12 +106,6 @@ function checkEntry(check: Check): Entry {
   };
 }
 
-const spotCheckEntry = (spotCheck: MonitorDetail["spotChecks"][number]): Entry => ({
-  path: `spot-checks/${spotCheck.id}`,
-  label: moment(spotCheck.createdAt),
-  text: tallyOf(spotCheck),
-});
-
 const baselineEntries = ({ baselines }: MonitorDetail): Entry[] =>
   baselines.toReversed().map(({ check, at, reason, setup }, index) => ({
     path: `checks/${check}`,
@@ -145,6 +141,7 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
   return (
     <Layout visit={visit} kicker="Monitor" title={name} status={statusBadge(status)} details={details}>
       <Standing visit={visit} monitor={monitor} />
+      {monitor.readers?.isBelowBar && <p class="callout bad">{readersInWords(monitor.readers)}</p>}
       <nav aria-label="Sections">
         <a href="#checks">Checks</a>
         <a href="#spot-checks">Spot checks</a>
@@ -174,13 +171,19 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
       </section>
       <section id="spot-checks">
         <h2>Spot checks</h2>
+        {monitor.readers && <p>{readersInWords(monitor.readers)}</p>}
         {spotChecks.length > 0 ? (
-          <Entries visit={visit} entries={spotChecks.map(spotCheckEntry)} />
+          <Entries visit={visit} entries={spotChecks.map((one) => spotCheckEntry(one, "spot-checks/"))} />
         ) : (
           <p>
             One is drawn each week{baselines.length === 0 ? ", once there is a baseline. " : ". "}
             {baselines.length > 0 && <Step text={`To draw one now: judgeproof spot-check ${name} --new`} />}
           </p>
+        )}
+        {spotChecks.length === RECENT_SPOT_CHECKS && (
+          <nav aria-label="Pages of spot checks">
+            <a href={await visit.beneath("spot-checks")}>All spot checks</a>
+          </nav>
         )}
       </section>
       {baselines.length > 0 && (

@@ -1,53 +1,24 @@
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { z } from "zod";
-import { Refusal } from "../base/refusal.ts";
 import { HOME } from "../host/linked-pages.ts";
 import type { Env } from "../host/services.ts";
-import { readingsSchema, recordReadings } from "../monitor/spot-check.ts";
 import { type Run, runsIn } from "../run/run.ts";
 import { isUnderWay, statusOf } from "../run/status.ts";
-import { idSchema } from "../store/ids.ts";
 import { CheckPage } from "./check.tsx";
 import { HomePage } from "./home.tsx";
+import { labellingPages } from "./labelling/routes.tsx";
 import { MonitorPage } from "./monitor.tsx";
 import { MonitorsPage } from "./monitors.tsx";
-import { invalidRequest, problemFor } from "./problem.ts";
+import { problemFor } from "./problem.ts";
 import { ExpiredPage, FailurePage, ForbiddenPage, GonePage } from "./refused.tsx";
 import { renderReport } from "./render-report.ts";
+import { idIn, type PageEnv, queryOf } from "./request.ts";
 import { REFRESH_SECONDS, RunPage } from "./run.tsx";
-import { RunsPage, runListSchema } from "./runs.tsx";
-import { SpotCheckPage } from "./spot-check.tsx";
-import { admit, type Visit } from "./visit.ts";
-
-type PageEnv = Env & { Variables: { visit: Visit } };
+import { RunsPage } from "./runs.tsx";
+import { admit } from "./visit.ts";
 
 const MOUNT = "/view/";
-const SPOT_CHECK = "/monitors/:name/spot-checks/:id";
-/** Ten answers take about 120 bytes. */
-const FORM_BYTES = 1024;
-
-const querySchema = z.object({
-  list: runListSchema.default("runs"),
-  after: idSchema.optional(),
-  from: z.coerce.number().int().min(1).default(1),
-});
-
-function valid<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
-  const result = schema.safeParse(value);
-  if (!result.success) throw invalidRequest(result.error);
-  return result.data;
-}
-
-const queryOf = (c: Context): z.infer<typeof querySchema> => valid(querySchema, c.req.query());
-
-function idIn(c: Context, param: "name" | "id"): string {
-  const { data } = idSchema.safeParse(c.req.param(param));
-  if (data === undefined) throw new Refusal("not-found", `Nothing can have that ${param}.`);
-  return data;
-}
 
 /** The anonymous trigger serves these, so nothing is read for a request until its link has been checked. */
 export const pages = new Hono<PageEnv>();
@@ -109,22 +80,7 @@ pages.get("/monitors/:name/checks/:id", (c) =>
   c.html(<CheckPage visit={c.var.visit} name={idIn(c, "name")} id={idIn(c, "id")} from={queryOf(c).from} />),
 );
 
-pages.get(SPOT_CHECK, (c) =>
-  c.html(
-    <SpotCheckPage
-      visit={c.var.visit}
-      name={idIn(c, "name")}
-      id={idIn(c, "id")}
-      saved={c.req.query("saved") === "1"}
-    />,
-  ),
-);
-
-pages.post(SPOT_CHECK, bodyLimit({ maxSize: FORM_BYTES }), async (c) => {
-  const readings = valid(readingsSchema, Object.fromEntries(new URLSearchParams(await c.req.text())));
-  await recordReadings(c.env.host.store, idIn(c, "name"), idIn(c, "id"), readings);
-  return c.redirect(c.var.visit.here({ saved: "1" }), 303);
-});
+pages.route("/", labellingPages);
 
 /** An app of its own, so that no path that reaches the anonymous trigger can lead to the API. */
 export const site = new Hono<Env>().route("/view", pages);

@@ -1,88 +1,97 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { moment } from "../base/wording.ts";
+import type { Host } from "../host/services.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
-import { type SpotCheck, spotChecksOf } from "../monitor/spot-check.ts";
+import { type SpotCheck, type SpotCheckTally, spotChecksOf, spotCheckTallyOf } from "../monitor/spot-check.ts";
+import { isAnswered, spotCheckSheet } from "../monitor/spot-check-sheet.ts";
+import { Badge } from "../report/html/blocks.tsx";
 import { Transcript } from "../report/html/transcript.tsx";
-import { mainAxis } from "../spec/spec.ts";
-import { count } from "../stats/share.ts";
-import { Instructions } from "./instructions.tsx";
-import { Layout } from "./layout.tsx";
+import type { SheetView } from "./labelling/sheet-page.tsx";
+import { Entries, type Entry, Layout, Pager } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { tallyOf } from "./wording.ts";
 
-const CHOICES = { agree: "I agree", disagree: "I disagree" };
+const SPOT_CHECKS_PER_PAGE = 50;
 
-const PAIR_VERDICTS = new Map([
+const PAIR_LABELS = new Map([
   ["a", "response a is better"],
   ["b", "response b is better"],
   ["tie", "a tie"],
 ]);
 
-function Reading({ item, number }: { item: SpotCheck["items"][number]; number: number }): JSX.Element {
-  const { unit, verdict, rationale, reading } = item;
+const inWords = (label: string | number): string => PAIR_LABELS.get(String(label)) ?? String(label);
+
+function Verdict({ item, number }: { item: SpotCheck["items"][number]; number: number }): JSX.Element {
+  const { unit, verdict, rationale, reading, answer } = item;
+  const label = answer?.labels[0] ?? null;
   return (
-    <section class="reading">
-      <h2>Verdict {number}</h2>
-      <p class="note">Unit {unit.id}</p>
+    <details open={reading === "disagree"}>
+      <summary>
+        {reading && <Badge text={`${reading.toUpperCase()}D`} tone={reading === "agree" ? "good" : "bad"} />} Unit{" "}
+        {number}. The judge said: {inWords(verdict)}.{label !== null && ` The reader said: ${inWords(label)}.`}
+      </summary>
+      <p class="note">{unit.id}</p>
       <Transcript unit={unit} />
-      <fieldset>
-        <legend>The judge said: {PAIR_VERDICTS.get(verdict) ?? verdict}</legend>
-        {rationale && <blockquote dir="auto">{rationale}</blockquote>}
-        {Object.entries(CHOICES).map(([value, label]) => (
-          <label>
-            <input type="radio" name={String(number)} value={value} checked={reading === value} />
-            {label}
-          </label>
-        ))}
-      </fieldset>
-    </section>
+      {rationale && <blockquote dir="auto">{rationale}</blockquote>}
+      {answer?.note && <p dir="auto">The reader's note: {answer.note}</p>}
+    </details>
   );
 }
 
-interface SpotCheckProps {
-  visit: Visit;
-  name: string;
-  id: string;
-  saved: boolean;
-}
-
-export async function SpotCheckPage({ visit, name, id, saved }: SpotCheckProps): Promise<JSX.Element> {
-  const { store } = visit.host;
-  const { spec, judge } = (await monitorsIn(store).get(name)).frozen;
-  const { createdAt, items } = await spotChecksOf(store, name).get(id);
-  const read = (answer: string): number => count(items, ({ reading }) => reading === answer);
-  const tally = tallyOf({ items: items.length, agreed: read("agree"), disagreed: read("disagree") });
-  const title = `Do you agree with judge ${judge}?`;
+function Verdicts({ spotCheck }: { spotCheck: SpotCheck }): JSX.Element {
+  const { items } = spotCheck;
   return (
-    <Layout visit={visit} kicker={`Spot check of monitor ${name}`} title={title} details={[moment(createdAt), tally]}>
-      {saved && (
-        <p class="callout good" role="status">
-          Saved: {tally}.
-        </p>
-      )}
-      <p>
-        Read each transcript, and say whether you would give the same verdict. The team shares one set of answers, so
-        you can leave some for later or for someone else.
-      </p>
+    <>
+      <h2>What the judge said</h2>
+      <p>{tallyOf(spotCheckTallyOf(spotCheck))}.</p>
       {items[0]?.unit.responses.length === 2 && (
         <p class="note">
-          The judge saw each pair both ways round, and a tie usually means that it changed its pick. The reason shown is
-          from the order in which A is response a.
+          Each pair is shown here as the file has it, which may not be how it was shown to you. The judge saw it both
+          ways round, and its reason is from the order in which A is response a.
         </p>
       )}
-      {spec.axes.length > 1 && <p class="note">These are its verdicts on {mainAxis(spec)}.</p>}
-      {spec.passMark !== undefined && (
-        <p class="note">
-          A score of {spec.passMark} or {spec.lowerIsBetter ? "less" : "more"} is a pass.
-        </p>
-      )}
-      <Instructions store={store} spec={spec} open />
-      <form method="post" action={visit.here()}>
-        {items.map((item, index) => (
-          <Reading item={item} number={index + 1} />
-        ))}
-        <button type="submit">Save answers</button>
-      </form>
+      {items.map((item, index) => (
+        <Verdict item={item} number={index + 1} />
+      ))}
+    </>
+  );
+}
+
+/** The judge's verdicts reach the browser only once every unit has an answer. */
+export async function spotCheckView(host: Host, name: string, id: string): Promise<SheetView> {
+  const monitor = await monitorsIn(host.store).get(name);
+  const spotCheck = await spotChecksOf(host.store, name).get(id);
+  return {
+    sheet: await spotCheckSheet(host, monitor, spotCheck),
+    title: `Spot check of monitor ${name}`,
+    ending: isAnswered(spotCheck) && <Verdicts spotCheck={spotCheck} />,
+  };
+}
+
+/** `folder` leads from the page that lists it to the monitor's spot checks. */
+export const spotCheckEntry = (spotCheck: SpotCheckTally, folder = ""): Entry => ({
+  path: folder + spotCheck.id,
+  label: moment(spotCheck.createdAt),
+  text: tallyOf(spotCheck),
+});
+
+export async function SpotChecksPage({
+  visit,
+  name,
+  after,
+}: {
+  visit: Visit;
+  name: string;
+  after: string | undefined;
+}): Promise<JSX.Element> {
+  const { store } = visit.host;
+  await monitorsIn(store).get(name);
+  const { items, next } = await spotChecksOf(store, name).page({ after, limit: SPOT_CHECKS_PER_PAGE });
+  return (
+    <Layout visit={visit} kicker={`Monitor ${name}`} title="Spot checks">
+      <Entries visit={visit} entries={items.map((one) => spotCheckEntry(spotCheckTallyOf(one)))} />
+      {items.length === 0 && <p>There are none to show.</p>}
+      <Pager visit={visit} noun="spot checks" after={after} next={next} />
     </Layout>
   );
 }

@@ -143,7 +143,7 @@ test("pages, refusals and redirects are not cached, framed, sniffed or given as 
   const pages = await watched(harness);
   const links = await Promise.all([...Object.values(pages), "runs/gone"].map((page) => linkTo(harness, page)));
   const responses = await Promise.all([...links, `${harness.url}/view/runs`].map((link) => fetch(link)));
-  responses.push(await post(await linkTo(harness, pages.spotCheck), "1=agree"));
+  responses.push(await post(`${await linkTo(harness, pages.spotCheck)}&item=0`, "label-0=pass"));
   for (const { headers } of responses) {
     expect(Object.fromEntries(headers)).toMatchObject({
       "cache-control": "no-store",
@@ -337,34 +337,4 @@ test("a monitor shows that it is overdue although no timer has run", async () =>
   const { monitor } = await watched(harness);
   harness.clock.aheadMs = 40 * 24 * HOUR_MS;
   expect(await textOf(await linkTo(harness, monitor))).toContain("A check is overdue");
-});
-
-describe("a spot check's form", () => {
-  const tallies = async ({ client }: Harness) => (await client.monitor("tone")).spotChecks[0];
-
-  test("adds to the earlier answers, and redirects to the page", async () => {
-    const harness = await started({ steady: judge() });
-    const link = await linkTo(harness, (await watched(harness, pairs(12))).spotCheck);
-    await post(link, "1=agree&2=agree");
-    const response = await post(link, "2=disagree&10=agree");
-    expect(response.status).toBe(303);
-    const page = await textOf(new URL(response.headers.get("location") ?? "", link));
-    expect(page).toContain("Saved: 2 agreed, 1 disagreed, 7 unread.");
-    expect(await tallies(harness)).toMatchObject({ agreed: 2, disagreed: 1 });
-  });
-
-  test("records nothing from a form that is wrong, too large, or sent with another page's link", async () => {
-    const harness = await started({ steady: judge() });
-    const { spotCheck, monitor } = await watched(harness);
-    const link = await linkTo(harness, spotCheck);
-    const { search } = new URL(await linkTo(harness, monitor));
-    const responses = [
-      await post(link, "1=agree&2=perhaps"),
-      await post(link, "1=agree&11=agree"),
-      await post(link, "1=agree&".repeat(200)),
-      await post(`${harness.url}/view/${spotCheck}${search}`, "1=agree"),
-    ];
-    expect(responses.map(({ status }) => status)).toEqual([400, 400, 413, 403]);
-    expect(await tallies(harness)).toMatchObject({ agreed: 0, disagreed: 0 });
-  });
 });

@@ -110,14 +110,14 @@ const TOURS: [name: string, start: string, clicks: Click[], texts: string[]][] =
   ["an invalid check", "monitors", [toMonitor, entry("#checks", "INVALID")], ["terra"]],
   ["a prompt trial", "monitors", [toMonitor, entry("#checks", "TRIAL")], ["Is it truly kind?"]],
   ["a baseline", "monitors", [toMonitor, entry("#baselines", "IN FORCE")], ["Accepted."]],
-  ["a spot check", "monitors", [toMonitor, toSpotCheck], ["terra", "Simulated.", "Is it kind?", "Warm, not gushing."]],
+  ["a spot check", "monitors", [toMonitor, toSpotCheck], ["Is it kind?", "Warm, not gushing."]],
 ];
 
 test.each(TOURS)("%s: reached by links, accessible, and with markup shown as text", async (_, start, clicks, texts) => {
   const page = await open(start, clicks);
   const shown = await page.locator("main").textContent();
   for (const text of texts) expect(shown).toContain(marked(text));
-  expect(await page.locator("img, script, [onerror], body style").count()).toBe(0);
+  expect(await page.locator("img, main script, [onerror], body style").count()).toBe(0);
   await expectAccessible(page);
 });
 
@@ -187,19 +187,17 @@ describe("the history chart", () => {
   });
 });
 
-test("a spot check is filled in, kept, and tallied on the monitor's page", async () => {
+test("a spot check is answered by keys, and then shows the judge's verdicts and is tallied", async () => {
   const page = await open("monitors/tone", [toSpotCheck]);
-  const verdicts = page.getByRole("group", { name: "The judge said" });
-  expect(await verdicts.count()).toBe(10);
-  for (const index of [0, 1, 2]) await verdicts.nth(index).getByLabel("I agree").check();
-  await verdicts.last().getByLabel("I disagree").check();
-  await page.getByRole("button", { name: "Save answers" }).click();
-
-  expect(await page.getByRole("status").innerText()).toBe("Saved: 3 agreed, 1 disagreed, 6 unread.");
-  expect(await verdicts.last().getByLabel("I disagree").isChecked()).toBe(true);
+  for (let number = 1; number <= 10; number++) {
+    await page.getByRole("heading", { name: `Unit ${number} of` }).waitFor();
+    await page.keyboard.press(number === 10 ? "s" : "t");
+  }
+  await page.getByRole("heading", { name: "What the judge said" }).waitFor();
+  expect(await page.locator("main").textContent()).toContain(marked("Simulated."));
   await expectAccessible(page);
   const monitor = await open("monitors/tone");
-  expect(await monitor.locator("#spot-checks").innerText()).toContain("3 agreed, 1 disagreed, 6 unread");
+  expect(await monitor.locator("#spot-checks").innerText()).toContain("0 agreed, 9 disagreed, 1 unread");
 });
 
 test("a run's page refreshes itself until the run ends, unless the reader stops it", async () => {

@@ -6,6 +6,8 @@ import {
   recordReadings,
   spotCheckSchema,
   spotChecksOf,
+  spotCheckTallyOf,
+  spotCheckTallySchema,
 } from "../../monitor/spot-check.ts";
 import { baselineRequestSchema, checkRequestSchema, startCheck } from "../../monitor/start-check.ts";
 import { checkStatus } from "../../monitor/status.ts";
@@ -92,6 +94,21 @@ export const checkRoutes = router()
       );
       await sendWaiting(host);
       return c.json(drawn, 201);
+    },
+  )
+  .openapi(
+    createRoute({
+      operationId: "listSpotChecks",
+      summary: "A monitor's spot checks, newest first.",
+      method: "get",
+      path: "/monitors/{name}/spot-checks",
+      request: { params: nameParam, query: pageQuery },
+      responses: { 200: json("A page.", pageOf(spotCheckTallySchema)), ...refusals },
+    }),
+    async (c) => {
+      const { frozen } = await monitorsIn(c.env.host.store).get(c.req.valid("param").name);
+      const { items, next } = await spotChecksOf(c.env.host.store, frozen.name).page(c.req.valid("query"));
+      return c.json({ items: items.map(spotCheckTallyOf), next }, 200);
     },
   )
   .openapi(

@@ -7,6 +7,7 @@ import { datasetOptionsSchema, refuseIfUnlabelled } from "../../dataset/dataset.
 import { datasetSchema, datasetsIn } from "../../dataset/stored.ts";
 import type { DatasetFile } from "../../dataset/table.ts";
 import { uploadDataset } from "../../labels/labelled-dataset.ts";
+import { refuseIfBeingLabelled } from "../../rounds/manage.ts";
 import { removeDataset } from "../../run/remove.ts";
 import { starterSpec } from "../../spec/starter-spec.ts";
 import { binary, bytesOf, deleted, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
@@ -105,13 +106,14 @@ export const datasetRoutes = router()
   .openapi(
     createRoute({
       operationId: "deleteDataset",
-      summary: "Delete a dataset that no run uses.",
+      summary: "Delete a dataset that no run or round uses.",
       method: "delete",
       path: "/datasets/{id}",
       request: { params: idParam },
       responses: deleted,
     }),
     async (c) => {
+      await refuseIfBeingLabelled(c.env.host.store, c.req.valid("param").id);
       await removeDataset(c.env.host, c.req.valid("param").id);
       return c.body(null, 204);
     },

@@ -1,12 +1,10 @@
-import { LIMITS } from "../../base/limits.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Client } from "../../client/client.ts";
-import { decode } from "../../dataset/formats/decode.ts";
 import type { CheckStatus } from "../../monitor/status.ts";
 import type { BudgetOptions } from "../budget-options.ts";
 import { budgetIn } from "../budget-options.ts";
 import { connect } from "../connect.ts";
-import { readUserFile } from "../files.ts";
+import { readRubric } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { renderCheck, renderDue, renderMonitor, renderMonitors, renderSpotCheck } from "../views/monitors.ts";
 
@@ -36,8 +34,7 @@ export function freeze(
 }
 
 export async function drift(name: string, options: Output & BudgetOptions & { rubric?: string }): Promise<ExitCode> {
-  const file = options.rubric;
-  const rubric = file && [...decode({ name: file, bytes: await readUserFile(file, LIMITS.specBytes) })].join("");
+  const rubric = options.rubric && (await readRubric(options.rubric));
   return runCheck(options, (client) => client.startCheck(name, rubric, budgetIn(options)));
 }
 
@@ -62,11 +59,21 @@ export async function spotCheck(
 ): Promise<ExitCode> {
   const { agree = [], disagree = [] } = options;
   const client = await connect();
-  const [latest] = options.new ? [await client.drawSpotCheck(name)] : (await client.monitor(name)).spotChecks;
-  if (!latest) throw new Refusal("invalid", `Monitor ${name} has had no spot check yet. Draw one with --new.`);
+  const [earlier] = options.new ? [] : await client.spotChecks(name, 1);
+  if (!earlier && !options.new && agree.length + disagree.length > 0) {
+    throw new Refusal(
+      "invalid",
+      `Monitor ${name} has had no spot check yet. To draw one: judgeproof spot-check ${name}`,
+    );
+  }
+  const latest = earlier ?? (await client.drawSpotCheck(name));
   const readings = [...agree.map((item) => [item, "agree"]), ...disagree.map((item) => [item, "disagree"])];
   print(options, await client.recordReadings(name, latest.id, Object.fromEntries(readings)), renderSpotCheck);
-  if (readings.length === 0) say(`\nTo answer: judgeproof spot-check ${name} --agree 1,2 --disagree 3`);
+  if (readings.length === 0) {
+    const { url } = await client.link(`monitors/${name}/spot-checks/${latest.id}`);
+    say(`\nTo answer: judgeproof spot-check ${name} --agree 1,2 --disagree 3`);
+    say(`Only blind answers count as evidence. For those, send this link to someone who has not read this:\n${url}`);
+  }
   return EXIT.good;
 }
 

@@ -50,7 +50,11 @@ export async function datasets(output: Output): Promise<ExitCode> {
   return EXIT.good;
 }
 
-export async function remove(kind: "dataset" | "run" | "monitor", id: string, output: Output): Promise<ExitCode> {
+export async function remove(
+  kind: "dataset" | "run" | "round" | "monitor",
+  id: string,
+  output: Output,
+): Promise<ExitCode> {
   await (await connect()).delete(kind, id);
   print(output, { deleted: id }, () => `Deleted ${kind} ${id}.`);
   return EXIT.good;

@@ -1,11 +1,13 @@
 import { extname } from "node:path";
 import { Refusal } from "../../base/refusal.ts";
 import { printable } from "../../base/wording.ts";
+import type { Client } from "../../client/client.ts";
+import type { Gate } from "../../gate/gate.ts";
 import type { CompareRequest } from "../../qualify/compare.ts";
 import { renderComparison } from "../../report/terminal/terminal.ts";
 import type { ReportFormat } from "../../web/render-report.ts";
 import { connect } from "../connect.ts";
-import { datasetFiles, readTask, writeUserFile } from "../files.ts";
+import { datasetFiles, readTask, storedDataset, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print } from "../output.ts";
 import { EXIT_FOR, printReport } from "../watch-run.ts";
 
@@ -57,15 +59,28 @@ export async function exportRun(
   return EXIT.good;
 }
 
+async function askGate(client: Client, specPath: string, judge: string, anyDataset = false): Promise<Gate> {
+  const { task, source } = await readTask(specPath);
+  if ("path" in source) {
+    const { path, options } = source;
+    const files = anyDataset ? [] : await datasetFiles(path);
+    return client.gateOnFiles({ spec: task, judge, options, scale: options.scale }, files);
+  }
+  const { id, summary } = await storedDataset(client, source);
+  return client.gate({
+    spec: { ...task, dataset: anyDataset ? undefined : id },
+    judge,
+    scale: summary.scale ?? undefined,
+  });
+}
+
 export async function gate(
   specPath: string,
   judge: string,
   output: Output & { anyDataset?: boolean },
 ): Promise<ExitCode> {
   const client = await connect();
-  const { task, path, options } = await readTask(specPath);
-  const files = output.anyDataset ? [] : await datasetFiles(path);
-  const answer = await client.gateOnFiles({ spec: task, judge, options, scale: options.scale }, files);
+  const answer = await askGate(client, specPath, judge, output.anyDataset);
   print(output, answer, ({ open, reason }) => printable(`${open ? "OPEN" : "CLOSED"}: ${reason}`));
   return answer.open ? EXIT.good : EXIT.bad;
 }

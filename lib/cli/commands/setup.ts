@@ -10,7 +10,7 @@ import { EXIT, type ExitCode, explainError, type Output, print, say } from "../o
 import { renderRequests } from "../views/requests.ts";
 import { renderPlan } from "../views/runs.ts";
 
-function scaleOf(text: string): Scale {
+export function scaleOf(text: string): Scale {
   const [, min, max] = /^(-?[\d.]+?)(?:\.\.|-)(-?[\d.]+)$/.exec(text) ?? [];
   if (!(Number(min) < Number(max))) throw new Refusal("invalid", "--scale must be like 1..5.");
   return { min: Number(min), max: Number(max) };

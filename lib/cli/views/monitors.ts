@@ -2,6 +2,7 @@ import { counted, moment, percent, points } from "../../base/wording.ts";
 import { passagesIn } from "../../judge/shown.ts";
 import type { Check } from "../../monitor/monitor.ts";
 import type { SpotCheck } from "../../monitor/spot-check.ts";
+import { readersInWords } from "../../monitor/spot-check-sheet.ts";
 import type { CheckStatus, MonitorDetail, MonitorSummary } from "../../monitor/status.ts";
 import type { Due } from "../../monitor/timer.ts";
 import type { DeliveryState, Undelivered } from "../../notify/outbox.ts";
@@ -81,6 +82,7 @@ export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, term
       Disagreed: ({ disagreed }) => String(disagreed),
       Unread: ({ items, agreed, disagreed }) => String(items - agreed - disagreed),
     }),
+    text(monitor.readers && readersInWords(monitor.readers)),
   ];
   return renderBlocks(parts, terminal);
 }
