@@ -54,7 +54,7 @@ export function buildReport(evidence: Evidence): Report {
     name: spec.name,
     createdAt,
     kind: dataset.kind,
-    ...summaryOf({ ...facts, warnings }, evidence.formerly),
+    ...summaryOf({ ...facts, warnings }, evidence),
     warnings,
     labelledBy: spec.labelledBy ?? dataset.labelledBy,
     dataset: dataset.clustersFound ? dataset : { ...dataset, clusters: clusterCount(unitsOf(evidence)) },

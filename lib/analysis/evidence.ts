@@ -26,6 +26,10 @@ export const attemptSchema = registrationSchema.extend({
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
+/** How far earlier qualifications had shown the units of a holdout. */
+const holdoutSeenSchema = z.object({ units: z.int(), runs: z.int(), first: z.string() });
+export type HoldoutSeen = z.infer<typeof holdoutSeenSchema>;
+
 export const judgeEvidenceSchema = z.object({
   name: z.string(),
   /** Null for a judge that was never reached. */
@@ -86,6 +90,7 @@ export const runEvidenceSchema = z.object({
   attemptCount: z.int().optional(),
   /** For each candidate: the judges tried on these units, plus its own earlier qualifications that did not pass. */
   tries: z.array(z.object({ judge: z.string(), count: z.int().min(1) })).optional(),
+  holdoutSeen: holdoutSeenSchema.optional(),
   /** The verdicts that an earlier release gave this run. */
   formerly: z
     .object({ release: z.string(), verdicts: z.array(z.object({ judge: z.string(), verdict: verdictSchema })) })

@@ -15,6 +15,7 @@ import { type Study, triesOf, withoutReference } from "./scoring/study.ts";
 import { withoutDeciding } from "./scoring/validity.ts";
 import { costOfAll, reportOnWork } from "./scoring/work.ts";
 import { decide, worstOf } from "./verdict/decide.ts";
+import { unlessOpen } from "./verdict/holdout.ts";
 import { designOf, marksIn, scorecardOf } from "./verdict/scorecard.ts";
 
 /** What depends on the other judges (`pVersusCoinAdjusted`, `againstCeiling`) is left null, for the report to add. */
@@ -82,7 +83,7 @@ function conclusionOn(
   const measured = `Agreement with the trusted labels is ${percent(scorecard.overall.rate)}. No bar applies to it.`;
   const conclusion =
     bar === null ? withoutDeciding("MEASURED", measured) : decide(scorecard, { bar, tries: triesOf(judge) });
-  return { axis, ...conclusion, bar, scorecard };
+  return { axis, ...unlessOpen(conclusion, judge.run), bar, scorecard };
 }
 
 export const verdictOf = (judge: ScoredJudge, study: Study): Verdict =>

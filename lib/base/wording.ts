@@ -115,6 +115,10 @@ export const opening = (text: string, length: number): string => clipped(text, l
 
 export const quoted = (text: string): string => JSON.stringify(clipped(text, 60));
 
+/** A name as one word of a command that a person will paste into a shell. */
+export const commandWord = (name: string): string =>
+  /^\w[\w.@-]*$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+
 const LINE_BREAKS = /[\t-\r\u0085\u2028\u2029]+/g;
 
 /** Controls start escape sequences, direction overrides reorder the figures beside them, and XML bars the rest. */

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Refusal } from "../base/refusal.ts";
@@ -7,6 +8,9 @@ import type { Host, Log } from "../host/services.ts";
 import { say } from "./output.ts";
 
 export const isRemote = (): boolean => Boolean(process.env.JUDGEPROOF_URL);
+
+/** With a key, a request whose answer is lost on the network can be sent again without paying for two runs. */
+export const requestKey = (): string | undefined => (isRemote() ? randomUUID() : undefined);
 
 export const home = (): string => resolve(process.env.JUDGEPROOF_HOME || ".judgeproof");
 

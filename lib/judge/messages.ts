@@ -37,6 +37,10 @@ function piecesOf(content: string): Piece[] {
   }
 }
 
+export const placeholdersIn = (content: string): string[] => [
+  ...new Set(piecesOf(content).flatMap((piece) => ("placeholder" in piece ? piece.placeholder : []))),
+];
+
 function withoutPlaceholders(content: string, isHidden: (name: string) => boolean): string {
   const hidden = Mustache.parse(content).filter(([type, name]) => (type === "name" || type === "&") && isHidden(name));
   return hidden.reduceRight((rest, [, , start, end]) => rest.slice(0, start) + rest.slice(end), content);

@@ -36,6 +36,11 @@ export const transportCauseSchema = z.enum([
 ]);
 export type TransportCause = z.infer<typeof transportCauseSchema>;
 
+const ABOUT_THE_PROMPT: TransportCause[] = ["filtered", "too-long", "rejected", "prompt-cut", "over-quota"];
+
+/** The same prompt would fail again, and another one may not. */
+export const isAboutThePrompt = (cause: string): boolean => ABOUT_THE_PROMPT.some((known) => known === cause);
+
 /** A deployment's limits per minute, as its headers state them. */
 export interface Quota {
   requests?: number;

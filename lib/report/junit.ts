@@ -10,6 +10,7 @@ const ELEMENTS: Record<Verdict, "failure" | "error" | null> = {
   PASS: null,
   FAIL: "failure",
   UNDERPOWERED: "failure",
+  UNCONFIRMED: "failure",
   MEASURED: "failure",
   CANNOT_PASS: "failure",
   INVALID: "error",

@@ -18,11 +18,15 @@ export type Agreement = z.infer<typeof agreementSchema>;
 
 export const effectSchema = z.object({ value: z.number(), interval: intervalSchema });
 
-/** MEASURED is for a run that has no bar. The last three come with no agreement figure, nor anything derived from one. */
+/**
+ * UNCONFIRMED takes the place of PASS on open units, and MEASURED is for a run that has no bar. The last three come with
+ * no agreement figure, nor anything derived from one.
+ */
 export const verdictSchema = z.enum([
   "PASS",
   "FAIL",
   "UNDERPOWERED",
+  "UNCONFIRMED",
   "MEASURED",
   "INVALID",
   "CANNOT_PASS",

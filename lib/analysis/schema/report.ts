@@ -32,6 +32,7 @@ const warningSchema = z.object({
   code: z.enum([
     "bar-above-ceiling",
     "bar-lowered",
+    "holdout-seen",
     "few-clusters",
     "many-ties",
     "small-side",
@@ -79,7 +80,7 @@ export const reportSchema = z.object({
   kind: kindSchema,
   outcome: z
     .enum(["pass", "no-pass", "measured", "no-result"])
-    .describe("Only a qualification has `pass` or `no-pass`."),
+    .describe("Only a qualification has `pass` or `no-pass`. On open units it has `measured` in place of `pass`."),
   headline: z.string(),
   warnings: z.array(warningSchema).describe("To be shown beside the headline, the gravest first."),
   nextSteps: z.array(z.string()),

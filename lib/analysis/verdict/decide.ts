@@ -153,7 +153,16 @@ export function decide(card: Scorecard, standard: Standard): Conclusion {
   return { verdict: "PASS", guard: null, obstacle: null, reason, moreLabels: null };
 }
 
-const WORST_FIRST: Verdict[] = ["INVALID", "INCOMPLETE", "CANNOT_PASS", "FAIL", "UNDERPOWERED", "MEASURED", "PASS"];
+const WORST_FIRST: Verdict[] = [
+  "INVALID",
+  "INCOMPLETE",
+  "CANNOT_PASS",
+  "FAIL",
+  "UNDERPOWERED",
+  "MEASURED",
+  "UNCONFIRMED",
+  "PASS",
+];
 
 /** Every deciding axis must pass, so a judge's verdict is the worst of theirs. */
 export function worstOf(axes: (Conclusion & { axis: string })[]): Conclusion {

@@ -1,16 +1,19 @@
-import { counted, listed, percent, shortOf } from "../../base/wording.ts";
+import { commandWord, counted, listed, percent, shortOf } from "../../base/wording.ts";
 import type { Purpose, RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report } from "../schema/report.ts";
+import { rubricAdvice, whichUnits } from "./holdout.ts";
 import { canBeCalled, rankedPassing } from "./ranking.ts";
 
 type Facts = Pick<Report, "purpose" | "bar" | "judges" | "ceiling" | "cheapestPassing" | "labelChanges" | "warnings">;
 type Summary = Pick<Report, "outcome" | "headline" | "nextSteps">;
 
+export const reachesBar = (verdict: Verdict | undefined): boolean => verdict === "PASS" || verdict === "UNCONFIRMED";
+
 /** The candidate with the highest agreement; a passing one, if any passes. */
 export function bestOf(judges: JudgeReport[]): JudgeReport | undefined {
-  const merit = ({ verdict, agreement }: JudgeReport): number => Number(verdict === "PASS") + (agreement?.rate ?? 0);
+  const merit = ({ verdict, agreement }: JudgeReport): number => Number(reachesBar(verdict)) + (agreement?.rate ?? 0);
   return judges.filter(({ agreement }) => agreement).sort((left, right) => merit(right) - merit(left))[0];
 }
 
@@ -27,19 +30,25 @@ function changedVerdicts({ judges }: Facts, formerly: RunEvidence["formerly"]): 
     : "";
 }
 
-export function summaryOf(facts: Facts, formerly: RunEvidence["formerly"]): Summary {
+export function summaryOf(facts: Facts, run: RunEvidence): Summary {
   if (facts.purpose.kind !== "qualification") return measurementSummary(facts);
   const verdicts = facts.judges.map(({ verdict }) => verdict);
   const decided = verdicts.some((verdict) => verdict !== "INVALID" && verdict !== "INCOMPLETE");
-  const outcome = verdicts.includes("PASS") ? "pass" : decided ? "no-pass" : "no-result";
+  let outcome: Report["outcome"] = decided ? "no-pass" : "no-result";
+  if (verdicts.includes("UNCONFIRMED")) outcome = "measured";
+  if (verdicts.includes("PASS")) outcome = "pass";
   return {
     outcome,
-    headline: headline(facts, outcome) + changedVerdicts(facts, formerly),
-    nextSteps: nextSteps(facts),
+    headline: headline(facts, outcome, whichUnits(run)) + changedVerdicts(facts, run.formerly),
+    nextSteps: nextSteps(facts, run),
   };
 }
 
-function headline({ bar, judges, cheapestPassing, labelChanges }: Facts, outcome: Report["outcome"]): string {
+function headline(
+  { bar, judges, cheapestPassing, labelChanges }: Facts,
+  outcome: Report["outcome"],
+  where: string,
+): string {
   if (bar === null) return "No valid result: the bar depends on a ceiling that has not been measured.";
   const unfinished = namesWith(judges, "INCOMPLETE").length;
   if (outcome === "no-result") {
@@ -48,18 +57,23 @@ function headline({ bar, judges, cheapestPassing, labelChanges }: Facts, outcome
   const passing = namesWith(judges, "PASS");
   const missing = unfinished + namesWith(judges, "INVALID").length;
   const caveat = missing > 0 ? ` ${counted(missing, "judge")} gave no valid result.` : "";
+  if (outcome === "measured") {
+    const reaching = namesWith(judges, "UNCONFIRMED");
+    const reached = `${listed(reaching)} ${reaching.length > 1 ? "reach" : "reaches"} the bar of ${percent(bar)}${where}`;
+    return `No judge is qualified yet. ${reached}, and must be confirmed on the holdout.${caveat}`;
+  }
   if (outcome === "pass") {
     const cheapest =
       passing.length > 1 && cheapestPassing ? ` The cheapest with a known cost is ${cheapestPassing}.` : "";
     const verb = passing.length > 1 ? "pass" : "passes";
-    return `${listed(passing)} ${verb} the bar of ${percent(bar)}.${dependence(labelChanges, passing)}${cheapest}${caveat}`;
+    return `${listed(passing)} ${verb} the bar of ${percent(bar)}${where}.${dependence(labelChanges, passing)}${cheapest}${caveat}`;
   }
   const best = bestOf(judges);
   const nearest = best?.agreement
     ? ` The highest agreement is ${best.name}'s, ${percent(shortOf(best.agreement.rate, bar))}.`
     : "";
   const shown = namesWith(judges, "UNDERPOWERED").length > 0 ? "is shown to pass" : "passes";
-  return `No judge ${shown} the bar of ${percent(bar)}.${nearest}${caveat}`;
+  return `No judge ${shown} the bar of ${percent(bar)}${where}.${nearest}${caveat}`;
 }
 
 /** Correcting only the labels that a judge disputed can only raise its score, so a pass that needs them says so. */
@@ -75,14 +89,16 @@ function dependence(changes: Report["labelChanges"], passing: string[]): string 
   return ` That depends on ${counted(changes.count, "changed label")}: on the earlier labels, ${names} would not pass.${lacks}`;
 }
 
-function nextSteps({ judges, ceiling, warnings }: Facts): string[] {
-  const passing = namesWith(judges, "PASS");
+function nextSteps({ judges, ceiling, warnings }: Facts, run: RunEvidence): string[] {
+  const passing = judges.filter(({ verdict }) => reachesBar(verdict));
   const unfinished = namesWith(judges, "INCOMPLETE");
   const best = bestOf(judges);
   const warned = (code: string): boolean => warnings.some((warning) => warning.code === code);
   const chosen = rankedPassing(judges).find(canBeCalled)?.name;
   const steps = [
     chosen && `Freeze ${chosen} as a monitor, to hear when it drifts.`,
+    best?.verdict === "UNCONFIRMED" &&
+      `Judge the holdout, once: judgeproof confirm ${run.id} ${commandWord(best.name)}`,
     ...[ceiling?.reference ?? [], judges].flat().map(remedy),
     unfinished.length > 0 && `Resume the run to finish ${listed(unfinished)}.`,
     ...judges.map(
@@ -91,9 +107,7 @@ function nextSteps({ judges, ceiling, warnings }: Facts): string[] {
         moreLabels !== null &&
         `Label about ${counted(moreLabels, "more unit")} to settle ${name}, and run again with --reuse.`,
     ),
-    passing.length === 0 &&
-      best &&
-      `Read ${best.name}'s disagreements, put what they show into the rubric, and compare the runs.`,
+    ...(passing.length === 0 && best ? rubricAdvice(best, run) : []),
     ...(best?.battery?.tests ?? []).map(({ test, advice }) => advice && `For ${best?.name}'s ${test} bias: ${advice}`),
     passing.length === 0 &&
       namesWith(judges, "CANNOT_PASS").length > 0 &&

@@ -6,6 +6,7 @@ import type { RunEvidence } from "../evidence.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report, Warning } from "../schema/report.ts";
 import { unitsOf } from "../scoring/score-judge.ts";
+import { describeSeen } from "./holdout.ts";
 import { canBeCalled } from "./ranking.ts";
 
 /** Below this many clusters, or with most units in one, a cluster-robust variance is itself unreliable. */
@@ -23,9 +24,19 @@ export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
     checks.flatMap(([code, message]) => (message ? [{ code, judge, message }] : []));
   const judges = [facts.ceiling?.reference ?? [], facts.judges].flat();
   return [
-    ...raised(null, [...aboutTheBar(run, facts), aboutClusters(unitsOf(run)), aboutTies(run, facts)]),
+    ...raised(null, [
+      aboutTheHoldout(run),
+      ...aboutTheBar(run, facts),
+      aboutClusters(unitsOf(run)),
+      aboutTies(run, facts),
+    ]),
     ...judges.flatMap((judge) => raised(judge.name, aboutAJudge(judge))),
   ];
+}
+
+function aboutTheHoldout({ holdoutSeen: seen, dataset }: RunEvidence): Raised {
+  const caution = "Their tries are counted, but a rubric that was edited since may have been fitted to those units.";
+  return ["holdout-seen", seen !== undefined && `${describeSeen(seen, dataset.units)} ${caution}`];
 }
 
 function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, ceiling }: Facts): Raised[] {

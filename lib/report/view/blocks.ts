@@ -11,6 +11,7 @@ const TONES = new Map<string, Tone>([
   ["FAIL", "bad"],
   ["CANNOT_PASS", "bad"],
   ["UNDERPOWERED", "unsure"],
+  ["UNCONFIRMED", "unsure"],
 ]);
 
 export const toneOf = (verdict: string): Tone => TONES.get(verdict) ?? "void";
