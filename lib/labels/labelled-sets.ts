@@ -68,6 +68,16 @@ export async function setsLike(store: Store, set: LabelledSet): Promise<Labelled
   return alike;
 }
 
+/** Every remembered set that has any of these texts, with those that it has. */
+export async function setsSharing(store: Store, texts: Set<string>): Promise<Map<string, string[]>> {
+  const sharing = new Map<string, string[]>();
+  for await (const other of setsIn(store).each()) {
+    const shared = other.texts.filter((text) => texts.has(text));
+    if (shared.length > 0) sharing.set(other.hash, shared);
+  }
+  return sharing;
+}
+
 /** Those of `others` that count as the same units as the set with this hash. */
 export async function hashesLike(store: Store, hash: string, others: Set<string>): Promise<Set<string>> {
   const own = await textsOf(store, hash);
@@ -76,11 +86,12 @@ export async function hashesLike(store: Store, hash: string, others: Set<string>
   return alike;
 }
 
-/** The labels that differ from an earlier set's, and how many of its units are gone. */
+/** The labels that differ from an earlier set's, and how many of its units are neither here nor `elsewhere`. */
 export function changesSince(
   earlier: LabelledSet,
   units: LabelledUnit[],
   axes: string[],
+  elsewhere = new Set<string>(),
 ): { changes: LabelChange[]; dropped: number } {
   const places = groupBy([...earlier.texts.keys()], (place) => earlier.texts[place]);
   const copies = groupBy(
@@ -103,7 +114,7 @@ export function changesSince(
       });
     }),
   );
-  return { changes, dropped: count(earlier.texts, (key) => !copies.has(key)) };
+  return { changes, dropped: count(earlier.texts, (key) => !copies.has(key) && !elsewhere.has(key)) };
 }
 
 /** The digests of a remembered set's units. */

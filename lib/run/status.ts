@@ -4,6 +4,7 @@ import { type Host, isAlive } from "../host/services.ts";
 import { findLedger } from "../judging/budget.ts";
 import { progressIn } from "../judging/progress.ts";
 import { budgetSchema } from "../model/deployment.ts";
+import type { Collection } from "../store/collection.ts";
 import { currentResult } from "./reports.ts";
 import type { RunJudge } from "./run.ts";
 import { type Run, resultSchema, runsIn } from "./run.ts";
@@ -41,17 +42,28 @@ export type RunStatus = z.infer<typeof runStatusSchema>;
 export const isUnderWay = ({ status }: Pick<RunSummary, "status">): boolean =>
   status === "running" || status === "cancelling";
 
-/** A process that was killed cannot say so, which is why the engine is asked too. */
-export async function summariseRun(host: Host, stored: Run): Promise<RunSummary> {
-  let run = stored;
-  let status: RunSummary["status"] = run.status;
-  if (run.endedAt === null && (await isAlive(host, run))) {
-    if (status === "cancelled") status = "cancelling";
-  } else if (run.endedAt === null) {
-    // It may have ended between the two reads.
-    run = (await runsIn(host.store).find(run.id)) ?? run;
-    status = run.status === "running" && run.execution === stored.execution ? "interrupted" : run.status;
+type Work = Pick<Run, "id" | "status" | "execution" | "instance" | "startedAt" | "endedAt">;
+
+/** The status of a run or an improvement. A process that was killed cannot say so, so the engine is asked too. */
+export async function liveStatus<W extends Work>(
+  host: Host,
+  stored: W,
+  records: Collection<W>,
+): Promise<{ work: W; status: RunSummary["status"] }> {
+  if (stored.endedAt !== null) return { work: stored, status: stored.status };
+  if (await isAlive(host, stored)) {
+    return { work: stored, status: stored.status === "cancelled" ? "cancelling" : stored.status };
   }
+  // It may have ended between the two reads.
+  const work = (await records.find(stored.id)) ?? stored;
+  return {
+    work,
+    status: work.status === "running" && work.execution === stored.execution ? "interrupted" : work.status,
+  };
+}
+
+export async function summariseRun(host: Host, stored: Run): Promise<RunSummary> {
+  const { work: run, status } = await liveStatus(host, stored, runsIn(host.store));
   const { id, spec, purpose, createdAt, endedAt, failure } = run;
   const result = await currentResult(host.store, run);
   return { id, name: spec.name, status, purpose, dataset: spec.dataset, createdAt, endedAt, failure, result };
