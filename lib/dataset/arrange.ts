@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
 import { byCodeUnit, sha256, sortedEntries } from "../base/digest.ts";
 import { counted } from "../base/wording.ts";
-import { groupBy } from "../stats/share.ts";
+import { countBy, groupBy } from "../stats/share.ts";
+import { DigestList } from "./digest-list.ts";
 import type { LabelledUnit } from "./label.ts";
 import { textDigest } from "./unit.ts";
 
@@ -11,82 +13,86 @@ export interface Arrangement {
   notes: string[];
 }
 
-interface Entry {
-  unit: LabelledUnit;
+/** Digests of each unit, by its place. */
+interface Digests {
   /** The prompt, any context, and the responses on their sides. */
-  texts: string;
+  texts: DigestList;
   /** The same, whichever side each response is on. */
-  content: string;
+  contents: DigestList;
   /** Every text and label. */
-  fingerprint: string;
+  fingerprints: DigestList;
 }
+
+const SHORT_ID_BYTES = 5;
 
 /** Everything here follows from what the units hold, never from the order of the rows. Changes the units in place. */
 export function arrange(units: LabelledUnit[], takenIds: string[] = []): Arrangement {
-  const entries = units.map(entryOf);
-  const copies = [...groupBy(entries, ({ content }) => content).values()];
-  const shuffled = copies
+  const { texts, contents, fingerprints } = digestsOf(units);
+  const keys = new DigestList(units.length);
+  for (const copies of contents.groups()) {
     // Copies are spread out, so that one unit repeated cannot fill an early checkpoint.
-    .flatMap((group) => inFixedOrder(group).map((entry, copy) => ({ entry, key: sha256(`${entry.content} ${copy}`) })))
-    .sort((a, b) => byCodeUnit(a.key, b.key))
-    .map(({ entry }) => entry);
-  const notes = assignIds(shuffled, new Set(takenIds));
-  return {
-    units: shuffled.map(({ unit }) => unit),
-    hash: hashOfEntries(entries),
-    notes,
-  };
+    for (const [copy, place] of inFixedOrder(copies, units, fingerprints).entries()) {
+      keys.set(place, sha256(`${contents.at(place)} ${copy}`));
+    }
+  }
+  const shuffled = Array.from(keys.sorted(), (place) => units[place] as LabelledUnit);
+
+  const wasGiven = units.map(({ id }) => id !== "");
+  for (const [place, unit] of units.entries()) unit.id ||= texts.at(place, SHORT_ID_BYTES);
+  const uses = countBy(units, ({ id }) => id);
+  const givenAgain = units.filter(({ id }, place) => wasGiven[place] && uses.get(id) !== 1).map(({ id }) => id);
+  const repeated = givenAgain.length - new Set(givenAgain).size;
+  makeIdsUnique(shuffled, uses, new Set(units.length > 0 ? takenIds : []));
+  const note = `The id repeats on ${counted(repeated, "row")}. Every row is kept, with ~1, ~2 and so on after its id.`;
+  return { units: shuffled, hash: hashOfFingerprints(fingerprints), notes: repeated > 0 ? [note] : [] };
 }
 
-function hashOfEntries(entries: Entry[]): string {
-  const fingerprints = entries.map(({ fingerprint }) => fingerprint).sort();
-  return sha256(fingerprints.join(""));
+function hashOfFingerprints(fingerprints: DigestList): string {
+  const hash = createHash("sha256");
+  for (const place of fingerprints.sorted()) hash.update(fingerprints.at(place));
+  return hash.digest("hex");
 }
 
 /** The hash that a file of just these units would have. */
-export const hashOf = (units: LabelledUnit[]): string => hashOfEntries(units.map(entryOf));
+export const hashOf = (units: LabelledUnit[]): string => hashOfFingerprints(digestsOf(units).fingerprints);
 
-function entryOf(unit: LabelledUnit): Entry {
-  const prompt = [unit.prompt, unit.context].flatMap((text) => (text === undefined ? [] : textDigest(text))).join(" ");
-  const responses = unit.responses.map(({ text }) => textDigest(text));
-  const texts = sha256([prompt, ...responses].join());
-  const reference = unit.reference === undefined ? null : textDigest(unit.reference);
-  const labels = [unit.labels, unit.swappedLabels ?? {}].map((byAxis) => sortedEntries(byAxis));
-  return {
-    unit,
-    texts,
-    content: sha256([prompt, ...responses.sort()].join()),
-    fingerprint: sha256(JSON.stringify([texts, reference, labels])),
-  };
+function digestsOf(units: LabelledUnit[]): Digests {
+  const list = (): DigestList => new DigestList(units.length);
+  const digests = { texts: list(), contents: list(), fingerprints: list() };
+  for (const [place, unit] of units.entries()) {
+    const prompt = [unit.prompt, unit.context]
+      .flatMap((text) => (text === undefined ? [] : textDigest(text)))
+      .join(" ");
+    const responses = unit.responses.map(({ text }) => textDigest(text));
+    const texts = sha256([prompt, ...responses].join());
+    const reference = unit.reference === undefined ? null : textDigest(unit.reference);
+    const labels = [unit.labels, unit.swappedLabels ?? {}].map((byAxis) => sortedEntries(byAxis));
+    digests.texts.set(place, texts);
+    digests.contents.set(place, responses.length > 1 ? sha256([prompt, ...responses.sort()].join()) : texts);
+    digests.fingerprints.set(place, sha256(JSON.stringify([texts, reference, labels])));
+  }
+  return digests;
 }
 
-function inFixedOrder(copies: Entry[]): Entry[] {
+function inFixedOrder(copies: number[], units: LabelledUnit[], fingerprints: DigestList): number[] {
   if (copies.length === 1) return copies;
-  const keyed = copies.map((entry) => {
-    const { id, cluster, group, responses, raters, kept } = entry.unit;
+  const keyed = copies.map((place) => {
+    const { id, cluster, group, responses, raters, kept } = units[place] as LabelledUnit;
     const models = responses.map(({ model }) => model);
-    return { entry, key: JSON.stringify([id, cluster, group, entry.fingerprint, models, raters, kept]) };
+    return { place, key: JSON.stringify([id, cluster, group, fingerprints.at(place), models, raters, kept]) };
   });
-  return keyed.sort((a, b) => byCodeUnit(a.key, b.key)).map(({ entry }) => entry);
+  return keyed.sort((a, b) => byCodeUnit(a.key, b.key)).map(({ place }) => place);
 }
 
-const shortId = (digest: string): string => digest.slice(0, 10);
-
-function assignIds(entries: Entry[], reserved: Set<string>): string[] {
-  const given = entries.map(({ unit }) => unit.id).filter(Boolean);
-  const repeated = given.length - new Set(given).size;
-  for (const { unit, texts } of entries) unit.id ||= shortId(texts);
-
-  const taken = new Set([...reserved, ...entries.map(({ unit }) => unit.id)]);
-  for (const [id, group] of groupBy(entries, ({ unit }) => unit.id)) {
-    if (group.length === 1 && !reserved.has(id)) continue;
+/** `uses` counts the units that have each id, and gains the ids that are made here. */
+function makeIdsUnique(units: LabelledUnit[], uses: Map<string, number>, reserved: Set<string>): void {
+  const clashing = units.filter(({ id }) => uses.get(id) !== 1 || reserved.has(id));
+  for (const [id, group] of groupBy(clashing, (unit) => unit.id)) {
     let suffix = 1;
-    for (const { unit } of group) {
-      while (taken.has(`${unit.id}~${suffix}`)) suffix++;
-      unit.id = `${unit.id}~${suffix}`;
-      taken.add(unit.id);
+    for (const unit of group) {
+      while (uses.has(`${id}~${suffix}`) || reserved.has(`${id}~${suffix}`)) suffix++;
+      unit.id = `${id}~${suffix}`;
+      uses.set(unit.id, 1);
     }
   }
-  if (repeated === 0) return [];
-  return [`The id repeats on ${counted(repeated, "row")}. Every row is kept, with ~1, ~2 and so on after its id.`];
 }

@@ -1,7 +1,7 @@
 import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { arrange } from "./arrange.ts";
-import { withClusters } from "./clusters.ts";
+import { clustersOf, likenessOf } from "./clusters.ts";
 import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
 import { readTable } from "./formats/read-table.ts";
 import type { LabelledUnit } from "./label.ts";
@@ -30,8 +30,9 @@ export async function loadDataset(files: DatasetFile[], options: DatasetOptions)
     labels: options.labels ?? source.options?.labels,
   };
   const reading = readUnits(source.table, settled);
-  const ordered = arrange(reading.units);
-  const arranged = { ...ordered, units: withClusters(ordered.units, reading.layout.fields.cluster) };
+  const arranged = arrange(reading.units);
+  const clusters = clustersOf(arranged.units.map(likenessOf), reading.layout.fields.cluster);
+  for (const [place, unit] of arranged.units.entries()) Object.assign(unit, clusters[place]);
   // They are arranged apart, so that a row with no label changes nothing about those that have one.
   const { units: unlabelled } = arrange(
     reading.unlabelled,

@@ -83,23 +83,21 @@ function* linesOf(file: DatasetFile): Generator<Line> {
   yield* finish(pending);
 }
 
-function readLines(file: DatasetFile, problems: Problem[]): Item[] {
-  const items: Item[] = [];
-  let values = 0;
+function* readLines(file: DatasetFile, problems: Problem[]): Generator<Item> {
+  let [records, values] = [0, 0];
   for (const { number, text } of linesOf(file)) {
     const place = `line ${number}`;
     try {
       const json = parseJson(text.endsWith(",") ? text.slice(0, -1) : text);
       values += json.values;
-      items.push({ place, value: json.value });
+      yield { place, value: json.value };
     } catch (error) {
       if (!(error instanceof BadJson)) throw error;
       problems.push({ field: place, message: error.message });
     }
     checkCount(values, BOUNDS.values, "values");
-    checkCount(items.length + problems.length, LIMITS.units, "rows");
+    checkCount(++records, LIMITS.units, "rows");
   }
-  return items;
 }
 
 function itemsOf({ value, itemLines }: Json): Item[] {
