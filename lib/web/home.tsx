@@ -22,7 +22,10 @@ async function Section({ visit, listing }: { visit: Visit; listing: Listing }): 
         </p>
       ) : (
         <>
-          <Entries visit={visit} entries={entries.map((entry) => ({ ...entry, path: `${page}/${entry.path}` }))} />
+          <Entries
+            visit={visit}
+            entries={entries.map((entry) => ({ ...entry, path: entry.path && `${page}/${entry.path}` }))}
+          />
           <nav aria-label={title}>
             <a href={await visit.beneath(page, query)}>All {title.toLowerCase()}</a>
           </nav>

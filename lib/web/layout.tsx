@@ -88,8 +88,8 @@ export function Steps({ steps }: { steps: string[] }): JSX.Element | null {
 }
 
 export interface Entry {
-  /** The page that it opens, from this one. */
-  path: string;
+  /** The page that it opens, from this one; null if that cannot be shown. */
+  path: string | null;
   label: string;
   status?: Cell;
   text: string;
@@ -109,13 +109,13 @@ export interface Listing {
 
 /** A list of links. On a phone its columns stack, where a table's would scroll out of sight. */
 export async function Entries({ visit, entries }: { visit: Visit; entries: Entry[] }): Promise<JSX.Element> {
-  const addresses = await Promise.all(entries.map(({ path }) => visit.beneath(path)));
+  const addresses = await Promise.all(entries.map(({ path }) => path && visit.beneath(path)));
   return (
     <ul class="entries">
       {entries.map(({ label, status, text, details = [] }, index) => (
         <li>
           {status && <Badge {...status} />}
-          <a href={addresses[index]}>{label}</a>
+          {addresses[index] ? <a href={addresses[index]}>{label}</a> : <b>{label}</b>}
           <div>
             {text}{" "}
             <small>

@@ -11,20 +11,30 @@ import { statusBadge } from "./wording.ts";
 /** The statuses are listed with `stable` last, so the monitors that need someone come first. */
 const rank = ({ status }: MonitorSummary): number => monitorStatusSchema.options.indexOf(status);
 
-const entryFor = ({ name, status, judge, standing, checkedAt, nextCheckAt, undelivered }: MonitorSummary): Entry => ({
-  path: name,
-  label: name,
-  status: statusBadge(status),
-  text: `Judge ${judge}${standing.drift.length > 0 ? ` has drifted on ${standing.drift.join(", ")}` : ""}`,
-  details: [
-    status === "no-baseline" ? null : `Checked ${moment(checkedAt)}`,
-    `next due ${moment(nextCheckAt)}`,
-    undelivered.length > 0 ? `${counted(undelivered.length, "message")} undelivered` : null,
-  ],
-});
+function findingOn({ status, standing }: MonitorSummary): string {
+  if (standing.drift.length > 0) return `has drifted on ${standing.drift.join(", ")}`;
+  if (status === "no-baseline") return "has no baseline yet";
+  if (status === "invalid") return "could not be checked";
+  return status === "overdue" ? "is overdue for a check" : "is holding";
+}
+
+function entryFor(monitor: MonitorSummary): Entry {
+  const { name, status, judge, checkedAt, nextCheckAt, undelivered } = monitor;
+  return {
+    path: name,
+    label: name,
+    status: statusBadge(status),
+    text: `Judge ${judge} ${findingOn(monitor)}.`,
+    details: [
+      status === "no-baseline" ? null : `Checked ${moment(checkedAt)}`,
+      `next due ${moment(nextCheckAt)}`,
+      undelivered.length > 0 ? `${counted(undelivered.length, "message")} undelivered` : null,
+    ],
+  };
+}
 
 const damagedEntry = (name: string): Entry => ({
-  path: name,
+  path: null,
   label: name,
   status: { text: "DAMAGED", tone: "bad" },
   text: "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.",

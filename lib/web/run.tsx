@@ -75,13 +75,14 @@ async function invalidJudges({ store }: Host, { id, result }: RunStatus): Promis
   return present([ceiling?.reference, ...judges]).filter(({ verdict }) => verdict === "INVALID");
 }
 
-function Invalid({ judge: { name, reason, guard, misses } }: { judge: JudgeReport }): JSX.Element {
+function Invalid({ judge, isCandidate }: { judge: JudgeReport; isCandidate: boolean }): JSX.Element {
+  const { name, reason, guard, misses } = judge;
   const miss = misses.find(({ kind }) => kind === guard);
   const sample = miss?.samples[0]?.text;
   return (
     <div class="callout unsure">
       <p class="lead">
-        <bdi>{name}</bdi> has no valid result.
+        {isCandidate ? "Judge" : "The reference judge"} <bdi>{name}</bdi> has no valid result.
       </p>
       <Parts of={[text(reason)]} />
       {sample && <blockquote dir="auto">{sample}</blockquote>}
@@ -138,6 +139,7 @@ export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): 
   const { id, name, purpose, createdAt, endedAt, result, judges, budget } = run;
   const controls = await controlsOf(visit.host, run.controls);
   const invalid = await invalidJudges(visit.host, run);
+  const candidates = result?.verdicts.map(({ judge }) => judge) ?? [];
   const details = [id, `started ${moment(createdAt)}`, endedAt && `ended ${moment(endedAt)}`];
   return (
     <Layout visit={visit} kicker="Run" title={name} status={runBadge(run)} details={details}>
@@ -145,7 +147,7 @@ export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): 
       {purpose.kind !== "qualification" && !result && <p>This run is {describePurpose(purpose)}.</p>}
       {isUnderWay(run) ? <Refreshing visit={visit} live={live} /> : <Stopped run={run} />}
       {invalid.map((judge) => (
-        <Invalid judge={judge} />
+        <Invalid judge={judge} isCandidate={candidates.includes(judge.name)} />
       ))}
       <Steps steps={stepsFor(run, invalid)} />
       {result && (

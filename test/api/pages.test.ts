@@ -241,7 +241,7 @@ test("the home page leads to every other", async () => {
 
 test("a monitor whose record is damaged is listed as such", async () => {
   const harness = await started({});
-  await monitorsIn(harness.host.store).create("tone", { baselines: "lost" });
+  await harness.host.store.records.put("monitors", "tone", "{", null);
   expect(await textOf(await linkTo(harness, "home"))).toMatch(/DAMAGED.*>tone<.*Restore the record/);
 });
 
