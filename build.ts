@@ -24,7 +24,12 @@ if (process.argv.includes("--azure")) {
 
 await rm("dist", { recursive: true, force: true });
 await build({
-  entryPoints: { cli: "lib/cli/main.ts", functions: "functions/index.ts", index: "lib/index.ts" },
+  entryPoints: {
+    cli: "lib/cli/main.ts",
+    functions: "functions/index.ts",
+    index: "lib/index.ts",
+    "export-thread": "lib/bundle/export-thread.ts",
+  },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,

@@ -26,7 +26,7 @@ const MAY_IMPORT: Record<string, string> = {
   gate: "store model host dataset labels judge judging spec analysis run qualify monitor",
   workflow: "store host notify judging run qualify monitor gate",
   migration: "store model notify dataset labels judge judging spec analysis run qualify monitor gate",
-  bundle: "model dataset judge spec analysis report migration",
+  bundle: "store model dataset judge spec analysis report run migration",
   web: "store host notify dataset judge spec analysis report run rounds monitor gate",
   api: "store model host notify dataset labels judge spec analysis run qualify rounds monitor gate bundle web",
   client: "store model host notify dataset spec analysis run qualify rounds monitor gate bundle web api",

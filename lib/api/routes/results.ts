@@ -3,14 +3,14 @@ import { z } from "zod";
 import { comparisonSchema } from "../../analysis/schema/comparison.ts";
 import { reportSchema } from "../../analysis/schema/report.ts";
 import { secretsIn } from "../../base/settings.ts";
-import { exportBundle, exportOptionsSchema } from "../../bundle/export-bundle.ts";
+import { exportOptionsSchema } from "../../bundle/export-bundle.ts";
+import { exportRun } from "../../bundle/export-run.ts";
 import { verificationSchema, verifyBundle } from "../../bundle/verify-bundle.ts";
 import { askGate, gateRequestSchema, gateSchema } from "../../gate/gate.ts";
 import { compare, compareRequestSchema } from "../../qualify/compare.ts";
 import { planRun, planSchema } from "../../qualify/plan.ts";
 import { firstRequestSchema, firstRequests, qualifiedRequest, qualifiedRequestSchema } from "../../qualify/requests.ts";
 import { runRequestSchema } from "../../qualify/start.ts";
-import { loadEvidence } from "../../run/load-evidence.ts";
 import { endedRun } from "../../run/reports.ts";
 import { MEDIA_TYPES, renderReport, reportFormatSchema } from "../../web/render-report.ts";
 import { binary, body, bytesOf, idParam, json, refusals, router } from "../route.ts";
@@ -104,8 +104,8 @@ export const resultRoutes = router()
     }),
     async (c) => {
       const { store, settings } = c.env.host;
-      const evidence = await loadEvidence(store, await endedRun(store, c.req.valid("param").id));
-      const zip = exportBundle(evidence, { ...c.req.valid("json"), secrets: secretsIn(settings) });
+      const run = await endedRun(store, c.req.valid("param").id);
+      const zip = await exportRun(store, run, { ...c.req.valid("json"), secrets: secretsIn(settings) });
       return new Response(zip, { headers: { "content-type": "application/zip" } });
     },
   )

@@ -1,0 +1,45 @@
+import { unzipSync } from "fflate";
+import { expect, test, vi } from "vitest";
+import { secretsIn } from "../../lib/base/settings.ts";
+import { exportRun } from "../../lib/bundle/export-run.ts";
+import { writeZip } from "../../lib/bundle/write-zip.ts";
+import { loadEvidence } from "../../lib/run/load-evidence.ts";
+import { runsIn } from "../../lib/run/run.ts";
+import { judge, MODEL_KEY, pairs, startHarness } from "../support/harness.ts";
+import { exported, filesOf } from "./support.ts";
+
+test("the thread gives the bundle that this one would, and none of its work is done here", async () => {
+  await using harness = await startHarness({ steady: judge() });
+  const { store, settings } = harness.host;
+  const { id } = await harness.run(pairs(20));
+  const evidence = await loadEvidence(store, await runsIn(store).get(id));
+  const expected = filesOf(exported(evidence, { secrets: secretsIn(settings) }));
+  using stringify = vi.spyOn(JSON, "stringify");
+  expect(filesOf(await harness.client.exportRun(id))).toEqual(expected);
+  expect(stringify.mock.calls.filter(([value]) => value?.outcome?.kind === "verdict")).toEqual([]);
+});
+
+test("a refusal, and a failure of storage, reach the caller, and the next export still runs", async () => {
+  await using harness = await startHarness({ steady: judge() });
+  const { store } = harness.host;
+  const { id } = await harness.run(pairs(20).map((row) => ({ ...row, prompt: `${row.prompt} ${MODEL_KEY}` })));
+  const run = await runsIn(store).get(id);
+  const broken = { ...store, logs: { ...store.logs, scan: () => Promise.reject(new Error("Storage is down.")) } };
+  const [failed, refused, done] = await Promise.allSettled([
+    exportRun(broken, run, { banned: [], secrets: [] }),
+    exportRun(store, run, { banned: [], secrets: [MODEL_KEY] }),
+    exportRun(store, run, { banned: [], secrets: [] }),
+  ]);
+  expect(failed.reason.message).toBe("Storage is down.");
+  expect(refused.reason).toMatchObject({ name: "Refusal", kind: "invalid", problems: { length: 10 } });
+  expect(done.status).toBe("fulfilled");
+});
+
+test.each([0, 3])("a zip of level %i opens in another library, and states each file's size before it", (level) => {
+  const files = { "a.txt": Buffer.from("123456789"), "b/empty": Buffer.alloc(0), c: Buffer.alloc(200_000, "é") };
+  const zip = Buffer.from(writeZip(Object.entries(files), level));
+  const opened = Object.entries(unzipSync(zip)).map(([path, bytes]) => [path, Buffer.from(bytes).toString()]);
+  expect(opened).toEqual(Object.entries(files).map(([path, bytes]) => [path, bytes.toString()]));
+  // The published check value of CRC-32 is that of these nine digits.
+  expect([zip.readUInt32LE(14), zip.readUInt32LE(22)]).toEqual([0xcbf43926, 9]);
+});
