@@ -47,7 +47,7 @@ test("a wider margin lets the judge stand in, and the report says so in words", 
     renderTerminal(report, { width: 100, colour: false }),
   ]) {
     expect(text.replace(/\s+/g, " ")).toContain(
-      "It can stand in for a rater. It is shown to come within 15 points of 3 of 3 raters",
+      "It can stand in for a rater. It is shown to do nearly as well as 3 of 3 raters, and it takes half of them. “Nearly” lets it trail on 15%",
     );
   }
 });

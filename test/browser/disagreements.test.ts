@@ -70,6 +70,22 @@ test("a count in the table of groups leads to its units, a hundred at a time, by
   expect(await page.locator(".more").isVisible()).toBe(false);
 });
 
+test("a late unit of a long page is searched and shown as text, and opens with no script too", async () => {
+  const markup = `</noscript><img src=x> "R&D's"`;
+  const units = pairs(520, (row) => (row === 510 ? { prompt: markup } : {}));
+  const evidence = evidenceOf({ units, judges: { wrong } });
+  const [page, plain] = await Promise.all([open(evidence), open(evidence, { javaScriptEnabled: false })]);
+  await page.getByLabel("Search").fill("trusted");
+  expect(await listed(page)).toEqual([]);
+  await page.getByLabel("Search").fill(`<img "r&d's"`);
+  expect(await listed(page)).toEqual(["u510"]);
+  await plain.getByText("Units 501 to 520").click();
+  for (const one of [page, plain]) {
+    await one.getByText("u510", { exact: true }).click();
+    expect(await one.locator(".unit[open] .transcript dd").first().innerText()).toBe(markup);
+  }
+});
+
 test("a unit names a judge that missed it, and marks the reference among the dissenters", async () => {
   const page = await open(pairwiseEvidence());
   const missed = page.locator(".unit", { hasText: "Reply 1a" });

@@ -26,7 +26,7 @@ test("a served report filters its units, and its answers follow the gate while t
     "cheap\nOf the judges that pass, it has the lowest known cost. dear passed too.",
     expect.stringMatching(/^98.3% agreement\ncheap gave the trusted label on 59 of 60 units/),
     expect.stringContaining("per 1,000 units"),
-    expect.stringMatching(`^Yes, but unwatched\nOn ${today} .* the gate was open`),
+    expect.stringMatching(`^Yes, but unwatched\nOn ${today} .* for use was open`),
   ]);
   await page.getByRole("link", { name: "1 wrong", exact: true }).first().click();
   expect(await page.locator(".unit > summary > b").allInnerTexts()).toEqual(["u1"]);
@@ -41,7 +41,7 @@ test("a served report filters its units, and its answers follow the gate while t
   clock.aheadMs = 40 * DAY_MS;
   const [which, , , holding] = await answers();
   expect(which).toMatch(/^None now/);
-  expect(holding).toMatch(/^No\n.*the gate was closed.*Monitor weekly: alarm/);
+  expect(holding).toMatch(/^No\n.*for use was closed.*Monitor weekly: alarm/);
   expect(await page.locator("header .good").count()).toBe(0);
   expect(await client.report(report.id)).toEqual(report);
 });

@@ -24,6 +24,12 @@ import { directionOf, UserText } from "./user-text.tsx";
 /** A browser lays out nothing inside a closed fold, so folds of this many keep a long page quick with no script. */
 const UNITS_PER_FOLD = 100;
 
+/**
+ * A browser that runs scripts keeps what is in `<noscript>` as text, which is far quicker than building its elements.
+ * Later units wait there until the script shows them. These first ones do not, in case a host blocks the script.
+ */
+const UNITS_BUILT_AT_ONCE = 500;
+
 /** A rationale speaks of slots, so the reader needs to know which response stood in slot A. */
 const ORDER_NAMES = ["As listed (slot A is response a)", "Swapped (slot A is response b)"];
 
@@ -90,14 +96,16 @@ function resultsOf({ opinions }: Disagreement): string {
   return results.join(" ");
 }
 
-function Disputed({ disagreement, report }: { disagreement: Disagreement; report: Report }): JSX.Element {
+interface DisputedProps {
+  disagreement: Disagreement;
+  report: Report;
+  isDeferred: boolean;
+}
+
+function Disputed({ disagreement, report, isDeferred }: DisputedProps): JSX.Element {
   const { unit, preview, transcript, opinions } = disagreement;
-  return (
-    <details class="unit" data-group={keyOf(unit.group ?? null)} data-results={resultsOf(disagreement)}>
-      <summary>
-        <b>{unit.id}</b> <bdi dir={directionOf(preview)}>{preview}</bdi>
-        <small>{outlineOf(disagreement, report)}</small>
-      </summary>
+  const body = (
+    <div>
       <Blocks blocks={present([opinionsTable(disagreement, report)])} />
       <Transcript unit={transcript} />
       <dl class="reasons">
@@ -105,6 +113,15 @@ function Disputed({ disagreement, report }: { disagreement: Disagreement; report
           <Reasons opinion={opinion} report={report} />
         ))}
       </dl>
+    </div>
+  );
+  return (
+    <details class="unit" data-group={keyOf(unit.group ?? null)} data-results={resultsOf(disagreement)}>
+      <summary>
+        <b>{unit.id}</b> <bdi dir={directionOf(preview)}>{preview}</bdi>
+        <small>{outlineOf(disagreement, report)}</small>
+      </summary>
+      {isDeferred ? <noscript>{body}</noscript> : body}
     </details>
   );
 }
@@ -139,7 +156,9 @@ export function DisagreementList(props: { report: Report; disagreements: Disagre
           return (
             <details class="units" open={start === 0}>
               <summary>{`Units ${whole(start + 1)} to ${whole(start + units.length)}`}</summary>
-              {units.map((disagreement) => raw(<Disputed disagreement={disagreement} report={report} />))}
+              {units.map((disagreement) =>
+                raw(<Disputed disagreement={disagreement} report={report} isDeferred={start >= UNITS_BUILT_AT_ONCE} />),
+              )}
             </details>
           );
         })}

@@ -15,6 +15,7 @@ const units = Array.from(list.querySelectorAll(".unit"), (element) => ({
   group: element.dataset.group,
   results: element.dataset.results.split(" ").map((result) => result.split(",")),
 }));
+const decoder = document.createElement("textarea");
 const AT_ONCE = 100;
 let found = [];
 
@@ -23,9 +24,13 @@ const allows = (chosen, value) => !chosen || chosen === value;
 const isDisagreement = (outcome) => outcome.includes("-");
 const whole = (count) => count.toLocaleString("en-GB");
 
+// A unit's id, texts and reasons, without the page's own words. They are read from markup, which may not be built yet.
 function textOf(unit) {
-  const parts = () => unit.element.querySelectorAll("summary > b, .transcript dd, .rationale");
-  unit.text ??= comparable(Array.from(parts(), (part) => part.textContent).join("\n"));
+  if (unit.text === undefined) {
+    const markup = unit.element.querySelector("b").innerHTML + " " + unit.element.lastElementChild.innerHTML;
+    decoder.innerHTML = markup.replace(/<(table|dt|small|i)\b.*?<\/\1>|<[^>]*>/gs, " ");
+    unit.text = comparable(decoder.value);
+  }
   return unit.text;
 }
 
@@ -42,6 +47,9 @@ function hasFault({ results }, filter) {
 
 function showMore() {
   const next = found.slice(list.children.length, list.children.length + AT_ONCE).map((unit) => unit.element);
+  for (const { lastElementChild: body } of next) {
+    if (body.matches("noscript")) body.outerHTML = body.innerHTML;
+  }
   list.append(...next);
   more.hidden = list.children.length === found.length;
   return next[0];

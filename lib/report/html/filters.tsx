@@ -64,7 +64,7 @@ export function Filters({ report, disagreements }: { report: Report; disagreemen
       <Choice name="axis" label="Axis" options={axes} />
       <Choice name="direction" label="Direction" options={directionsOf(report)} />
       <Choice name="agreeing" label="Got right by" options={judges} />
-      <div>
+      <div class="search">
         <label for="filter-search">Search</label>
         <input id="filter-search" name="search" type="search" dir="auto" placeholder="Texts, reasons and ids" />
       </div>

@@ -67,7 +67,7 @@ function howSure(judge: JudgeReport, report: Report): Answer | null {
   const [main, ...others] = report.decides;
   const note =
     `${judge.name} gave the trusted label on ${whole(agreement.hits)} of ${counted(agreement.n, "unit")}. ` +
-    `On others like them, expect ${range(agreement.interval)} (a 95% interval). It needed ${percent(barOf(judge))}.`;
+    `On others like them, expect ${range(agreement.interval)} (a 95% interval). The bar is ${percent(barOf(judge))}.`;
   return {
     value,
     note: others.length > 0 ? `${note} That is on ${main}. It also passes on ${listed(others, 3)}.` : note,
@@ -90,7 +90,8 @@ function stillHolding({ name, verdict }: JudgeReport, state: PresentState): Answ
   const gate = state.gates.find(({ judge }) => judge === name);
   if (!gate) return { value: "Not known", note: `${name} cannot be called from here, so nothing can check it again.` };
   const monitors = gate.monitors.map(({ name, status }) => ` Monitor ${name}: ${status.replace("-", " ")}.`);
-  const note = `On ${moment(state.at)} the gate was ${gate.open ? "open" : "closed"}: ${gate.reason}${monitors.join("")}`;
+  const asOf = `On ${moment(state.at)}, the gate that clears it for use was ${gate.open ? "open" : "closed"}`;
+  const note = `${asOf}: ${gate.reason}${monitors.join("")}`;
   if (!gate.open) return { value: "No", note, tone: "bad" };
   if (monitors.length === 0) return { value: "Yes, but unwatched", note, tone: "unsure" };
   if (gate.monitors.every(({ status }) => status === "stable")) return { value: "Yes", note, tone: "good" };

@@ -1,7 +1,7 @@
 import { FEWEST_SHARED_UNITS } from "../../analysis/comparison/alt-test.ts";
 import type { AltTest } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { counted, percent, points, pValue, whole } from "../../base/wording.ts";
+import { counted, percent, pValue, whole } from "../../base/wording.ts";
 import { count } from "../../stats/share.ts";
 import { fold, list, note, present, type Section, section, table, text } from "./blocks.ts";
 import { measuredOf } from "./members.ts";
@@ -13,7 +13,8 @@ export function standInFinding({ canStandIn, raters, margin, advantage, unanswer
   const matched = count(raters, ({ isMatched }) => isMatched);
   return present([
     canStandIn ? "It can stand in for a rater." : "It is not shown to be able to stand in for a rater.",
-    `It is shown to come within ${points(margin)} of ${matched} of ${counted(raters.length, "rater")}, and half are needed.`,
+    `It is shown to do nearly as well as ${matched} of ${counted(raters.length, "rater")}, and it takes half of them.`,
+    `“Nearly” lets it trail on ${percent(margin)} of the units.`,
     `On ${percent(advantage)} of a rater's units, it matches the other raters at least as well as that rater does.`,
     unanswered > 0 ? `That leaves out ${counted(unanswered, "unit")} on which it gave no verdict.` : null,
   ]).join(" ");
@@ -35,7 +36,8 @@ export function ratersSection(report: Report): Section | null {
     note(
       "This is the alternative annotator test. Each rater in turn is set aside, and competes with the judge to match " +
         "the remaining raters on each unit. Both win a draw. The judge may trail by the spec's `raterMargin`, " +
-        "since it costs less than a person. The result is no part of a PASS.",
+        "since it costs less than a person. Units on which the raters split evenly count only once they are settled. " +
+        "The result is no part of a PASS.",
     ),
     fold("Each judge against each rater", [
       table("Units won by the judge and by the rater", rows, {

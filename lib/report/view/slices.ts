@@ -129,6 +129,7 @@ export function groupsSection(report: Report): Section | null {
   const shown = new Set(present(rows.map(({ group }) => group))).size;
   const { groups } = report.dataset;
   return section("Groups", [
+    report.axes.length > 1 ? note(`These figures are for ${report.decides[0]}.`) : null,
     rows.length > LONG_TABLE_ROWS ? table("Where each judge is weakest", weakestOf(byJudge), columns) : null,
     foldedIfLong(table("Each judge on each group", rows, columns)),
     shown < groups ? note(`These are ${shown} of the ${whole(groups)} groups: the largest, and the weakest.`) : null,

@@ -10,7 +10,7 @@ const SERIES = ["trusted", "judge"] as const;
 /** As many characters as fit under a histogram on a phone. */
 const LABEL_ROOM = 36;
 /** As many digits as fit side by side above its bars. */
-const COUNT_ROOM = 40;
+const COUNT_ROOM = 32;
 
 export function Histogram({ chart: { bins, highest } }: { chart: HistogramChart }): JSX.Element {
   // At least 4, so that no tick is a fraction of a unit.

@@ -47,10 +47,12 @@ details .entries li:last-child { border: 0 }
 .answers .tiles dd { font-size: clamp(1.1rem, 3.5vw, 1.45rem); font-weight: 600; color: var(--tone, var(--ink)) }
 .answers .tiles small { margin-top: .15rem; font-size: .88rem; font-weight: 400; line-height: 1.4; color: var(--ink) }
 
-.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(9rem, 1fr)); gap: .6rem; font-size: .88rem }
+.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(8rem, 1fr)); gap: .6rem; font-size: .88rem }
 .filters :is(select, input) { display: block; width: 100%; height: 2.3rem }
-.filters p { grid-column: 1 / -1; display: flex; align-items: center; justify-content: space-between; max-width: none }
-.filters p { margin: 0 }
+.filters .search { grid-column: span 2 }
+.filters p {
+  grid-column: 1 / -1; display: flex; align-items: center; justify-content: space-between; max-width: none; margin: 0;
+}
 .filters button, .more { color: var(--accent); background: none }
 .more { margin-top: 1rem }
 /* The page stays as tall as the window, so it does not jump while a filter is typed. */
@@ -69,13 +71,10 @@ details .entries li:last-child { border: 0 }
 @media screen and (max-width: 48rem) {
   .stacks, .stacks :is(caption, tbody) { display: block }
   .stacks thead { display: none }
-  .stacks tr {
-    display: grid; grid-template-columns: repeat(auto-fill, minmax(6.2rem, 1fr)); gap: .3rem .7rem;
-    padding: .6rem 0; border-top: 1px solid var(--line);
-  }
-  .scroll .stacks tbody th { grid-column: 1 / -1; position: static; max-width: none; font-weight: 700 }
-  .scroll .stacks :is(th, td) { padding: 0; border: 0; text-align: left; white-space: normal; overflow-wrap: anywhere }
-  .stacks td:has(.badge) { min-width: min-content }
+  .stacks tr { display: flex; flex-wrap: wrap; gap: .3rem .9rem; padding: .6rem 0; border-top: 1px solid var(--line) }
+  .scroll .stacks :is(th, td) { min-width: 5.8rem; padding: 0; border: 0; text-align: left; overflow-wrap: anywhere }
+  .scroll .stacks tbody th { flex-basis: 100%; position: static; max-width: none; font-weight: 700 }
+  .stacks td { white-space: normal }
   .stacks td::before { content: attr(data-heading); display: block; font-size: .74rem; color: var(--soft) }
   .scroll table:not(.stacks) :is(tbody th, td) { min-width: 5rem; white-space: normal; overflow-wrap: anywhere }
   .scroll thead th { overflow-wrap: anywhere }
@@ -87,11 +86,13 @@ details .entries li:last-child { border: 0 }
   details:has(table)::details-content { content-visibility: visible }
   details:has(> .scroll:only-of-type:nth-child(2)) > summary, .filters, .more { display: none }
   details { border: 0 }
+  summary { list-style: none; font-weight: 600 }
+  td small { white-space: nowrap }
   table a { color: inherit; text-decoration: none }
   .answers .tiles { grid-template-columns: 1fr 1fr }
   .scroll:has(caption):not(:has(tr:nth-child(13))), .tiles { break-inside: avoid }
-  h2 + .note, h2 + p { break-after: avoid }
+  h2 + .note, h2 + p { break-after: avoid; break-inside: avoid }
   h2 { margin-top: 2rem }
   td.numeric { white-space: normal }
-  tbody th, td:not(.numeric) { overflow-wrap: anywhere; min-width: 5rem }
+  tbody th, td:not(.numeric) { overflow-wrap: anywhere; min-width: 5.6rem }
 }`;
