@@ -6,22 +6,23 @@ import { counted } from "../base/wording.ts";
 import { datasetOptionsSchema } from "../dataset/dataset.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
-import type { CalledJudge } from "../judge/judge.ts";
+import type { JudgeSpec } from "../judge/judge.ts";
 import { judgeFrom } from "../judge/judge.ts";
-import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { withMembers } from "../judge/panel.ts";
 import { hashesLike, textsOf } from "../labels/labelled-sets.ts";
 import { endpointOf } from "../model/connection.ts";
+import { deploymentKey } from "../model/deployment.ts";
 import { isOverdue, type Monitor, monitorStatus, monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
 import { DAY_MS } from "../monitor/schedule.ts";
 import { datasetFor } from "../qualify/start.ts";
 import type { TrackedResult } from "../run/track-record.ts";
 import { trackRecordOf } from "../run/track-record.ts";
-import { briefOf, decidingAxes, judgesOf, specSchema } from "../spec/spec.ts";
+import { briefOf, decidingAxes, firstJudgeOf, specSchema } from "../spec/spec.ts";
 import { count } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import type { GateQuery, ReadResult } from "./read-track-record.ts";
 import { latestOnEachTask, objectionTo } from "./read-track-record.ts";
-import { taskOf } from "./task.ts";
+import { tasksOn } from "./task.ts";
 
 export const gateRequestSchema = z.strictObject({
   spec: specSchema
@@ -58,7 +59,7 @@ async function monitorsOf(store: Store, isOurs: GateQuery["isOurs"]): Promise<Mo
   const { items } = await readableMonitors(store);
   const isWatching = async ({ frozen: { spec } }: Monitor): Promise<boolean> => {
     const dataset = await datasetsIn(store).find(spec.dataset);
-    return dataset !== undefined && judgesOf(spec, dataset.summary).some(({ id }) => isOurs(id, dataset.summary));
+    return dataset !== undefined && isOurs(firstJudgeOf(spec, dataset.summary).id, dataset.summary);
   };
   const watching = await pMap(items, isWatching, { concurrency: 8 });
   return items.filter((_, place) => watching[place]);
@@ -90,16 +91,13 @@ function lapseOf(
 }
 
 /** The judge and the task that are asked about, as the track record names them. */
-async function queryOf({ store, settings }: Services, { spec, judge: name, scale }: GateRequest): Promise<GateQuery> {
-  const asked = spec.judges.find((candidate) => candidate.name === name);
-  if (!asked?.deployment) {
-    const problem = { field: "judge", message: "must name one of the spec's judges that has a deployment" };
-    throw new Refusal("invalid", `The gate knows no judge ${name}.`, [problem]);
-  }
+async function queryOf(
+  store: Store,
+  { spec, scale }: GateRequest,
+  asked: JudgeSpec,
+): Promise<Omit<GateQuery, "endpoint">> {
   const query = {
     spec,
-    deployment: asked.deployment,
-    endpoint: endpointOf(settings, asked.connection),
     isOurs: (id: string, dataset: TrackedResult["dataset"]) => judgeFrom(asked, briefOf(spec, dataset)).id === id,
   };
   if (spec.dataset === undefined) {
@@ -112,27 +110,25 @@ async function queryOf({ store, settings }: Services, { spec, judge: name, scale
   }
   const whole = { ...spec, dataset: spec.dataset };
   const dataset = await datasetFor(store, whole);
-  const judge = judgeFrom(asked, briefOf(spec, dataset.summary)) as CalledJudge;
-  const task = taskOf(judge, whole, dataset.summary, await labelledUnits(store, dataset));
+  const task = await tasksOn(store, whole, dataset)(judgeFrom(asked, briefOf(spec, dataset.summary)));
   return { ...query, isOnTask: (result) => result.task === task };
 }
 
-/** Does this exact judge hold a PASS on this exact task, with nothing since that speaks against it? No model is called. */
-export async function askGate(services: Services, request: GateRequest): Promise<Gate> {
-  const { store, now } = services;
-  const name = request.judge;
-  const query = await queryOf(services, request);
-  const [entries, watching] = await Promise.all([
-    trackRecordOf(store, query.deployment).all(),
-    monitorsOf(store, query.isOurs),
-  ]);
+/** The gate's answer by one deployment's track record, with the models that served the result which it goes by. */
+async function readRecordOf(
+  { store, now }: Services,
+  deployment: string,
+  { name, query, watching }: { name: string; query: GateQuery; watching: Monitor[] },
+): Promise<Gate & { servedModels: string[] }> {
+  const entries = await trackRecordOf(store, deployment).all();
   const [latest, ...elsewhere] = latestOnEachTask(entries, query);
   const monitors = watching.map((monitor) => ({ name: monitor.frozen.name, status: monitorStatus(monitor, now()) }));
-  const answer = (open: boolean, reason: string): Gate => ({
+  const answer = (open: boolean, reason: string): Gate & { servedModels: string[] } => ({
     open,
     reason,
     run: latest?.entry.runs[0] ?? null,
     monitors,
+    servedModels: latest?.entry.servedModels ?? [],
   });
   const shortfall = ({ entry, conclusion }: ReadResult): string =>
     `The latest result for ${name} is ${conclusion.verdict}, in ${entry.source}. ${conclusion.reason}`;
@@ -168,4 +164,42 @@ export async function askGate(services: Services, request: GateRequest): Promise
       ? `${passed}, and its monitor has seen nothing against it.`
       : `${passed}. No monitor watches it.`,
   );
+}
+
+export interface GateWithModels extends Gate {
+  /** The models that the result was measured on, by `deploymentKey`. */
+  servedModels: Map<string, string[]>;
+}
+
+/** A panel's gate is open only if the track record of each of its deployments leaves it open. */
+export async function askGateWithModels(services: Services, request: GateRequest): Promise<GateWithModels> {
+  const { store, settings } = services;
+  const { spec, judge: name } = request;
+  const asked = spec.judges.find((candidate) => candidate.name === name);
+  const needed = asked ? withMembers(asked, spec.judges) : [];
+  const targets = needed.flatMap(({ deployment, connection }) => (deployment ? { deployment, connection } : []));
+  const unknown = new Refusal("invalid", `The gate knows no judge ${name}.`, [
+    { field: "judge", message: "must name one of the spec's judges that has a deployment, or a panel of those" },
+  ]);
+  if (!asked || needed.some(({ recorded }) => recorded)) throw unknown;
+
+  const query = await queryOf(store, request, asked);
+  const watching = await monitorsOf(store, query.isOurs);
+  const answers = await pMap(targets, async (target) => {
+    const here = { ...query, endpoint: endpointOf(settings, target.connection) };
+    return {
+      key: deploymentKey(target),
+      ...(await readRecordOf(services, target.deployment, { name, query: here, watching })),
+    };
+  });
+  const deciding = answers.find(({ open }) => !open) ?? answers[0];
+  if (!deciding) throw unknown;
+  const { key, ...gate } = deciding;
+  return { ...gate, servedModels: new Map(answers.map((answer) => [answer.key, answer.servedModels])) };
+}
+
+/** Does this exact judge hold a PASS on this exact task, with nothing since that speaks against it? No model is called. */
+export async function askGate(services: Services, request: GateRequest): Promise<Gate> {
+  const { servedModels, ...gate } = await askGateWithModels(services, request);
+  return gate;
 }

@@ -12,8 +12,7 @@ import { count } from "../stats/share.ts";
 /** What the gate is asked. */
 export interface GateQuery {
   spec: Omit<Spec, "dataset">;
-  deployment: string;
-  /** Null when the connection is not set up, and then any endpoint counts. */
+  /** Of the deployment whose track record is read. Null when the connection is not set up, and then any endpoint counts. */
   endpoint: string | null;
   /** Whether the judge with this identity is the one that is asked about. An identity depends on the kind of dataset. */
   isOurs(id: string, dataset: TrackedResult["dataset"]): boolean;
@@ -103,6 +102,7 @@ function whatItShows(later: TrackEntry, pass: Resulted, query: GateQuery, alike:
   if (later.isGone) return "found that its deployment is gone.";
   const model = result?.isFresh === false ? undefined : otherModel(pass, later);
   if (model) return `was served by another model, ${model}.`;
+  if (later.objection && pass.result.members?.includes(later.judge)) return later.objection;
   if (later.judge !== pass.judge) return undefined;
   if (later.objection) return later.objection;
   if (!result?.isFresh || !alike.has(result.dataset.hash) || isAncestor(later, pass)) return undefined;

@@ -1,24 +1,28 @@
 import pMap from "p-map";
+import type { JudgeReport } from "../analysis/schema/judge.ts";
 import type { Report } from "../analysis/schema/report.ts";
+import { canBeCalled } from "../analysis/verdict/ranking.ts";
 import { digest } from "../base/digest.ts";
-import type { LabelledUnit } from "../dataset/label.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
-import type { CalledJudge } from "../judge/judge.ts";
+import type { CalledJudge, Judge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
+import { singlesIn } from "../judge/panel.ts";
 import { progressIn } from "../judging/progress.ts";
-import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { assess } from "../monitor/assess.ts";
 import { RUNS_TO_CONFIRM } from "../monitor/drift.ts";
 import { barsOf, measure } from "../monitor/measure.ts";
 import { recordPasses } from "../qualify/attempts.ts";
+import { isJudgeAtWork } from "../run/answers.ts";
 import { completedControls } from "../run/load-evidence.ts";
-import type { Run, RunJudge } from "../run/run.ts";
-import { runsIn } from "../run/run.ts";
-import { track, trackLength, trackRecordOf } from "../run/track-record.ts";
+import { resultsIn } from "../run/reports.ts";
+import type { Run } from "../run/run.ts";
+import { keyIn, runsIn, setupIn } from "../run/run.ts";
+import type { Sighting, TrackedResult } from "../run/track-record.ts";
+import { sightingIn, track, trackLength, trackRecordOf } from "../run/track-record.ts";
 import { isReference, judgesOf, mainAxis } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
-import { taskOf } from "./task.ts";
+import { tasksOn } from "./task.ts";
 
 /** The drop that a monitor alarms on by default. */
 const THRESHOLD = 0.05;
@@ -63,81 +67,90 @@ function ceilingsOf({ spec }: Run, report: Report): { source: string | null; on(
   };
 }
 
-/** A resume and a reuse are as old as the judgments that they go on from. */
-async function startOf(
-  store: Store,
-  judge: CalledJudge,
-  held: RunJudge,
-  runs: string[],
-  key: string,
-): Promise<number | null> {
-  const own = held.position ?? (await trackLength(store, judge.deployment));
-  let from = Math.min(
-    own,
-    (runs.some((run) => held.ancestry?.runs.includes(run)) ? held.ancestry?.position : undefined) ?? own,
-  );
-  for await (const entry of runs.length > 0 ? trackRecordOf(store, judge.deployment).each() : []) {
-    if (entry.key === key) return null;
-    if (runs.includes(entry.runs[0] ?? "")) from = Math.min(from, entry.result?.from ?? entry.position - 1);
+/**
+ * How long the track record was before the oldest of these judgments was asked for. A resume and a reuse are as old as
+ * the judgments that they go on from. Null for a resume that made no call, which has shown nothing new.
+ */
+async function startOf(store: Store, run: Run, judge: CalledJudge, sighting: Sighting): Promise<number | null> {
+  const { position, ancestry } = run.judges.find(({ name }) => name === judge.name) ?? {};
+  const isReused = sighting.runs.length > 1;
+  const starts = [position ?? (await trackLength(store, judge.deployment))];
+  if (isReused && ancestry?.position !== undefined) starts.push(ancestry.position);
+
+  const earlierRuns = run.execution > 1 ? sighting.runs : sighting.runs.slice(1);
+  for await (const entry of earlierRuns.length > 0 ? trackRecordOf(store, judge.deployment).each() : []) {
+    if (entry.key === sighting.key) return null;
+    if (earlierRuns.includes(entry.runs[0] ?? "")) starts.push(entry.result?.from ?? entry.position - 1);
   }
-  return from;
+  return Math.min(...starts);
 }
 
-async function recordJudge(
-  store: Store,
-  run: Run,
-  report: Report,
-  judge: CalledJudge,
-  task: () => Promise<string>,
-): Promise<void> {
+/** A run, with what is worked out once for all of its judges. */
+interface Recording {
+  store: Store;
+  run: Run;
+  report: Report;
+  taskFor(judge: Judge): Promise<string>;
+}
+
+/** The part of a judge's result that is the same in the track record of each deployment that it calls. */
+async function resultOf(
+  { store, run, report, taskFor }: Recording,
+  judge: Judge,
+  own: JudgeReport,
+): Promise<Omit<TrackedResult, "from" | "isFresh">> {
   const { spec, purpose } = run;
-  const held = run.judges.find(({ name }) => name === judge.name);
-  const own = [...report.judges, report.ceiling?.reference].find((other) => other?.name === judge.name);
-  const { halt, tally } = (held && (await progressIn(store, run.id).find(held.key))) ?? {};
-  if (!held || !own || (own.calls.called === 0 && !halt)) return;
-
-  const { verdict, guard, calls, misses, servedModels } = own;
-  const key = digest([run.id, held.key, calls, halt?.reason]);
-  const runs = [run.id, ...(calls.reused > 0 ? (held.ancestry?.runs ?? []) : [])];
-  const from = await startOf(store, judge, held, run.execution > 1 ? runs : runs.slice(1), key);
-  // A resume that made no call has shown nothing new.
-  if (from === null) return;
-
-  const isFresh = calls.called > calls.reused;
-  const isUnchanged = purpose.kind !== "control" || purpose.control.kind === "repeat";
   const ceilings = ceilingsOf(run, report);
   const { hash, kind, scale, columns, kept, raters } = report.dataset;
-  const result = verdict !== "INVALID" &&
-    verdict !== "INCOMPLETE" &&
-    isUnchanged && {
-      qualifies: purpose.kind === "qualification" && !isReference(judge, spec),
-      task: await task(),
-      dataset: { hash, kind, scale, columns, kept, raters },
-      passMark: spec.passMark,
-      from,
-      oldestAt: [run.createdAt, ...servedModels.flatMap(({ firstAt }) => firstAt ?? [])].sort()[0] ?? run.createdAt,
-      isFresh,
-      tries: own.tries,
-      partial: verdict === "CANNOT_PASS" && tally ? { hits: tally.scored - tally.losses, n: tally.scored } : undefined,
-      ceilingOf: ceilings.source,
-      axes: own.axes
-        .filter(({ axis }) => report.decides.includes(axis))
-        .map(({ axis, bar, scorecard }) => ({ axis, bar, scorecard, ceiling: ceilings.on(axis) })),
-    };
-  const isUnreadable = guard === "parse" && isUnchanged && isFresh;
-  await track(store, judge.deployment, {
-    key,
-    source: `run ${run.id}`,
-    runs,
-    connection: judge.connection,
-    endpoint: held.endpoint,
-    judge: judge.id,
-    servedModels:
-      halt?.reason === "model-changed" ? [halt.now] : isFresh || result ? servedModels.map(({ model }) => model) : [],
-    isGone: guard === "transport" && misses.find((miss) => miss.kind === "transport")?.cause === "not-found",
-    objection: isUnreadable ? "got replies that could not be read." : await fallIn(store, run, judge.name),
-    result: result || null,
-  });
+  const firstAnswers = (own.members ?? [own]).flatMap(({ servedModels }) =>
+    servedModels.flatMap(({ firstAt }) => firstAt ?? []),
+  );
+  const key = own.verdict === "CANNOT_PASS" && keyIn(run, judge.name);
+  const tally = key ? (await progressIn(store, run.id).find(key))?.tally : undefined;
+  return {
+    qualifies: purpose.kind === "qualification" && !isReference(judge, spec),
+    task: await taskFor(judge),
+    dataset: { hash, kind, scale, columns, kept, raters },
+    passMark: spec.passMark,
+    oldestAt: [run.createdAt, ...firstAnswers].sort()[0] ?? run.createdAt,
+    tries: own.tries,
+    partial: tally && { hits: tally.scored - tally.losses, n: tally.scored },
+    members: judge.kind === "panel" ? singlesIn(judge).map(({ id }) => id) : undefined,
+    ceilingOf: ceilings.source,
+    axes: own.axes
+      .filter(({ axis }) => report.decides.includes(axis))
+      .map(({ axis, bar, scorecard }) => ({ axis, bar, scorecard, ceiling: ceilings.on(axis) })),
+  };
+}
+
+/** A panel is entered in the track record of each of its members' deployments, since a change in any one counts. */
+async function recordJudge(recording: Recording, judge: Judge, own: JudgeReport): Promise<void> {
+  const { store, run } = recording;
+  const { purpose } = run;
+  // A judge that was shown other texts says nothing about itself on the usual ones.
+  const isUnchanged = purpose.kind !== "control" || purpose.control.kind === "repeat";
+  const hasResult = isUnchanged && own.verdict !== "INVALID" && own.verdict !== "INCOMPLETE";
+  const result = hasResult && (await resultOf(recording, judge, own));
+  const fall = await fallIn(store, run, judge.name);
+
+  for (const single of singlesIn(judge).filter(isCalled)) {
+    const work = own.members?.find(({ name }) => name === single.name) ?? own;
+    const seen = await sightingIn(store, run, single, work);
+    if (!seen) continue;
+    const sighting =
+      judge === single ? seen : { ...seen, key: digest([seen.key, judge.id, own.calls]), judge: judge.id };
+    const from = await startOf(store, run, single, sighting);
+    if (from === null) continue;
+    // A result is about the models that gave it, in this run or an earlier one. No unit may have reached a last stage.
+    const answering = work.servedModels.map(({ model }) => model);
+    const probed = (await setupIn(store, run, single.name))?.servedModel;
+    await track(store, single.deployment, {
+      ...sighting,
+      ...(result && { servedModels: answering.length > 0 || !probed ? answering : [probed] }),
+      objection: (isUnchanged ? seen.objection : null) ?? fall,
+      result: result ? { ...result, from, isFresh: work.calls.called > work.calls.reused } : null,
+    });
+  }
 }
 
 /** Enters what a run has shown in the track record of each deployment that it called, and among the attempts. */
@@ -145,15 +158,15 @@ export async function recordRun({ store }: Pick<Services, "store">, run: Run, re
   await recordPasses(store, report);
   if (run.dataset === null) return;
   const dataset = await datasetsIn(store).get(run.dataset);
-  let units: Promise<LabelledUnit[]> | undefined;
-  const tasks = new Map<string, string>();
-  async function taskFor(judge: CalledJudge): Promise<string> {
-    units ??= labelledUnits(store, dataset);
-    const all = await units;
-    const task = tasks.get(judge.template.version) ?? taskOf(judge, run.spec, dataset.summary, all);
-    tasks.set(judge.template.version, task);
-    return task;
-  }
-  const judges = judgesOf(run.spec, dataset.summary).filter(isCalled);
-  await pMap(judges, (judge) => recordJudge(store, run, report, judge, () => taskFor(judge)), { concurrency: 8 });
+  const recording = { store, run, report, taskFor: tasksOn(store, run.spec, dataset) };
+  // The members of a panel that is at work were asked about only some units, and have no result of their own.
+  const judges = judgesOf(run.spec, dataset.summary).slice(0, isJudgeAtWork(run) ? 1 : undefined);
+  await pMap(
+    judges,
+    async (judge) => {
+      const own = resultsIn(report).find(({ name }) => name === judge.name);
+      if (own && canBeCalled(own)) await recordJudge(recording, judge, own);
+    },
+    { concurrency: 8 },
+  );
 }

@@ -18,9 +18,11 @@ export function singlesIn(judge: Judge): SingleJudge[] {
 
 /** The specs that a judge needs in order to be run by itself: its own, and then its members'. */
 export function withMembers(judge: JudgeSpec, all: JudgeSpec[]): JudgeSpec[] {
-  const names = judge.vote ?? judge.cascade ?? [];
-  const members = all.filter(({ name }) => names.includes(name));
-  return [...new Set([judge, ...members.flatMap((member) => withMembers(member, all))])];
+  const needed = new Set([judge]);
+  for (const { vote, cascade } of needed) {
+    for (const member of all) if ((vote ?? cascade)?.includes(member.name)) needed.add(member);
+  }
+  return [...needed];
 }
 
 export const judgeSetupSchema = setupSchema.extend({

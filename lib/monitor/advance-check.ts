@@ -1,8 +1,10 @@
 import pMap from "p-map";
 import type { Services } from "../host/services.ts";
+import { setupOf, singlesIn } from "../judge/panel.ts";
 import type { RunRef } from "../judging/assignment.ts";
 import { configuredChannels } from "../notify/channels.ts";
 import { type DeliveryRef, deliveriesOf } from "../notify/outbox.ts";
+import { judgeAtWork } from "../run/answers.ts";
 import { beginNextExecution, newRun, runJudgesOf, runsIn } from "../run/run.ts";
 import type { Store } from "../store/store.ts";
 import type { Terms } from "./assess.ts";
@@ -15,10 +17,10 @@ import {
   type Check,
   type CheckRef,
   checksOf,
+  latestSetup,
   type Monitor,
   monitorsIn,
   trackFinding,
-  watchedJudge,
 } from "./monitor.ts";
 import { FELL_BEFORE_BASELINE, messageAbout, newsOf, standingAfter, tell } from "./news.ts";
 import { DAY_MS } from "./schedule.ts";
@@ -78,10 +80,9 @@ async function openRuns(services: Services, monitor: Monitor, active: ActiveChec
     budget: monitor.budget ?? undefined,
     judges: frozen.judges.map((judge) => ({ ...judge, rubric: active.rubric ?? judge.rubric })),
   };
-  const inherited = monitor.lastSeen ?? monitor.baselines.at(-1)?.setup ?? null;
-  const judges = runJudgesOf([await watchedJudge(store, spec)], services.settings).map((judge) => ({
+  const judges = runJudgesOf(singlesIn(await judgeAtWork(store, spec)), services.settings).map((judge) => ({
     ...judge,
-    inherited,
+    inherited: setupOf(latestSetup(monitor), judge),
   }));
   const ids = Array.from({ length: count }, (_, index) => `${active.id}-${index + 1}`);
   await monitorsIn(store).update(

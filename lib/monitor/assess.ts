@@ -2,7 +2,8 @@ import { decide } from "../analysis/verdict/decide.ts";
 import type { Design, Mark } from "../analysis/verdict/scorecard.ts";
 import { groupsOf, scorecardOf, sideRulesOf } from "../analysis/verdict/scorecard.ts";
 import { counted, percent, points } from "../base/wording.ts";
-import type { Setup } from "../model/deployment.ts";
+import type { JudgeSetup } from "../judge/panel.ts";
+import { setupOf } from "../judge/panel.ts";
 import { decidingAxes } from "../spec/spec.ts";
 import { groupBy, total } from "../stats/share.ts";
 import {
@@ -39,7 +40,12 @@ function movements(axis: string, drift: AxisDrift): [string, Movement][] {
 }
 
 /** The token cap is left out: it follows how long the probe happened to reason. */
-export function changesBetween(before: Setup, after: Setup): string[] {
+export function changesBetween(before: JudgeSetup, after: JudgeSetup): string[] {
+  if (after.members) {
+    return Object.entries(after.members).flatMap(([name, setup]) =>
+      changesBetween(setupOf(before, { name }) ?? setup, setup).map((change) => `${name}: ${change}`),
+    );
+  }
   const changes = (["dialect", "temperature", "responseFormat"] as const).flatMap((name) => {
     const [old, fresh] = [before, after].map(({ parameters }) => parameters[name] ?? "unset");
     return old === fresh ? [] : `The deployment's ${name} changed from ${old} to ${fresh}.`;

@@ -1,17 +1,20 @@
 import { randomUUID } from "node:crypto";
+import pMap from "p-map";
 import { z } from "zod";
 import type { Cost } from "../analysis/schema/judge.ts";
 import { Refusal } from "../base/refusal.ts";
 import { money, whole } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
+import { joinedSetup } from "../judge/panel.ts";
 import type { Budget } from "../model/deployment.ts";
 import { budgetSchema } from "../model/deployment.ts";
-import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
+import { callableJudge, endedRun, reportOf, specForRerun } from "../run/reports.ts";
 import { setupIn } from "../run/run.ts";
-import { promptVersionOf } from "../spec/spec.ts";
+import { firstJudgeOf, promptVersionOf } from "../spec/spec.ts";
 import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
 import { idSchema } from "../store/ids.ts";
 import { RUNS_TO_CONFIRM } from "./drift.ts";
+import type { Monitor } from "./monitor.ts";
 import { monitorsIn, QUIET } from "./monitor.ts";
 import { scheduleSchema } from "./schedule.ts";
 import { startCheck } from "./start-check.ts";
@@ -27,8 +30,8 @@ export const freezeRequestSchema = z.strictObject({
 export type FreezeRequest = z.infer<typeof freezeRequestSchema>;
 
 /** A baseline that stops at the budget is paid for and worth nothing, so that is found out first. */
-function refuseIfTooSmall(budget: Budget | null, cost: Cost | undefined): void {
-  const perRun = { tokens: (cost?.tokens?.input ?? 0) + (cost?.tokens?.output ?? 0), money: cost?.money ?? 0 };
+function refuseIfTooSmall(budget: Budget | null, cost: Cost): void {
+  const perRun = { tokens: (cost.tokens?.input ?? 0) + (cost.tokens?.output ?? 0), money: cost.money ?? 0 };
   for (const kind of ["tokens", "money"] as const) {
     const needed = RUNS_TO_CONFIRM * perRun[kind];
     if (needed <= (budget?.[kind] ?? Infinity)) continue;
@@ -39,34 +42,29 @@ function refuseIfTooSmall(budget: Budget | null, cost: Cost | undefined): void {
   }
 }
 
-/** Freezes a judge, its prompt and the labelled set, and starts measuring the baseline. Gives that check's id. */
-export async function freeze(host: Host, { budget: given, ...request }: FreezeRequest): Promise<string> {
+/** What a monitor holds of one of a run's judges, before it has a baseline. */
+export async function freezing(
+  host: Host,
+  { budget: given, ...request }: FreezeRequest,
+): Promise<Omit<Monitor, "stamp" | "active" | "lastCheck">> {
   const { store, now } = host;
   const run = await endedRun(store, request.run);
   const report = await reportOf(store, run);
-  const callable = validJudges(run, report);
-  const judge = callable.find(({ name }) => name === request.judge);
-  if (!judge || run.purpose.kind !== "qualification") {
-    const names = run.purpose.kind === "qualification" ? callable.map(({ name }) => name).join(", ") : "";
-    const message = `must be a deployment with a valid result in a qualification. This run has: ${names || "none"}`;
-    throw new Refusal("invalid", `Judge ${request.judge} cannot be frozen.`, [{ field: "judge", message }]);
-  }
+  const { given: judge, result } = callableJudge(run, report, request.judge, "frozen");
   const spec = await specForRerun(store, run, report, [judge]);
   const budget = given ?? spec.budget ?? null;
   validateSpec({ ...spec, budget: budget ?? undefined }, report.dataset);
   validateConnections(spec, host.settings);
-  refuseIfTooSmall(budget, [...report.judges, report.ceiling?.reference].find((own) => own?.name === judge.name)?.cost);
+  refuseIfTooSmall(budget, result.cost);
 
   const at = now().toISOString();
   const promptVersion = promptVersionOf(spec, judge, report.dataset);
-  const created = await monitorsIn(store).create(request.name, {
+  const setups = new Map(await pMap(spec.judges, async ({ name }) => [name, await setupIn(store, run, name)] as const));
+  return {
     frozen: { ...request, createdAt: at, spec, datasetHash: report.dataset.hash, promptVersion },
-    stamp: randomUUID(),
     baselines: [],
     standing: QUIET,
-    active: null,
-    lastSeen: await setupIn(store, run, judge.name),
-    lastCheck: null,
+    lastSeen: joinedSetup(firstJudgeOf(spec, report.dataset), ({ name }) => setups.get(name) ?? null),
     budget,
     retry: null,
     slotTakenAt: at,
@@ -74,7 +72,13 @@ export async function freeze(host: Host, { budget: given, ...request }: FreezeRe
     measuredAt: at,
     probedAt: at,
     spotCheckedAt: at,
-  });
+  };
+}
+
+/** Freezes a judge, its prompt and the labelled set, and starts measuring the baseline. Gives that check's id. */
+export async function freeze(host: Host, request: FreezeRequest): Promise<string> {
+  const monitor = { ...(await freezing(host, request)), stamp: randomUUID(), active: null, lastCheck: null };
+  const created = await monitorsIn(host.store).create(request.name, monitor);
   if (!created) throw new Refusal("conflict", `There is a monitor ${request.name} already, and it cannot be changed.`);
-  return startCheck(host, request.name, { trigger: "baseline", reason: `Frozen from run ${run.id}.` });
+  return startCheck(host, request.name, { trigger: "baseline", reason: `Frozen from run ${request.run}.` });
 }

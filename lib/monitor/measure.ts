@@ -2,9 +2,10 @@ import type { Miss } from "../analysis/schema/judge.ts";
 import { missesOf } from "../analysis/scoring/misses.ts";
 import type { AxisResult, ScoredJudge } from "../analysis/scoring/score-judge.ts";
 import { scoreJudge } from "../analysis/scoring/score-judge.ts";
+import { reportOnWork } from "../analysis/scoring/work.ts";
 import type { Design, Mark } from "../analysis/verdict/scorecard.ts";
 import { designOf, markOf } from "../analysis/verdict/scorecard.ts";
-import type { Setup } from "../model/deployment.ts";
+import type { JudgeSetup } from "../judge/panel.ts";
 import { loadRunEvidence } from "../run/load-evidence.ts";
 import { reportOf } from "../run/reports.ts";
 import type { Run } from "../run/run.ts";
@@ -20,7 +21,7 @@ export interface Measurement {
   /** The fault is of a kind that may be over at the next try. */
   isOutage: boolean;
   /** Null when the deployment could not be reached. */
-  setup: Setup | null;
+  setup: JudgeSetup | null;
   promptVersion: string | null;
   design: Design;
   /** The scored units of each deciding axis. */
@@ -36,9 +37,13 @@ export async function scoreIn(store: Store, run: Run, name: string): Promise<Sco
   return scoreJudge(evidence, judge);
 }
 
+/** What went wrong for a panel went wrong for its members. */
+const missesBehind = (judge: ScoredJudge): Miss[] =>
+  judge.panel?.works.flatMap((work) => reportOnWork(work, judge.run).misses) ?? missesOf(judge);
+
 function adviceOn({ purpose }: Run, judge: ScoredJudge): string[] {
   if (judge.evidence.halt?.reason !== "budget" || purpose.kind !== "monitor")
-    return missesOf(judge).map(({ advice }) => advice);
+    return missesBehind(judge).map(({ advice }) => advice);
   return [BUDGET_TOO_SMALL];
 }
 
@@ -46,7 +51,7 @@ export async function measure(store: Store, run: Run, name: string): Promise<Mea
   const judge = await scoreIn(store, run, name);
   const { setup, halt } = judge.evidence;
   const { withheld } = judge.main;
-  const lost = missesOf(judge).find(({ kind }) => kind === "transport");
+  const lost = missesBehind(judge).find(({ kind }) => kind === "transport");
   const observed = ({ scored }: AxisResult): (Observation & Mark)[] =>
     scored.map(({ unit, trusted, judged, agrees }) => ({
       ...markOf(unit, trusted, Number(agrees)),

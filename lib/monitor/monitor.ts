@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
+import type { JudgeSetup } from "../judge/panel.ts";
+import { judgeSetupSchema, singlesIn } from "../judge/panel.ts";
 import { endpointOf } from "../model/connection.ts";
 import type { Budget } from "../model/deployment.ts";
-import { type Setup, setupSchema } from "../model/deployment.ts";
+import { judgeAtWork } from "../run/answers.ts";
 import type { Sighting } from "../run/track-record.ts";
 import { track } from "../run/track-record.ts";
-import type { Spec } from "../spec/spec.ts";
-import { judgesOf, specSchema } from "../spec/spec.ts";
+import { specSchema } from "../spec/spec.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 import { axisDriftSchema } from "./drift.ts";
@@ -34,7 +34,7 @@ export const baselineSchema = z.object({
   at: z.string(),
   reason: z.string(),
   runs: z.array(z.string()),
-  setup: setupSchema,
+  setup: judgeSetupSchema,
 });
 export type Baseline = z.infer<typeof baselineSchema>;
 
@@ -81,7 +81,7 @@ export interface Monitor {
   /** At most one check runs at a time. */
   active: ActiveCheck | null;
   /** What the deployment last took and served; null while it cannot be reached. */
-  lastSeen: Setup | null;
+  lastSeen: JudgeSetup | null;
   lastCheck: string | null;
   /** It covers all the runs of one check. */
   budget: Budget | null;
@@ -151,30 +151,26 @@ export function unfinishedCheck(active: ActiveCheck, status: "running" | "interr
   return { ...request, status, summary, notes: [], servedModel: null, axes: {}, endedAt: null };
 }
 
-/** The one judge that a monitor's spec holds. */
-export async function watchedJudge(store: Store, spec: Spec): Promise<CalledJudge> {
-  const [judge] = judgesOf(spec, (await datasetsIn(store).get(spec.dataset)).summary).filter(isCalled);
-  if (!judge) throw new Error(`The monitor of "${spec.name}" has no judge to call.`);
-  return judge;
-}
+/** The parameters to start from. Those of the baseline stand in while the deployment cannot be reached. */
+export const latestSetup = ({ lastSeen, baselines }: Monitor): JudgeSetup | null =>
+  lastSeen ?? baselines.at(-1)?.setup ?? null;
 
-/** Enters in the deployment's track record what a monitor has found. It stays there when the monitor is deleted. */
+/**
+ * Enters what a monitor has found in the track record of each of its judge's deployments, or of `only` that one. It
+ * stays there when the monitor is deleted.
+ */
 export async function trackFinding(
   { store, settings }: Pick<Services, "store" | "settings">,
   { name, spec }: Frozen,
   key: string,
   finding: Partial<Pick<Sighting, "objection" | "servedModels" | "isGone">>,
+  only?: CalledJudge,
 ): Promise<void> {
-  const { id, connection, deployment } = await watchedJudge(store, spec);
+  const judge = await judgeAtWork(store, spec);
   const nothing = { runs: [], servedModels: [], isGone: false, objection: null, result: null };
-  const endpoint = endpointOf(settings, connection);
-  await track(store, deployment, {
-    ...nothing,
-    ...finding,
-    key: `${name} ${key}`,
-    source: `monitor ${name}`,
-    connection,
-    endpoint,
-    judge: id,
-  });
+  for (const { connection, deployment } of only ? [only] : singlesIn(judge).filter(isCalled)) {
+    const endpoint = endpointOf(settings, connection);
+    const about = { key: `${name} ${key}`, source: `monitor ${name}`, connection, endpoint, judge: judge.id };
+    await track(store, deployment, { ...nothing, ...finding, ...about });
+  }
 }

@@ -22,14 +22,14 @@ export const stepsWhenOverdue = (monitor: Watched): string[] => [
 ];
 
 function stepsAfterDrift({ name, spec, baselines }: Watched, { servedModel }: Check): string[] {
-  const hasOwnMessages = spec.judges.some(({ messages }) => messages);
+  const takesNoRubric = spec.judges.some(({ messages, vote, cascade }) => messages ?? vote ?? cascade);
   return [
     "Read the flipped units. The inputs and labels are frozen, so it is the judge that changed.",
     servedModel === baselines.at(-1)?.setup.servedModel
       ? "The served model's name is the same, which proves little: ask whether the deployment was updated."
       : "Pin the deployment to the earlier model version, if it is still offered.",
-    hasOwnMessages
-      ? "Or adjust the judge's messages, and qualify it again: judgeproof run SPEC"
+    takesNoRubric
+      ? "Or adjust the judge in its spec, and qualify it again: judgeproof run SPEC"
       : `Or adjust the prompt and try it: judgeproof drift ${name} --rubric FILE`,
     `Or accept the change, after which the judge must be qualified again: ${rebaseline(name)}`,
   ];

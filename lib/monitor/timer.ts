@@ -1,22 +1,24 @@
 import pMap from "p-map";
 import { z } from "zod";
 import { type Host, isAlive } from "../host/services.ts";
-import { probeJudge } from "../judge/judge.ts";
+import { isCalled, probeJudge } from "../judge/judge.ts";
+import { setupOf, singlesIn } from "../judge/panel.ts";
 import { wantedFor } from "../model/probe.ts";
 import { configuredChannels } from "../notify/channels.ts";
 import { NO_CHANNEL, sendWaiting, undelivered, undeliveredSchema } from "../notify/outbox.ts";
+import { judgeAtWork } from "../run/answers.ts";
 import { timeId } from "../store/ids.ts";
 import { changesBetween } from "./assess.ts";
 import {
   checkInstance,
   isAhead,
   isOverdue,
+  latestSetup,
   type Monitor,
   monitorsIn,
   nextSlot,
   readableMonitors,
   trackFinding,
-  watchedJudge,
 } from "./monitor.ts";
 import { messageAbout, overdueNews, tell } from "./news.ts";
 import { DAY_MS } from "./schedule.ts";
@@ -69,17 +71,24 @@ async function takeUp({ store, engine, now }: Host, name: string, instance: stri
   return active?.id ?? null;
 }
 
-/** One call. Going down and coming back count as changes too. */
-async function deploymentHasChanged(host: Host, { frozen, lastSeen, baselines }: Monitor): Promise<boolean> {
-  const parameters = (lastSeen ?? baselines.at(-1)?.setup)?.parameters;
-  const judge = await watchedJudge(host.store, frozen.spec);
-  const probed = await probeJudge(host.models(judge), judge, { parameters, stillWanted: wantedFor(PROBE_PATIENCE_MS) });
-  const isGone = probed.kind === "failure" && probed.cause === "not-found";
-  const servedModels = probed.kind === "ready" && probed.setup.servedModel ? [probed.setup.servedModel] : [];
-  const isNews = isGone ? lastSeen !== null : servedModels.some((model) => model !== lastSeen?.servedModel);
-  if (isNews) await trackFinding(host, frozen, host.now().toISOString(), { isGone, servedModels });
-  if (probed.kind !== "ready") return lastSeen !== null;
-  return lastSeen === null || changesBetween(lastSeen, { ...lastSeen, ...probed.setup }).length > 0;
+/** One call to each of the judge's deployments. Going down and coming back count as changes too. */
+async function deploymentHasChanged(host: Host, monitor: Monitor): Promise<boolean> {
+  const singles = singlesIn(await judgeAtWork(host.store, monitor.frozen.spec)).filter(isCalled);
+  const found = await pMap(singles, async (judge) => {
+    const lastSeen = setupOf(monitor.lastSeen, judge);
+    const parameters = setupOf(latestSetup(monitor), judge)?.parameters;
+    const probed = await probeJudge(host.models(judge), judge, {
+      parameters,
+      stillWanted: wantedFor(PROBE_PATIENCE_MS),
+    });
+    const isGone = probed.kind === "failure" && probed.cause === "not-found";
+    const servedModels = probed.kind === "ready" && probed.setup.servedModel ? [probed.setup.servedModel] : [];
+    const isNews = isGone ? lastSeen !== null : servedModels.some((model) => model !== lastSeen?.servedModel);
+    if (isNews) await trackFinding(host, monitor.frozen, host.now().toISOString(), { isGone, servedModels }, judge);
+    if (probed.kind !== "ready") return "down";
+    return lastSeen && changesBetween(lastSeen, { ...lastSeen, ...probed.setup }).length === 0 ? "same" : "changed";
+  });
+  return found.includes("down") ? monitor.lastSeen !== null : found.includes("changed");
 }
 
 async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | null> {

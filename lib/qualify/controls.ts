@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import { z } from "zod";
 import { type Control, controlSchema } from "../analysis/evidence.ts";
 import { Refusal } from "../base/refusal.ts";
@@ -9,8 +8,8 @@ import { seesReference } from "../judge/shown.ts";
 import { resolveConnection } from "../model/connection.ts";
 import { budgetSchema } from "../model/deployment.ts";
 import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
-import { endedRun, reportOf, specForRerun, validJudges } from "../run/reports.ts";
-import { newRun, type Run, runJudgesOf, runsIn, setupIn } from "../run/run.ts";
+import { endedRun, judgesLike, reportOf, specForRerun, validJudges } from "../run/reports.ts";
+import { newRun, type Run, runsIn } from "../run/run.ts";
 import type { Spec } from "../spec/spec.ts";
 import { briefOf, isReference, judgesOf } from "../spec/spec.ts";
 import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
@@ -73,10 +72,7 @@ export async function startControl(
   validateConnections(original, host.settings);
   const spec = control.kind === "no-reference" ? { ...original, showReference: false } : original;
   const notify = validChannels(host, request.notify);
-  const held = await pMap(runJudgesOf(judgesOf(spec, report.dataset), host.settings), async (judge) => ({
-    ...judge,
-    inherited: await setupIn(store, parent, judge.name),
-  }));
+  const held = await judgesLike(store, parent, judgesOf(spec, report.dataset), host.settings);
 
   const id = await runIdFor(host, [of, request], idempotencyKey);
   await runsIn(store).update(of, ({ controls }) => controls.includes(id) || controls.push(id));

@@ -19,7 +19,6 @@ import { isCalled } from "../judge/judge.ts";
 import { leftOutFor } from "../judge/left-out.ts";
 import { earlierAnswers } from "../judging/reuse.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
-import { moneyFor } from "../model/deployment.ts";
 import { estimateTokens } from "../model/exchange.ts";
 import { creditsNotice } from "../model/forecast.ts";
 import type { RunJudge } from "../run/run.ts";
@@ -27,18 +26,11 @@ import { barFrom, decidingAxes, isReference, judgesOf } from "../spec/spec.ts";
 import { count, groupBy } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import { historyOf } from "./attempts.ts";
+import type { Needs } from "./plan-needs.ts";
+import { budgetWarnings, NO_NEEDS, needsFor, needsSchema, totalOf, usualReplyTokens } from "./plan-needs.ts";
 import { lastProgressOn, planTimeOf, planTimeSchema } from "./plan-time.ts";
 import type { RunRequest } from "./start.ts";
 import { datasetFor, judgesToRun, refuseGiveaways } from "./start.ts";
-
-const needsSchema = z.object({
-  calls: z.int(),
-  reused: z.int().describe("Judgments that an earlier run has, which need no call."),
-  inputTokens: z.int().describe("At four characters to the token."),
-  outputTokens: z.int().describe("For short replies. A reasoning model spends more."),
-  money: z.number().nullable().describe("Null when a price is unknown."),
-});
-type Needs = z.infer<typeof needsSchema>;
 
 export const planSchema = passOddsSchema.extend({
   dataset: datasetSummarySchema,
@@ -51,11 +43,6 @@ export const planSchema = passOddsSchema.extend({
   warnings: z.array(z.string()).describe("What the odds leave out, and what could waste the run."),
 });
 export type Plan = z.infer<typeof planSchema>;
-
-/** A JSON verdict with a two-sentence rationale, and a reply that gives its reasons at length. */
-const REPLY_TOKENS = { json: 60, perAxis: 8, prose: 300 };
-
-const NO_NEEDS: Needs = { calls: 0, reused: 0, inputTokens: 0, outputTokens: 0, money: 0 };
 
 async function needsOf(
   store: Store,
@@ -74,34 +61,16 @@ async function needsOf(
     reused += judge.orders.length - missing;
     input += missing * estimateTokens(judge.template.for(unit, 0));
   }
-  const usual = judge.mayReasonFirst ? REPLY_TOKENS.prose : REPLY_TOKENS.json + REPLY_TOKENS.perAxis * axes;
-  const output = calls * Math.min(usual, judge.firstParameters.maxTokens);
-  return {
-    calls,
-    reused,
-    inputTokens: input,
-    outputTokens: output,
-    money: judge.price ? moneyFor({ input, output }, judge.price) : null,
-  };
+  return { ...needsFor(judge, calls, input, calls * usualReplyTokens(judge, axes)), reused };
 }
-
-const add = (sum: Needs, needs: Needs): Needs => ({
-  calls: sum.calls + needs.calls,
-  reused: sum.reused + needs.reused,
-  inputTokens: sum.inputTokens + needs.inputTokens,
-  outputTokens: sum.outputTokens + needs.outputTokens,
-  money: sum.money === null || needs.money === null ? null : sum.money + needs.money,
-});
 
 function warningsFor(unrun: RunEvidence, bar: number, total: Needs): string[] {
   const { spec, dataset } = unrun;
   const registration = { bar, at: "", datasetHash: dataset.hash, promptHash: "" };
   const { warnings } = buildReport({ ...unrun, registration, controls: [] });
-  const { tokens = Number.POSITIVE_INFINITY, money = Number.POSITIVE_INFINITY } = spec.budget ?? {};
-  const isOverBudget = total.inputTokens + total.outputTokens > tokens || (total.money ?? 0) > money;
   return [
     ...warnings.filter(({ judge }) => judge === null).map(({ message }) => message),
-    ...(isOverBudget ? ["The estimate is over the budget, so the run would pause with no result."] : []),
+    ...budgetWarnings(spec, total),
   ];
 }
 
@@ -171,7 +140,7 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
     return { judge, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) };
   };
   const needs = await pMap(judgesOf(spec, summary), withNeeds, { concurrency: 1 });
-  const total = needs.reduce(add, NO_NEEDS);
+  const total = totalOf(needs);
   const loads = await pMap(needs, async ({ judge, ...own }) =>
     isCalled(judge) ? { judge, ...own, last: await lastProgressOn(host, judge) } : pMapSkip,
   );

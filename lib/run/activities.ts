@@ -1,19 +1,23 @@
 import type { Report } from "../analysis/schema/report.ts";
 import { VERSION } from "../base/version.ts";
 import type { Services } from "../host/services.ts";
+import { stagesOf } from "../judge/panel.ts";
 import type { JudgeRef, RunRef } from "../judging/assignment.ts";
 import { findLedger, openLedger } from "../judging/budget.ts";
 import { type DeliveryRef, messageLink, post } from "../notify/outbox.ts";
 import { isReference } from "../spec/spec.ts";
+import { isJudgeAtWork, judgeAtWork } from "./answers.ts";
 import { noticeStop } from "./assignment.ts";
-import { currentResult, reportOf, resultIn } from "./reports.ts";
+import { currentResult, resultIn, resultsIn } from "./reports.ts";
 import { howToResume } from "./resume-command.ts";
+import type { Result, RunJudge } from "./run.ts";
 import { isCurrent, type Run, runsIn } from "./run.ts";
 
 export interface Stages {
   untranslated: boolean;
   reference: JudgeRef[];
-  candidates: JudgeRef[];
+  /** Each list is judged when the one before it has ended. */
+  candidates: JudgeRef[][];
 }
 
 /** Recorded judges appear in no stage: there is nothing to ask them. */
@@ -21,14 +25,16 @@ export async function openRun({ store, log }: Services, ref: RunRef): Promise<St
   const run = await runsIn(store).get(ref.run);
   if (run.spec.budget) await openLedger(store, run.ledger, run.spec.budget);
   log("info", "run started", { ...ref });
-  const stage = (ofReference: boolean): JudgeRef[] =>
-    run.judges
-      .filter((judge) => isReference(judge, run.spec) === ofReference)
-      .map(({ key }) => ({ ...ref, judge: key }));
+  const refsTo = (holds: (judge: RunJudge) => boolean): JudgeRef[] =>
+    run.judges.filter(holds).map(({ key }) => ({ ...ref, judge: key }));
+  const candidates = run.judges.filter((judge) => !isReference(judge, run.spec));
+  const stages = isJudgeAtWork(run) ? stagesOf(await judgeAtWork(store, run.spec)) : [candidates];
+  // A judge that serves in two stages is asked in the first, which every unit of the second has passed through.
+  const stageOf = ({ name }: RunJudge): number => stages.findIndex((stage) => stage.some((one) => one.name === name));
   return {
     untranslated: run.dataset === null,
-    reference: stage(true),
-    candidates: stage(false),
+    reference: refsTo((judge) => isReference(judge, run.spec)),
+    candidates: stages.map((_, place) => refsTo((judge) => stageOf(judge) === place)),
   };
 }
 
@@ -50,25 +56,34 @@ async function announce(services: Services, run: Run, ref: RunRef): Promise<Deli
   });
 }
 
-/** Derives the report and ends the execution. `onReport` is done before anyone can see that the run has ended. */
+export interface Ending {
+  result: Result;
+  /** Some judge has calls left to make. */
+  isUnfinished: boolean;
+}
+
+export const endingOf = (report: Report): Ending => ({
+  result: resultIn(report),
+  isUnfinished: resultsIn(report).some(({ verdict }) => verdict === "INCOMPLETE"),
+});
+
+/** Ends the execution. `conclude` derives the result, and is done before anyone can see that the run has ended. */
 export async function closeRun(
   services: Services,
   ref: RunRef,
-  onReport: (services: Services, run: Run, report: Report) => Promise<void>,
+  conclude: (services: Services, run: Run) => Promise<Ending>,
 ): Promise<DeliveryRef[]> {
   const { store, now } = services;
   const before = await runsIn(store).get(ref.run);
   if (before.execution !== ref.execution) return [];
-  const report = await reportOf(store, before);
-  await onReport(services, before, report);
+  const { result, isUnfinished } = await conclude(services, before);
   // The ledger may be shared with runs that needed more than this one.
-  const isUnfinished = [...report.judges, report.ceiling?.reference].some((judge) => judge?.verdict === "INCOMPLETE");
   const paused = isUnfinished && (await findLedger(store, before.ledger))?.reached;
   const run = await runsIn(store).update(ref.run, (run) => {
     if (run.execution !== ref.execution) return run;
     if (run.status === "running") run.status = paused ? "paused" : "completed";
     run.endedAt ??= now().toISOString();
-    run.result = { ...resultIn(report), release: VERSION };
+    run.result = { ...result, release: VERSION };
     return run;
   });
   return announce(services, run, ref);

@@ -77,7 +77,7 @@ function validateRaise({ spec }: Run, ledger: Ledger | undefined, budget: Budget
 }
 
 /** A deployment of the same name on another endpoint is another judge, and one result must not mix the two. */
-function refuseIfMoved({ id, spec, judges }: Run, settings: Settings): void {
+export function refuseIfMoved({ id, spec, judges }: Run, settings: Settings): void {
   for (const { name, connection } of judgeSpecsOf(spec)) {
     const endpoint = judges.find((judge) => judge.name === name)?.endpoint;
     if (!endpoint || endpoint === endpointOf(settings, connection)) continue;

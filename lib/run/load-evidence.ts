@@ -1,13 +1,14 @@
 import pMap from "p-map";
 import type { Evidence, JudgeEvidence, Registration, RunEvidence } from "../analysis/evidence.ts";
+import { Refusal } from "../base/refusal.ts";
 import { VERSION } from "../base/version.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
-import { datasetsIn } from "../dataset/stored.ts";
 import { readJudgments } from "../judging/judgments.ts";
 import { progressIn } from "../judging/progress.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
+import { datasetOf } from "./answers.ts";
 import type { RunJudge } from "./run.ts";
 import { type Run, runsIn } from "./run.ts";
 
@@ -22,7 +23,10 @@ export const registrationIn = (store: Store, run: string): Collection<Registered
 
 /** `units` saves reading them again for another run of the same dataset. */
 export async function loadRunEvidence(store: Store, run: Run, units?: LabelledUnit[]): Promise<RunEvidence> {
-  const dataset = await datasetsIn(store).get(run.dataset ?? run.spec.dataset);
+  if (run.purpose.kind === "grading") {
+    throw new Refusal("conflict", `Run ${run.id} is a grading. This takes a run that tested judges against labels.`);
+  }
+  const dataset = await datasetOf(store, run);
   const loadJudge = async ({ name, key }: RunJudge): Promise<JudgeEvidence> => {
     const progress = await progressIn(store, run.id).find(key);
     const judgments = [...(await readJudgments(store, run.id, key)).values()];

@@ -17,7 +17,7 @@ export async function removeRun(host: Host, id: string): Promise<void> {
   const runs = runsIn(host.store);
   const run = await runs.get(id);
   const { purpose } = run;
-  if (purpose.kind !== "qualification") {
+  if (purpose.kind === "control" || purpose.kind === "monitor") {
     const owner = purpose.kind === "control" ? `run ${purpose.of}` : `monitor ${purpose.monitor}`;
     throw new Refusal("conflict", `Run ${id} is evidence for ${owner}, and is deleted with it.`);
   }

@@ -1,18 +1,23 @@
+import pMap from "p-map";
 import { buildReport } from "../analysis/build-report.ts";
+import type { JudgeReport } from "../analysis/schema/judge.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { reportSchema } from "../analysis/schema/report.ts";
+import { canBeCalled } from "../analysis/verdict/ranking.ts";
 import { digest } from "../base/digest.ts";
 import { jsonString } from "../base/json.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Settings } from "../base/settings.ts";
 import { VERSION } from "../base/version.ts";
-import type { JudgeSpec } from "../judge/judge.ts";
+import type { Judge, JudgeSpec } from "../judge/judge.ts";
+import { withMembers } from "../judge/panel.ts";
 import { findLedger } from "../judging/budget.ts";
 import { judgeSpecsOf, type Spec } from "../spec/spec.ts";
 import { encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { completedControls, loadEvidence } from "./load-evidence.ts";
-import type { Result } from "./run.ts";
-import { type Run, runsIn } from "./run.ts";
+import type { Result, RunJudge } from "./run.ts";
+import { type Run, runJudgesOf, runsIn, setupIn } from "./run.ts";
 
 /** A run whose judgments are all in, for now. */
 export async function endedRun(store: Store, id: string): Promise<Run> {
@@ -44,17 +49,46 @@ export const resultIn = ({ outcome, headline, judges }: Report): Result => ({
 export async function currentResult(store: Store, run: Run): Promise<Result | null> {
   if (!run.result) return null;
   const { release, ...result } = run.result;
-  return release === VERSION ? result : resultIn(await reportOf(store, run));
+  return release === VERSION || run.purpose.kind === "grading" ? result : resultIn(await reportOf(store, run));
 }
 
-/** The called judges that have an agreement figure, the reference among them. */
-export function validJudges({ spec }: Run, { judges, ceiling }: Report): JudgeSpec[] {
-  const measured = [...judges, ceiling?.reference].flatMap((judge) => (judge?.agreement ? judge.name : []));
-  return judgeSpecsOf(spec).filter(({ name, deployment }) => deployment && measured.includes(name));
+/** The candidates, and the reference. */
+export const resultsIn = ({ judges, ceiling }: Report): JudgeReport[] =>
+  ceiling?.reference ? [...judges, ceiling.reference] : judges;
+
+/** The judges that can be called and have an agreement figure, the reference among them. */
+export function validJudges({ spec }: Run, report: Report): JudgeSpec[] {
+  const valid = resultsIn(report).filter((judge) => judge.agreement && canBeCalled(judge));
+  return judgeSpecsOf(spec).filter(({ name }) => valid.some((judge) => judge.name === name));
+}
+
+/** One of a qualification's valid judges, with its result. `use` ends the refusal's "cannot be". */
+export function callableJudge(
+  run: Run,
+  report: Report,
+  name: string,
+  use: string,
+): { given: JudgeSpec; result: JudgeReport } {
+  const callable = run.purpose.kind === "qualification" ? validJudges(run, report) : [];
+  const given = callable.find((judge) => judge.name === name);
+  const result = resultsIn(report).find((judge) => judge.name === name);
+  if (given && result) return { given, result };
+  const names = callable.map((judge) => judge.name).join(", ");
+  const message = `must be a deployment with a valid result in a qualification, or a panel of those. This run has: ${names || "none"}`;
+  throw new Refusal("invalid", `Judge ${name} cannot be ${use}.`, [{ field: "judge", message }]);
+}
+
+/** The judges of a new run, which start from the parameters that they had in an earlier one. */
+export function judgesLike(store: Store, earlier: Run, judges: Judge[], settings: Settings): Promise<RunJudge[]> {
+  return pMap(runJudgesOf(judges, settings), async (judge) => ({
+    ...judge,
+    inherited: await setupIn(store, earlier, judge.name),
+  }));
 }
 
 /** The spec for running some of a run's judges again: no ceiling, the bar as registered, the budget as last raised. */
 export async function specForRerun(store: Store, run: Run, report: Report, judges: JudgeSpec[]): Promise<Spec> {
   const budget = (await findLedger(store, run.ledger))?.budget;
-  return { ...run.spec, reference: undefined, bar: report.bar ?? 1, budget, judges };
+  const needed = new Set(judges.flatMap((judge) => withMembers(judge, run.spec.judges)));
+  return { ...run.spec, reference: undefined, bar: report.bar ?? 1, budget, judges: [...needed] };
 }

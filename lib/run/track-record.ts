@@ -1,9 +1,13 @@
+import type { WorkReport } from "../analysis/schema/judge.ts";
 import type { Scorecard } from "../analysis/verdict/scorecard.ts";
 import { digest } from "../base/digest.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { Headers } from "../judge/columns.ts";
+import type { CalledJudge } from "../judge/judge.ts";
+import { progressIn } from "../judging/progress.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
+import type { Run } from "./run.ts";
 
 /** One run's result for one judge, in a form that can be read against any bar. */
 export interface TrackedResult {
@@ -22,6 +26,8 @@ export interface TrackedResult {
   tries: number;
   /** For a judge that was stopped early: how it did on the units that it was asked about. */
   partial?: { hits: number; n: number };
+  /** For a panel: the identities of its single judges. What speaks against one of them speaks against the panel. */
+  members?: string[] | undefined;
   /** Whose agreement the ceilings are: a reference judge's identity, or the raters. */
   ceilingOf: string | null;
   /** The deciding axes. A judge that was stopped early has no scorecard. */
@@ -71,4 +77,31 @@ export async function track(store: Store, deployment: string, sighting: Sighting
     const position = (items[0]?.position ?? 0) + 1;
     if (await entries.create(String(position).padStart(9, "0"), { ...sighting, position })) return;
   }
+}
+
+/** What a run has seen of one single judge's deployment, apart from any result. Undefined if it never got that far. */
+export async function sightingIn(
+  store: Store,
+  run: Run,
+  judge: CalledJudge,
+  { calls, guard, misses, servedModels }: Omit<WorkReport, "name" | "deployment" | "cost">,
+): Promise<Sighting | undefined> {
+  const held = run.judges.find(({ name }) => name === judge.name);
+  const progress = held && (await progressIn(store, run.id).find(held.key));
+  if (!held || !progress) return undefined;
+  const { halt } = progress;
+  const isFresh = calls.called > calls.reused;
+  const served = isFresh ? servedModels.map(({ model }) => model) : [];
+  return {
+    key: digest([run.id, held.key, calls, halt?.reason]),
+    source: `run ${run.id}`,
+    runs: [run.id, ...(calls.reused > 0 ? (held.ancestry?.runs ?? []) : [])],
+    connection: judge.connection,
+    endpoint: held.endpoint,
+    judge: judge.id,
+    servedModels: halt?.reason === "model-changed" ? [halt.now] : served,
+    isGone: guard === "transport" && misses.find(({ kind }) => kind === "transport")?.cause === "not-found",
+    objection: guard === "parse" && isFresh ? "got replies that could not be read." : null,
+    result: null,
+  };
 }

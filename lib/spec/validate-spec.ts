@@ -196,10 +196,11 @@ export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
 
 /** Whether an edited rubric can be tried on a spec's judges in place of their own. */
 export function validateTrialRubric(rubric: string, spec: Spec, dataset: DatasetSummary): void {
-  const advice = "To try edited messages, run a spec with them and compare the two runs";
+  const advice = "To try an edit, run a spec with it and compare the two runs";
+  const cause = spec.judges.length > 1 ? "is a panel" : "has its own `messages`";
   const problems = broken(
-    spec.judges.some(({ messages }) => messages)
-      ? [["rubric", true, `would not be sent, because this judge has its own \`messages\`. ${advice}`]]
+    spec.judges.length > 1 || spec.judges.some(({ messages }) => messages)
+      ? [["rubric", true, `would not be sent, because this judge ${cause}. ${advice}`]]
       : [placeholderRule("rubric", rubric, dataset)],
   );
   if (problems.length > 0) throw new Refusal("invalid", "The edited rubric cannot be tried.", problems);

@@ -4,9 +4,10 @@ import { datasetsIn, unitPages } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
 import { columnsShownTo, transcriptOf } from "../judge/shown.ts";
 import type { AxisDrift } from "../monitor/drift.ts";
-import { type Check, monitorsIn, watchedJudge } from "../monitor/monitor.ts";
+import { type Check, monitorsIn } from "../monitor/monitor.ts";
 import { Badge } from "../report/html/blocks.tsx";
 import { Transcript } from "../report/html/transcript.tsx";
+import { judgeAtWork } from "../run/answers.ts";
 import { groupBy } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import type { Visit } from "./visit.ts";
@@ -54,7 +55,7 @@ export async function Flips({ visit, check, dataset, from }: FlipsProps): Promis
   const end = start + shown.length;
   const units = await unitsNamed(visit.host.store, dataset, new Set(shown.map(([id]) => id)));
   const { frozen } = await monitorsIn(visit.host.store).get(check.monitor);
-  const columns = columnsShownTo([await watchedJudge(visit.host.store, frozen.spec)]);
+  const columns = columnsShownTo([await judgeAtWork(visit.host.store, frozen.spec)]);
   const pageAt = (index: number): string => `${visit.here({ from: String(Math.max(index, 0) + 1) })}#flips`;
   return (
     <>

@@ -1,5 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { watchedJudge } from "../monitor/monitor.ts";
+import { isCalled } from "../judge/judge.ts";
+import { singlesIn } from "../judge/panel.ts";
+import { judgeAtWork } from "../run/answers.ts";
 import type { Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 
@@ -13,11 +15,14 @@ export async function Instructions({
   spec: Spec;
   open?: boolean;
 }): Promise<JSX.Element> {
-  const { template } = await watchedJudge(store, spec);
+  const singles = singlesIn(await judgeAtWork(store, spec)).filter(isCalled);
+  const instructions = new Set(singles.map(({ template }) => template.instructions));
   return (
     <details open={open}>
       <summary>What the judge is asked</summary>
-      <pre dir="auto">{template.instructions}</pre>
+      {Array.from(instructions, (text) => (
+        <pre dir="auto">{text}</pre>
+      ))}
     </details>
   );
 }

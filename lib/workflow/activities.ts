@@ -1,4 +1,6 @@
 import { recordRun } from "../gate/record-run.ts";
+import { concludeGrading } from "../grade/result.ts";
+import { isGrading } from "../grade/tabulate.ts";
 import type { Services } from "../host/services.ts";
 import type { Assignment, JudgeRef, RunRef } from "../judging/assignment.ts";
 import { checkpoint } from "../judging/checkpoint.ts";
@@ -9,8 +11,11 @@ import { advanceCheck, releaseCheck } from "../monitor/advance-check.ts";
 import { sendMessage } from "../notify/outbox.ts";
 import { registerBar, stopRuleOf } from "../qualify/bar.ts";
 import { closeTranslation, isTranslated, nextToTranslate, translateUnit } from "../qualify/translate.ts";
-import { closeRun, failRun, openRun } from "../run/activities.ts";
-import { assignmentIn } from "../run/assignment.ts";
+import type { Ending } from "../run/activities.ts";
+import { closeRun, endingOf, failRun, openRun } from "../run/activities.ts";
+import { assignmentIn, narrowedToStage } from "../run/assignment.ts";
+import { reportOf } from "../run/reports.ts";
+import type { Run } from "../run/run.ts";
 import { instanceOf, runsIn } from "../run/run.ts";
 import { storeCache } from "../store/cache.ts";
 
@@ -30,6 +35,13 @@ const assigned =
   async (services: Services, ref: Ref): Promise<Result> =>
     activity(services, ref, await assignmentOf(services, ref));
 
+async function conclude(services: Services, run: Run): Promise<Ending> {
+  if (isGrading(run)) return concludeGrading(services, run);
+  const report = await reportOf(services.store, run);
+  await recordRun(services, run, report);
+  return endingOf(report);
+}
+
 /** Each takes ids, returns a few bytes, and can be run twice with the effect of once. */
 export const activities = {
   openRun,
@@ -38,11 +50,14 @@ export const activities = {
   closeTranslation,
   isTranslated,
   registerBar,
-  openJudge: assigned(openJudge),
+  openJudge: assigned(async (services, ref: JudgeRef, assignment) => {
+    const run = await runsIn(services.store).get(ref.run);
+    return openJudge(services, ref, await narrowedToStage(services.store, run, assignment));
+  }),
   checkpoint: assigned(checkpoint),
   judgeUnit: assigned(judgeUnit),
   judgeBatch: assigned(judgeBatch),
-  closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, recordRun),
+  closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, conclude),
   failRun,
   advanceCheck,
   releaseCheck,

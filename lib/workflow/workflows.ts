@@ -21,19 +21,23 @@ function* asRun(ref: RunRef, work: (stages: Stages) => Flow<void>): Flow<undefin
   yield* children("deliver", deliveries);
 }
 
+function* judgeInStages(stages: JudgeRef[][]): Flow<void> {
+  for (const stage of stages) yield* children("judgeAll", stage);
+}
+
 /** The ceiling is measured and the bar registered before any candidate is called. */
 const qualify = (ref: RunRef): Flow<undefined> =>
   asRun(ref, function* ({ reference, candidates }) {
     yield* children("judgeAll", reference);
     const { registered } = yield* call("registerBar", ref);
-    if (registered) yield* children("judgeAll", candidates);
+    if (registered) yield* judgeInStages(candidates);
   });
 
-/** A control, or one of a monitor's runs. It has no bar, and qualifies no judge. */
+/** A control, a grading, or one of a monitor's runs. It has no bar, and qualifies no judge. */
 const measure = (ref: RunRef): Flow<undefined> =>
   asRun(ref, function* ({ untranslated, candidates }) {
     if (untranslated) yield* children("translate", [{ ...ref, from: 0, fault: null }]);
-    if (!untranslated || (yield* call("isTranslated", ref)).isTranslated) yield* children("judgeAll", candidates);
+    if (!untranslated || (yield* call("isTranslated", ref)).isTranslated) yield* judgeInStages(candidates);
   });
 
 /** Probes one judge's deployment, then has its lanes work through the units. */

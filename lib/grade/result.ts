@@ -1,0 +1,69 @@
+import { buildGrading } from "../analysis/grading/build-grading.ts";
+import { compareGradings } from "../analysis/grading/compare-gradings.ts";
+import type { GradingEvidence } from "../analysis/grading/evidence.ts";
+import type { Grading, GradingComparison } from "../analysis/schema/grading.ts";
+import { describePurpose } from "../analysis/verdict/summary.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { Services } from "../host/services.ts";
+import { isCalled } from "../judge/judge.ts";
+import { singlesIn } from "../judge/panel.ts";
+import type { Ending } from "../run/activities.ts";
+import { datasetOf, judgeAtWork } from "../run/answers.ts";
+import { endedRun } from "../run/reports.ts";
+import { runsIn } from "../run/run.ts";
+import { sightingIn, track } from "../run/track-record.ts";
+import type { Store } from "../store/store.ts";
+import { qualifiedIn } from "./grader.ts";
+import { sampleOf } from "./sample.ts";
+import type { GradingRun } from "./tabulate.ts";
+import { isGrading, tabulationOf } from "./tabulate.ts";
+
+/** A grading whose judgments are all in, for now. */
+export async function endedGrading(store: Store, id: string): Promise<GradingRun> {
+  const run = await endedRun(store, id);
+  if (isGrading(run)) return run;
+  throw new Refusal("conflict", `Run ${id} is ${describePurpose(run.purpose)}, and not a grading.`);
+}
+
+async function evidenceOf(store: Store, run: GradingRun): Promise<GradingEvidence> {
+  const { id, createdAt, purpose, spec } = run;
+  return {
+    ...(await tabulationOf(store, run)),
+    id,
+    createdAt,
+    purpose,
+    spec,
+    dataset: await datasetOf(store, run),
+    qualified: await qualifiedIn(store, id).get("qualified"),
+    sample: await sampleOf(store, run),
+  };
+}
+
+/** Derived on each request, because labels for the sample may arrive at any time. */
+export async function gradingOf(store: Store, run: GradingRun): Promise<Grading> {
+  const grading = buildGrading(await evidenceOf(store, run));
+  // A list of runs shows the stored headline, and must not go on contradicting this one.
+  if (run.result && run.result.headline !== grading.headline) {
+    await runsIn(store).update(run.id, ({ result, execution }) => {
+      if (result && execution === run.execution) result.headline = grading.headline;
+    });
+  }
+  return grading;
+}
+
+export async function compareGradingsIn(store: Store, before: string, after: string): Promise<GradingComparison> {
+  const earlier = await evidenceOf(store, await endedGrading(store, before));
+  return compareGradings(earlier, await evidenceOf(store, await endedGrading(store, after)));
+}
+
+/** Derives the result, and enters what the grading saw of each deployment in its track record. */
+export async function concludeGrading({ store }: Services, run: GradingRun): Promise<Ending> {
+  const { outcome, headline, members } = await gradingOf(store, run);
+  for (const judge of singlesIn(await judgeAtWork(store, run.spec)).filter(isCalled)) {
+    const work = members.find(({ name }) => name === judge.name);
+    const sighting = work && (await sightingIn(store, run, judge, work));
+    if (sighting) await track(store, judge.deployment, sighting);
+  }
+  const isUnfinished = members.some(({ calls }) => calls.called < calls.planned);
+  return { result: { outcome, headline, verdicts: [] }, isUnfinished };
+}

@@ -1,0 +1,34 @@
+import type { Problem } from "../base/refusal.ts";
+import { Refusal } from "../base/refusal.ts";
+import { plainText } from "../dataset/unit.ts";
+import type { Column, Headers, Shown } from "./columns.ts";
+import { cellIn, findColumn } from "./columns.ts";
+import type { CalledJudge } from "./judge.ts";
+
+const hasField = ({ columns = {} }: Headers, field: string): boolean => Object.hasOwn(columns, field);
+
+/**
+ * The judge, made to send for another file's units the very request that it was qualified with. It is shown every
+ * column that it was shown then, and no other. Refuses a file that lacks one of them.
+ */
+export function withSameRequest(judge: CalledJudge, qualified: Headers, other: Headers): CalledJudge {
+  const { template } = judge;
+  const needed = template.columnsBeside.filter(({ name, isKept }) => isKept || hasField(qualified, name));
+  const problems: Problem[] = [];
+  const kept: [name: string, source: Column][] = [];
+  for (const { name, isKept } of needed) {
+    const found = findColumn(name, other);
+    if ("problem" in found) problems.push({ field: qualified.columns?.[name] ?? name, message: found.problem });
+    else if (isKept) kept.push([name, found]);
+  }
+  if (problems.length > 0) {
+    throw new Refusal("invalid", `${judge.name} was qualified with columns that are missing here.`, problems);
+  }
+
+  const asQualified = (unit: Shown): Shown => ({
+    ...unit,
+    reference: hasField(qualified, "reference") ? unit.reference : undefined,
+    kept: Object.fromEntries(kept.map(([name, source]) => [name, plainText(cellIn(unit, source) ?? "")])),
+  });
+  return { ...judge, template: { ...template, for: (unit, order) => template.for(asQualified(unit), order) } };
+}
