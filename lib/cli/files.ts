@@ -1,5 +1,6 @@
 import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { getSystemErrorMap } from "node:util";
 import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Client } from "../client/client.ts";
@@ -13,8 +14,10 @@ import { parseMessagesFile, parseSpecFile, type SpecFile } from "../spec/spec-fi
 import { say } from "./output.ts";
 import { describeDataset } from "./views/dataset.ts";
 
-function refuse(error: Error): never {
-  throw new Refusal("invalid", error.message);
+/** Says what the system said, without its codes. */
+function refuse({ errno = 0, path, message }: NodeJS.ErrnoException): never {
+  const [, description] = getSystemErrorMap().get(errno) ?? [];
+  throw new Refusal("invalid", description && path ? `${path}: ${description}.` : message);
 }
 
 export async function readUserFile(path: string, mostBytes: number): Promise<Buffer> {
@@ -23,8 +26,12 @@ export async function readUserFile(path: string, mostBytes: number): Promise<Buf
   return readFile(path).catch(refuse);
 }
 
-export const writeUserFile = (path: string, content: string | Uint8Array): Promise<void> =>
-  writeFile(path, content).catch(refuse);
+export async function writeUserFile(path: string, content: string | Uint8Array): Promise<void> {
+  await writeFile(path, content).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") refuse(error);
+    throw new Refusal("invalid", `${path} cannot be written, because there is no folder ${dirname(path)}.`);
+  });
+}
 
 export const readRubric = async (path: string): Promise<string> =>
   [...decode({ name: path, bytes: await readUserFile(path, LIMITS.specBytes) })].join("");
