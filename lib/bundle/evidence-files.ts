@@ -30,7 +30,7 @@ export const runsOf = (evidence: Evidence): { folder: string; run: RunEvidence }
   ...evidence.controls.map(({ run }, place) => ({ folder: controlFolder(place), run })),
 ];
 
-const jsonLines = (rows: unknown[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+const jsonLines = (rows: unknown[]): string => [...rows.map((row) => JSON.stringify(row)), ""].join("\n");
 
 export function writeEvidence(evidence: Evidence): Files {
   const files: Files = new Map();

@@ -78,7 +78,9 @@ function withoutPrivateParts(run: RunEvidence): RunEvidence {
   const judges = run.judges.map((judge) => ({
     ...judge,
     halt: withoutDetail(judge.halt),
-    judgments: judge.judgments.map((judgment) => ({ ...judgment, outcome: withoutDetail(judgment.outcome) })),
+    judgments: judge.judgments.map((judgment) =>
+      "detail" in judgment.outcome ? { ...judgment, outcome: withoutDetail(judgment.outcome) } : judgment,
+    ),
   }));
   return { ...run, units, judges };
 }
