@@ -13,7 +13,7 @@ import { resultRoutes } from "./routes/results.ts";
 import { roundRoutes } from "./routes/rounds.ts";
 import { runRoutes } from "./routes/runs.ts";
 
-const TAKES_FILES = /^\/(api\/datasets|api\/verifications|gate)$/;
+const TAKES_FILES = /^\/(api\/datasets|api\/mappings|api\/verifications|gate)$/;
 
 const atMost = (maxSize: number): MiddlewareHandler =>
   bodyLimit({ maxSize, onError: () => problem(413, `The request is over ${maxSize / MB} MB.`) });

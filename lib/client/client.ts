@@ -8,6 +8,7 @@ import type { Diagnosis } from "../api/doctor.ts";
 import type { gateQuestionSchema } from "../api/routes/gate.ts";
 import type { exportOptionsSchema } from "../bundle/export-bundle.ts";
 import type { DatasetOptions } from "../dataset/dataset.ts";
+import type { Mapping } from "../dataset/layouts/find-mapping.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
 import type { Gate, gateRequestSchema } from "../gate/gate.ts";
@@ -91,6 +92,11 @@ export class Client {
   uploadDataset(files: DatasetFile[], options: DatasetOptions = {}): Promise<Dataset> {
     const query = { name: files[0]?.name, options: JSON.stringify(options) };
     return json(this.#api.datasets.$post({ query }, { init: uploadOf(files) }));
+  }
+
+  findMapping(files: DatasetFile[], options: DatasetOptions = {}): Promise<Mapping> {
+    const query = { name: files[0]?.name, options: JSON.stringify(options) };
+    return json(this.#api.mappings.$post({ query }, { init: uploadOf(files) }));
   }
 
   datasets = (): Promise<Dataset[]> => all((page) => json(this.#api.datasets.$get(page)));

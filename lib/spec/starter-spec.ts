@@ -1,21 +1,33 @@
 import { stringify } from "yaml";
-import type { DatasetSummary } from "../dataset/dataset.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { DatasetSummary, Scale } from "../dataset/dataset.ts";
+import type { Mapping } from "../dataset/layouts/find-mapping.ts";
 import { DEFAULT_RUBRICS } from "../judge/request.ts";
 
 export const SCHEMA_FILE = "judgeproof.schema.json";
 
+type Found = Partial<Pick<Mapping, "columns" | "recorded">> & { scale?: Scale | undefined };
+
 /** A spec with comments on what to change. Without a summary, it is for a dataset that could not yet be read. */
-export function starterSpec(path: string, summary: DatasetSummary | null, deployments: string[]): string {
-  const { kind, axes = ["overall"], scale = null, labelledBy } = summary ?? {};
+export function starterSpec(
+  path: string,
+  summary: DatasetSummary | null,
+  deployments: string[],
+  found: Found = {},
+): string {
+  const { kind, axes = ["overall"], labelledBy } = summary ?? {};
+  const { columns = {}, recorded = [], scale = summary?.scale } = found;
+  const options = { ...(Object.keys(columns).length > 0 && { columns }), ...(scale && { scale }) };
   const name = path.replace(/^.*[\\/]|\.\w+$/g, "") || "my-judges";
-  const judges = (deployments.length > 0 ? deployments : ["my-deployment"]).map((deployment) => ({
-    name: deployment,
-    deployment,
-  }));
+  const called = deployments.length + recorded.length > 0 ? deployments : ["my-deployment"];
+  const judges = [
+    ...called.map((deployment) => ({ name: deployment, deployment })),
+    ...recorded.map(({ name, column }) => ({ name, recorded: { holds: "verdicts", column } })),
+  ].slice(0, LIMITS.judges);
   const parts: ([comment: string, values: object] | null | undefined)[] = [
     [
       `yaml-language-server: $schema=./${SCHEMA_FILE}`,
-      { name, dataset: scale ? { path, scale } : summary ? path : { path } },
+      { name, dataset: summary && Object.keys(options).length === 0 ? path : { path, ...options } },
     ],
     ["Who or what wrote the trusted labels. Every report says it.", { labelledBy: labelledBy ?? "not stated" }],
     kind && [

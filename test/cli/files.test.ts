@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { jsonLines, single } from "../dataset/support.ts";
+import { assistant, jsonLines, single, user } from "../dataset/support.ts";
 import { commandLine } from "../support/command.ts";
 
 function workspace(rows: unknown[], recorded: object) {
@@ -51,4 +51,20 @@ test.each([
 test("a file with no labels leads to `label` and `grade`", async () => {
   using cli = workspace([{ prompt: "q", response: "r", bot: "pass" }], { column: "bot" });
   expect((await cli.run("plan", "spec.json")).stderr).toMatch(/judgeproof label.*judgeproof grade/s);
+});
+
+test("init shows what a nested export holds, and writes a spec that runs as it is", async () => {
+  const samples = Array.from({ length: 30 }, (_, id) => ({
+    id,
+    input: `Question ${id}`,
+    messages: [user(`Question ${id}`), assistant("At nine.")],
+    scores: { graded: { value: id % 2 || id === 0 ? "C" : "I" } },
+    metadata: { label: id % 2 ? "pass" : "fail" },
+  }));
+  using cli = commandLine({});
+  cli.write("log.json", JSON.stringify({ version: 2, samples }));
+  const { code, stderr } = await cli.run("init", "log.json");
+  expect([code, stderr]).toEqual([0, expect.stringContaining("label ← metadata.label: fail")]);
+  const { judges } = (await cli.run("run", "judgeproof.yaml", "--json")).json();
+  expect(judges).toMatchObject([{ name: "graded", agreement: { hits: 29, n: 30 } }]);
 });

@@ -4,6 +4,8 @@ import { z } from "zod";
 import { jsonString } from "../../base/json.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { datasetOptionsSchema, refuseIfUnlabelled } from "../../dataset/dataset.ts";
+import { findMapping, mappingSchema } from "../../dataset/layouts/find-mapping.ts";
+import { readSource } from "../../dataset/load-dataset.ts";
 import { datasetSchema, datasetsIn } from "../../dataset/stored.ts";
 import type { DatasetFile } from "../../dataset/table.ts";
 import { uploadDataset } from "../../labels/labelled-dataset.ts";
@@ -21,6 +23,18 @@ const uploadQuery = z.object({
     .optional()
     .describe("How to read it, as JSON: the `dataset` options of spec.schema.json, without `path`."),
 });
+
+const upload = {
+  query: uploadQuery,
+  body: {
+    content: {
+      "application/octet-stream": binary,
+      "multipart/form-data": {
+        schema: { type: "object", properties: { file: { type: "array", items: binary.schema } } },
+      },
+    },
+  },
+} as const;
 
 async function filesOf(request: HonoRequest, name: string): Promise<DatasetFile[]> {
   if (!request.header("content-type")?.startsWith("multipart/form-data")) {
@@ -40,23 +54,28 @@ export const datasetRoutes = router()
       summary: "Store a dataset: one file as the body, or a set of archives as a form.",
       method: "post",
       path: "/datasets",
-      request: {
-        query: uploadQuery,
-        body: {
-          content: {
-            "application/octet-stream": binary,
-            "multipart/form-data": {
-              schema: { type: "object", properties: { file: { type: "array", items: binary.schema } } },
-            },
-          },
-        },
-      },
+      request: upload,
       responses: { 201: json("Its id, and what was understood.", dataset), ...refusals },
     }),
     async (c) => {
       const { name, options = {} } = c.req.valid("query");
       const stored = await uploadDataset(c.env.host, await filesOf(c.req, name), options);
       return c.json(stored, 201, { Location: `/api/datasets/${stored.id}` });
+    },
+  )
+  .openapi(
+    createRoute({
+      operationId: "findMapping",
+      summary: "Guess where a nested file has its fields and its recorded judges. Nothing is stored.",
+      method: "post",
+      path: "/mappings",
+      request: upload,
+      responses: { 200: json("What was found.", mappingSchema), ...refusals },
+    }),
+    async (c) => {
+      const { name, options = {} } = c.req.valid("query");
+      const { table } = await readSource(await filesOf(c.req, name), options);
+      return c.json(findMapping(table, options.scale), 200);
     },
   )
   .openapi(

@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "../../base/refusal.ts";
 import { ApiError } from "../../client/transport.ts";
-import type { Scale } from "../../dataset/dataset.ts";
+import { refuseIfUnlabelled, type Scale } from "../../dataset/dataset.ts";
+import { axisNameOf } from "../../dataset/layouts/column-names.ts";
+import type { Mapping } from "../../dataset/layouts/find-mapping.ts";
 import { SCHEMA_FILE, starterSpec } from "../../spec/starter-spec.ts";
 import { connect } from "../connect.ts";
-import { upload, uploadSpec, writeUserFile } from "../files.ts";
+import { datasetFiles, upload, uploadSpec, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, explainError, type Output, print, say } from "../output.ts";
+import { describeMapping } from "../views/dataset.ts";
 import { renderRequests } from "../views/requests.ts";
 import { renderPlan } from "../views/runs.ts";
 
@@ -16,11 +19,18 @@ export function scaleOf(text: string): Scale {
   return { min: Number(min), max: Number(max) };
 }
 
+const isAboutTheFile = (error: unknown): error is Error =>
+  error instanceof Refusal || (error instanceof ApiError && error.status === 400);
+
+/** A name such as `label.tone` is an axis, and no path. */
+const isNested = ({ paths }: Mapping): boolean => paths.some(({ path }) => /^\w+[.[]/.test(path) && !axisNameOf(path));
+
 export async function init(
   path: string,
   options: Output & { out: string; scale?: string; deployment?: string[] },
 ): Promise<ExitCode> {
-  const { out, scale, deployment = [] } = options;
+  const { out, deployment = [] } = options;
+  const scale = options.scale ? scaleOf(options.scale) : undefined;
   if (existsSync(out)) throw new Refusal("invalid", `${out} is there already. Edit it, or give another --out.`);
   const client = await connect();
   const fromSpec = relative(dirname(out), path);
@@ -29,18 +39,24 @@ export async function init(
     await writeUserFile(join(dirname(out), SCHEMA_FILE), JSON.stringify(await client.specSchema(), null, 2));
   }
 
+  const files = await datasetFiles(resolve(path));
+  let mapping: Mapping = { columns: {}, recorded: [], paths: [] };
   try {
-    const { id } = await upload(client, path, scale ? { scale: scaleOf(scale) } : {});
-    await write(await client.starterSpec(id, fromSpec, deployment));
+    mapping = await client.findMapping(files, { scale });
+    const { columns, recorded } = mapping;
+    if (isNested(mapping)) say(describeMapping(mapping));
+    const { summary } = await upload(client, path, { scale, columns, keep: recorded.map(({ column }) => column) });
+    refuseIfUnlabelled(summary);
+    await write(starterSpec(fromSpec, summary, deployment, mapping));
   } catch (error) {
-    if (!(error instanceof ApiError && error.status === 400)) throw error;
+    if (!isAboutTheFile(error)) throw error;
     // The refusal says which lines to add to the spec, so there has to be one.
-    await write(starterSpec(fromSpec, null, deployment));
+    await write(starterSpec(fromSpec, null, deployment, { ...mapping, scale }));
     explainError(error);
     say(`\nWrote ${out} all the same. Mend the file or the spec's \`dataset\`, then: judgeproof plan ${out}`);
     return EXIT.badInput;
   }
-  print(options, { spec: out }, () => `Wrote ${out}. Edit it, then: judgeproof plan ${out}`);
+  print(options, { spec: out, ...mapping }, () => `Wrote ${out}. Edit it, then: judgeproof plan ${out}`);
   return EXIT.good;
 }
 

@@ -1,5 +1,6 @@
-import { counted, percent } from "../../base/wording.ts";
+import { counted, listed, percent } from "../../base/wording.ts";
 import type { DatasetSummary } from "../../dataset/dataset.ts";
+import type { Mapping } from "../../dataset/layouts/find-mapping.ts";
 
 const pairs = (record: Record<string, string | number>, between: string): string =>
   Object.entries(record)
@@ -27,4 +28,26 @@ export function describeDataset(name: string, summary: DatasetSummary): string {
     counts.join(", ") + (longerWins === null ? "" : `; the longer response wins ${percent(longerWins)}`),
     ...notes,
   ].join("\n  ");
+}
+
+const MOST_PATHS = 30;
+
+/** The paths of a nested file with an example each, so that the user can check the guesses and correct them. */
+export function describeMapping({ columns, recorded, paths }: Mapping): string {
+  const uses = [...Object.entries(columns), ...recorded.map(({ name, column }) => [`recorded judge ${name}`, column])];
+  const lines = paths
+    .map(({ path, example }) => {
+      const fields = uses
+        .filter(([, column]) => column === path || column === `${path}.0`)
+        .map(([field = ""]) => field);
+      return {
+        isUsed: fields.length > 0,
+        text: `${fields.length > 0 ? `${listed(fields)} ← ` : ""}${path}: ${example}`,
+      };
+    })
+    .sort((one, other) => Number(other.isUsed) - Number(one.isUsed))
+    .map(({ text }) => text);
+  const rest = lines.length > MOST_PATHS ? [`and ${counted(lines.length - MOST_PATHS, "other path")}`] : [];
+  const heading = "The file has these paths. Those with an arrow are guesses, so check them in the spec.";
+  return [heading, ...lines.slice(0, MOST_PATHS), ...rest].join("\n  ");
 }

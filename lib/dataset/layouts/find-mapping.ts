@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { opening } from "../../base/wording.ts";
 import type { Scale } from "../dataset.ts";
 import { isMissing, isNumeric, labelKey, usualLabel } from "../label-spellings.ts";
 import { cellOf } from "../paths.ts";
@@ -43,12 +44,13 @@ export function findMapping(table: Table, scale?: Scale): Mapping {
   const isFlat = (path: string): boolean => table.columns.includes(path) && !path.includes(".");
   const recorded = recordedJudges(leaves, kind);
   // A file whose texts are plain columns is left to the usual names, unless those could take a judge for the labels.
-  const isMapped = !Object.values(found).every(isFlat) || recorded.length > 0;
+  const hasResponse = isPair || found.response !== undefined;
+  const isMapped = hasResponse && (!Object.values(found).every(isFlat) || recorded.length > 0);
   const labelField = isPair ? "winner" : "label";
   return {
     columns: isMapped ? { ...found, [labelField]: labelPath(labelField, leaves, kind) ?? "" } : {},
     recorded,
-    paths: leaves.map(({ path, values }) => ({ path, example: cellText(values[0]).slice(0, 100) })),
+    paths: leaves.map(({ path, values }) => ({ path, example: opening(cellText(values[0]), 50) })),
   };
 }
 
