@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { Report } from "../analysis/schema/report.ts";
+import { canBeCalled, rankedPassing } from "../analysis/verdict/ranking.ts";
 import { Refusal } from "../base/refusal.ts";
 import { askGate } from "../gate/gate.ts";
 import type { Services } from "../host/services.ts";
@@ -18,7 +19,7 @@ async function gateState(services: Services, spec: Spec, judge: string): Promise
 
 /** Asks the gate about each judge that passed and can be called. No model is called. */
 export async function presentState(services: Services, spec: Spec, { judges }: Report): Promise<PresentState> {
-  const passing = judges.filter(({ verdict, deployment }) => verdict === "PASS" && deployment !== null);
+  const passing = rankedPassing(judges).filter(canBeCalled);
   // One at a time, since each question reads the whole dataset.
   const gates = await pMap(passing, ({ name }) => gateState(services, spec, name), { concurrency: 1 });
   return { at: services.now().toISOString(), gates };

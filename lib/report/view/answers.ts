@@ -2,7 +2,7 @@
 
 import type { JudgeReport } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { rankedPassing } from "../../analysis/verdict/ranking.ts";
+import { canBeCalled, rankedPassing } from "../../analysis/verdict/ranking.ts";
 import { bestOf } from "../../analysis/verdict/summary.ts";
 import { againstBar, counted, listed, moment, money, percent, range, whole } from "../../base/wording.ts";
 import { present, type Tile, toneOf } from "./blocks.ts";
@@ -51,6 +51,10 @@ function whichJudge(judge: JudgeReport | undefined, usable: JudgeReport[], repor
       tone: "bad",
     };
   }
+  if (judge.verdict === "UNCONFIRMED") {
+    const note = `${judge.name} looks good enough, but has still to be tested on the units that were held out.`;
+    return { value: "None yet", note, tone: "unsure" };
+  }
   const isUnsettled = report.judges.some(({ verdict }) => verdict === "UNDERPOWERED");
   return {
     value: isUnsettled ? "None yet" : "None",
@@ -74,7 +78,8 @@ function howSure(judge: JudgeReport, report: Report): Answer | null {
   };
 }
 
-function whatItCosts({ name, deployment, cost }: JudgeReport): Answer {
+function whatItCosts(judge: JudgeReport): Answer {
+  const { name, cost } = judge;
   if (cost.moneyPerThousandUnits !== null) {
     return {
       value: `${money(cost.moneyPerThousandUnits)} per 1,000 units`,
@@ -82,7 +87,7 @@ function whatItCosts({ name, deployment, cost }: JudgeReport): Answer {
     };
   }
   const why = "It takes a `price` in the spec, and a count of tokens in every reply.";
-  return { value: "Not known", note: deployment === null ? `${name}'s answers were recorded elsewhere.` : why };
+  return { value: "Not known", note: canBeCalled(judge) ? why : `${name}'s answers were recorded elsewhere.` };
 }
 
 function stillHolding({ name, verdict }: JudgeReport, state: PresentState): Answer {

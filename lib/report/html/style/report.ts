@@ -76,7 +76,7 @@ details .entries li:last-child { border: 0 }
   .scroll .stacks tbody th { flex-basis: 100%; position: static; max-width: none; font-weight: 700 }
   .stacks td { white-space: normal }
   .stacks td::before { content: attr(data-heading); display: block; font-size: .74rem; color: var(--soft) }
-  .scroll table:not(.stacks) :is(tbody th, td) { min-width: 5rem; white-space: normal; overflow-wrap: anywhere }
+  .scroll table:not(.stacks) :is(tbody th, td) { min-width: 5.6rem; white-space: normal; overflow-wrap: anywhere }
   .scroll thead th { overflow-wrap: anywhere }
 }
 
