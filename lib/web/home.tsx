@@ -2,11 +2,11 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { ROUNDS } from "./labelling/round-page.tsx";
 import { Entries, Layout, type Listing, Step } from "./layout.tsx";
 import { MONITORS } from "./monitors.tsx";
-import { RUNS } from "./runs.tsx";
+import { GRADINGS, RUNS } from "./runs.tsx";
 import type { Visit } from "./visit.ts";
 
 /** Monitors come first, since an alarm cannot wait. */
-const LISTINGS: Listing[] = [MONITORS, RUNS, ROUNDS];
+const LISTINGS: Listing[] = [MONITORS, RUNS, GRADINGS, ROUNDS];
 
 const SHOWN = 5;
 

@@ -18,15 +18,22 @@ const RUNS_PER_PAGE = 50;
 const READ_AT_ONCE = 500;
 
 /** Runs are listed apart by purpose, or a monitor's checks would bury those that people started. */
-export const runListSchema = z.enum(["runs", "checks"]);
+export const runListSchema = z.enum(["runs", "gradings", "checks"]);
 type RunList = z.infer<typeof runListSchema>;
 
 const LISTS: Record<RunList, Pick<Listing, "title" | "whenEmpty">> = {
   runs: { title: "Runs", whenEmpty: "There are no runs yet. To qualify some judges: judgeproof run SPEC" },
+  gradings: {
+    title: "Gradings",
+    whenEmpty: "Nothing has been graded yet. To put a qualified judge to work: judgeproof grade RUN JUDGE FILE",
+  },
   checks: { title: "Runs made by monitors", whenEmpty: "No monitor has made a run yet." },
 };
 
-const listOf = ({ kind }: Purpose): RunList => (kind === "monitor" ? "checks" : "runs");
+function listOf({ kind }: Purpose): RunList {
+  if (kind === "monitor") return "checks";
+  return kind === "grading" ? "gradings" : "runs";
+}
 
 const entryFor = (run: RunSummary): Entry => ({
   path: run.id,
@@ -56,6 +63,7 @@ const listingOf = (list: RunList): Listing => ({
 });
 
 export const RUNS = listingOf("runs");
+export const GRADINGS = listingOf("gradings");
 
 interface RunsProps {
   visit: Visit;

@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { monitorsIn } from "../../lib/monitor/monitor.ts";
-import { runsIn } from "../../lib/run/run.ts";
+import { answerAll, openRound, rightly, unlabelled } from "../rounds/support.ts";
 import { commandLine } from "../support/command.ts";
 import { errorResponse, type Harness, jsonLines, judge, singles, specFor, startHarness } from "../support/harness.ts";
 import { startTeamsInbox } from "../support/inboxes.ts";
@@ -17,10 +17,11 @@ const ID = /\d{8}-\d{6}-\w+/g;
 /** What a reader would put in place of each word in capitals. */
 const FILLED: Record<string, string> = {
   SPEC: "spec.json",
-  FILE: "rubric.txt",
+  FILE: "units.jsonl",
   TEXT: "Accepted",
   JUDGE: "steady",
   NAME: "another",
+  "NAME,NAME": "rater-1,rater-2",
   TOKENS: "5000000",
   AMOUNT: "100",
 };
@@ -37,12 +38,26 @@ async function checked({ client, simulator }: Harness, deployment: typeof DRIFTE
   await client.waitForCheck(await client.startCheck("tone", undefined, budget));
 }
 
-const FREEZE = "freeze RUN JUDGE --name NAME";
 const OF_ANY_MONITOR = ["monitors tone", "spot-check tone --new"];
 
 /** Each state, and all the commands that its pages and messages print. A state can give the HTML of further pages. */
 const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, commands: string[]][] = [
-  ["nothing yet", async () => {}, [FREEZE, "run SPEC"]],
+  [
+    "a round of labelling",
+    async (harness) => {
+      await answerAll((await openRound(harness, unlabelled(ROWS))).links[0], rightly, 3);
+    },
+    ["rounds ID", "rounds ID --out labels.jsonl"],
+  ],
+  [
+    "a review",
+    async (harness) => {
+      harness.simulator.deployments.steady = judge((unit) => unit === 4);
+      const round = await harness.client.openReview((await harness.run(ROWS)).id, { raters: ["rater-1"] });
+      await answerAll((await harness.client.roundLinks(round.id)).raters[0].url);
+    },
+    ["rounds ID", "rounds ID --out labels.jsonl", "run SPEC --reuse ID"],
+  ],
   [
     "a link that is missing, expired or to nothing",
     async (harness) => {
@@ -52,7 +67,7 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
       clock.aheadMs = DAY_MS / 2;
       return Promise.all([url, expired.url, toNothing.url].map(textOf));
     },
-    [FREEZE, "link", "link runs/ID"],
+    ["link", "link runs/ID"],
   ],
   [
     "a run that its budget paused",
@@ -60,7 +75,7 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
       const judges = [{ name: "steady", deployment: "steady", price: { input: 1, output: 1 } }];
       return harness.run(ROWS, { judges, budget: { tokens: 3000, money: 50 } }, { notify: ["teams"] });
     },
-    [FREEZE, "resume ID --budget-tokens TOKENS --budget-money AMOUNT"],
+    ["resume ID --budget-tokens TOKENS --budget-money AMOUNT"],
   ],
   [
     "a run that was cancelled",
@@ -68,7 +83,7 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
       simulator.deployments.steady = judge(undefined, { latencyMs: 100 });
       await client.waitForRun((await client.cancel((await start(ROWS)).id)).id);
     },
-    [FREEZE, "resume ID"],
+    ["resume ID"],
   ],
   [
     "a run whose judge could not be reached",
@@ -76,14 +91,14 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
       simulator.deployments.steady = GONE;
       return run(ROWS);
     },
-    [FREEZE, "resume ID", "run SPEC --reuse ID"],
+    ["resume ID", "run SPEC --reuse ID"],
   ],
   [
     "a control",
     async ({ client, run }) => {
       await client.waitForRun((await client.startControl((await run(ROWS)).id, { control: { kind: "repeat" } })).id);
     },
-    [FREEZE, "report ID"],
+    ["report ID"],
   ],
   [
     "drift",
@@ -109,6 +124,17 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
     "a check that ran out of budget",
     (harness) => frozen(harness).then(() => checked(harness, judge(), { tokens: 3000 })),
     [...OF_ANY_MONITOR, "drift tone --budget-tokens TOKENS"],
+  ],
+  [
+    "a check that was cut off",
+    async (harness) => {
+      await frozen(harness);
+      const startedAt = new Date(Date.now() - DAY_MS).toISOString();
+      const request = { id: "cut", trigger: "request", reason: null, rubric: null, createdAt: startedAt, runs: [] };
+      const active = { ...request, execution: 1, instance: "check-cut-1", startedAt };
+      await monitorsIn(harness.host.store).update("tone", (monitor) => Object.assign(monitor, { active }));
+    },
+    [...OF_ANY_MONITOR, "drift tone"],
   ],
   [
     "an overdue monitor",
@@ -144,33 +170,45 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
 const commandsIn = (text: string) =>
   Array.from(text.matchAll(/(?<=^|>|: )judgeproof ([a-z][^<\n]*)/gm), ([, command]) => command.trim());
 
+const commandsOn = (texts: string[]) => [...new Set(texts.flatMap(commandsIn))];
+
+/** Runs a command as its reader would, on a copy of the harness's data folder, and expects it to end well. */
+async function expectToWork(command: string, { home, settings }: Harness, run?: string) {
+  using cli = commandLine(settings);
+  cpSync(home, join(cli.folder, ".judgeproof"), { recursive: true });
+  cli.write("units.jsonl", jsonLines(ROWS));
+  cli.write("spec.json", JSON.stringify(specFor("units.jsonl", ["steady"])));
+  cli.write("rubric.txt", "Is it truly good?");
+  const filled = { ...FILLED, RUN: run };
+  const words = command.replace("--rubric FILE", "--rubric rubric.txt").split(" ");
+  const { code, stdout, stderr } = await cli.run(...words.map((word) => filled[word] ?? word));
+  expect(code, `judgeproof ${command}\n${stdout}${stderr}`).toBe(0);
+}
+
+test("the commands that empty lists print make the first of each thing", async () => {
+  await using harness = await startHarness({ steady: judge() });
+  const commands = commandsOn([...(await crawl((await harness.client.link("home")).url)).values()]);
+  expect(commands.map((command) => command.split(" ")[0])).toEqual(["freeze", "run", "grade", "label"]);
+  const { id } = await harness.run(ROWS);
+  for (const command of commands) await expectToWork(command, harness, id);
+});
+
 test.each(STATES)("%s: every command that a page or a message prints works", async (_, arrange, expected) => {
   const teams = await startTeamsInbox();
   onTestFinished(() => teams.close());
   await using harness = await startHarness({ steady: judge() }, { settings: { ...teams.settings } });
   const arranged = await arrange(harness);
-  const pages = await crawl((await harness.client.link("home")).url);
-  const texts = [
-    ...pages.values(),
+  const pages = [...(await crawl((await harness.client.link("home")).url))];
+  const commands = commandsOn([
+    // The lists have their test above.
+    ...pages.flatMap(([page, html]) => (page.includes("/") ? html : [])),
     ...teams.received.map(({ text }) => text),
     ...(Array.isArray(arranged) ? arranged : []),
-  ];
-  const commands = [...new Set(texts.flatMap(commandsIn))];
+  ]);
   expect(commands.map((command) => command.replace(ID, "ID")).sort()).toEqual(expected.toSorted());
 
   // The reader has mended the deployment and the channel, as they were told to.
   harness.simulator.deployments.steady = judge();
-  const run = (await runsIn(harness.host.store).all()).at(-1);
-  const filled = { ...FILLED, RUN: run?.id };
-  for (const command of commands) {
-    // Only a run in which the judge has a result can be frozen.
-    if (command === FREEZE && run?.result?.outcome !== "pass") continue;
-    using cli = commandLine({ ...harness.settings, ...teams.settings });
-    cpSync(harness.home, join(cli.folder, ".judgeproof"), { recursive: true });
-    cli.write("units.jsonl", jsonLines(ROWS));
-    cli.write("spec.json", JSON.stringify(specFor("units.jsonl", ["steady"])));
-    cli.write("rubric.txt", "Is it truly good?");
-    const { code, stdout, stderr } = await cli.run(...command.split(" ").map((word) => filled[word] ?? word));
-    expect(code, `judgeproof ${command}\n${stdout}${stderr}`).toBe(0);
-  }
+  Object.assign(harness.settings, teams.settings);
+  for (const command of commands) await expectToWork(command, harness);
 });
