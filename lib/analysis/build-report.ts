@@ -11,7 +11,7 @@ import type { Paired } from "./schema/comparison.ts";
 import type { JudgeReport } from "./schema/judge.ts";
 import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
 import { blindRatesOf, trustedPosition } from "./scoring/blind-rules.ts";
-import { ceilingNote, ceilingOf } from "./scoring/ceiling.ts";
+import { ceilingNote, ceilingOf, ratersCeiling } from "./scoring/ceiling.ts";
 import { cheapestPassing } from "./scoring/cost.ts";
 import { isValid, type ScoredJudge, unitsOf } from "./scoring/score-judge.ts";
 import { type Study, sideOf, studyOf } from "./scoring/study.ts";
@@ -41,7 +41,7 @@ export function buildReport(evidence: Evidence): Report {
     bar,
     baselines,
     ceiling,
-    ceilingNote: ceilingNote(ceiling),
+    ceilingNote: ceilingNote(ceiling, evidence.dataset),
     judges,
     cheapestPassing: cheapestPassing(judges),
     attemptCount: evidence.attemptCount ?? earlierAttempts.length,
@@ -89,11 +89,13 @@ function pooledAxis(evidence: Evidence, axis: string, candidates: ScoredJudge[],
   const verdicts = results.flatMap(({ scored }) =>
     scored.map(({ unit, agrees }) => ({ cluster: unit.cluster ?? alone(unit.id), agrees })),
   );
-  const top = axis === mainAxis(evidence.spec) ? ceiling : ceiling?.reference?.axes.find((own) => own.axis === axis);
+  const reference = ceiling?.reference;
   return {
     axis,
     baselines: blindRatesOf(evidence, axis),
-    ceiling: top?.agreement?.rate ?? null,
+    ceiling: reference
+      ? (reference.axes.find((own) => own.axis === axis)?.agreement?.rate ?? null)
+      : ratersCeiling(evidence, axis),
     judges: results.length,
     pooled: verdicts.length > 0 ? rateOf(verdicts, ({ agrees }) => agrees) : null,
   };

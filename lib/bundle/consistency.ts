@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Evidence, RunEvidence } from "../analysis/evidence.ts";
-import { ceilingRate } from "../analysis/scoring/ceiling.ts";
+import { ceilingRate, raterPairRate } from "../analysis/scoring/ceiling.ts";
 import type { SingleJudge } from "../judge/judge.ts";
 import type { Judgment, Outcome } from "../judge/judgment.ts";
 import { barFrom, isReference, judgesOf } from "../spec/spec.ts";
@@ -23,7 +23,8 @@ function movedBar(run: RunEvidence): Change[] {
     ?.judgments.some(({ at }) => at !== null && at > registration.at);
   if (typeof spec.bar !== "number" && wasResumed) return [];
   const bar = barFrom(spec, null) ?? barFrom(spec, ceilingRate(run)) ?? 0;
-  return isSameFigure(registration.bar, bar)
+  const released = spec.reference ? null : barFrom(spec, raterPairRate(run));
+  return [bar, released ?? bar].some((one) => isSameFigure(registration.bar, one))
     ? []
     : [{ file: "run.json", path: "registration.bar", old: registration.bar, new: bar }];
 }

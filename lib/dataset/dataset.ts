@@ -47,6 +47,8 @@ export const datasetSummarySchema = z.object({
   /** Field → the file's column. */
   columns: z.record(z.string(), z.string()),
   raters: z.array(z.string()),
+  /** The axes that the raters labelled. Where this is absent, it is the first axis. */
+  ratedAxes: z.array(z.string()).optional(),
   /** The other columns, which each unit keeps. */
   kept: z.array(z.string()),
   /** Axis → label → units. */

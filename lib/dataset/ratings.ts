@@ -1,8 +1,10 @@
 import { entry } from "../base/json.ts";
 import type { DatasetSummary } from "./dataset.ts";
 import type { Label, LabelledUnit } from "./label.ts";
+import { majorityLabel } from "./majority.ts";
 
-export type RatedOutline = Pick<DatasetSummary, "axes" | "raters"> & { ratedAxes?: string[] | undefined };
+export type RatedOutline = Pick<DatasetSummary, "axes" | "raters" | "ratedAxes">;
+export type AxisRatings = [axis: string, ratings: (Label | null)[]];
 type UnitRatings = Pick<LabelledUnit, "raters" | "otherRatings">;
 
 /** The axes that a dataset's raters labelled. Their agreement says nothing about any other. */
@@ -15,12 +17,15 @@ export function ratingsOn(unit: UnitRatings, axis: string, dataset: RatedOutline
 }
 
 /** Ratings by axis, in the order of the rated axes, as a unit holds them. */
-export function heldRatings([first, ...others]: [axis: string, ratings: (Label | null)[]][]): UnitRatings {
+export function heldRatings([first, ...others]: AxisRatings[]): UnitRatings {
   return { ...(first && { raters: first[1] }), ...(others.length > 0 && { otherRatings: Object.fromEntries(others) }) };
 }
 
-/** A file's column for one rater's labels on one axis: `rater.NAME`, or `rater.NAME.AXIS`. */
-export function raterColumn(rater: string, axis: string): string {
-  const name = rater.replace(/^rater\./, "").replaceAll(".", "_");
-  return axis === "overall" ? `rater.${name}` : `rater.${name}.${axis}`;
+/** The raters' majority on each axis on which they have one. */
+export function majorityLabels(byAxis: AxisRatings[]): LabelledUnit["labels"] {
+  const labels = byAxis.flatMap(([axis, ratings]): [string, Label][] => {
+    const label = majorityLabel(ratings);
+    return label === undefined ? [] : [[axis, label]];
+  });
+  return Object.fromEntries(labels);
 }

@@ -6,6 +6,7 @@ import { hasLabel, type LabelledUnit } from "./label.ts";
 import { type LabelReader, labelReader } from "./label-reader.ts";
 import { isMissing, labelKey } from "./label-spellings.ts";
 import { type Layout, layoutOf } from "./layouts/layout.ts";
+import { namedRatersOf, raterColumnsIn } from "./named-raters.ts";
 import { cellOf, columnsWithPaths } from "./paths.ts";
 import { isUnlabelled, readRow } from "./read-row.ts";
 import { mergeRatings } from "./row-per-rater.ts";
@@ -21,6 +22,8 @@ export interface Reading {
   unlabelled: LabelledUnit[];
   /** Rows with no label that cannot be read either, such as a note below the table. */
   leftOut: Row[];
+  /** The axes that the raters labelled, where the file says. */
+  ratedAxes?: string[];
   notes: string[];
 }
 
@@ -40,7 +43,7 @@ export function readUnits(table: Table, options: DatasetOptions): Reading {
 
   // Columns found by their names alone may hold something else, such as the raters' initials.
   const fault = options.raters ? undefined : firstRaterFault(rows, layout.raters, raters);
-  if (fault) notes.push(`${listed(layout.raters, 5)} are not read as raters' labels: on ${fault}.`);
+  if (fault) notes.push(notRatings(layout.raters, fault));
   if (fault) layout.raters = [];
   else notes.push(...raters.notes);
   for (const column of layout.unused.filter((name) => !layout.kept.has(name))) layout.kept.set(column, column);
@@ -65,7 +68,7 @@ export function readUnits(table: Table, options: DatasetOptions): Reading {
   if (problems.length > 0) throw badRows(problems, labels.advice() || (options.raters ? raters.advice() : ""));
   if (unreadable.length === rows.length) throw badRows(unreadable, "");
   refuseIfPromptIsMissed(reading);
-  return withRowsOfRatersJoined(reading, rows);
+  return withNamedRaters(withRowsOfRatersJoined(reading, rows), rows, reader);
 }
 
 const hasSettledLabels = (rows: Row[], { labels }: Layout): boolean =>
@@ -95,11 +98,46 @@ function withRowsOfRatersJoined(reading: Reading, rows: Row[]): Reading {
   return {
     ...reading,
     layout: { ...layout, raters: merged.raters },
+    ...(merged.raters.length > 0 && { ratedAxes: [...layout.labels.keys()] }),
     units: merged.units.filter(hasLabel),
     unlabelled: [...reading.unlabelled, ...merged.units.filter((unit) => !hasLabel(unit))],
     notes: [...reading.notes, `${joined}, since ${quoted(layout.raterColumn)} names their raters. ${BY_MAJORITY}`],
   };
 }
+
+function withNamedRaters(reading: Reading, rows: Row[], readerOf: (columns: string[]) => LabelReader): Reading {
+  const { layout, notes } = reading;
+  const found = raterColumnsIn(layout.unused);
+  if (found.length === 0 || layout.raters.length > 0 || layout.form === "preference") return reading;
+  const columns = found.map(({ column }) => column);
+  const reader = readerOf(columns);
+  const fault = firstRaterFault(rows, columns, reader);
+  if (fault) return { ...reading, notes: [...notes, notRatings(columns, fault)] };
+
+  const byMajority = reading.units.length === 0;
+  const { raters, ratedAxes, rate } = namedRatersOf(found, byMajority);
+  const all = [...reading.units, ...reading.unlabelled].map((unit) =>
+    rate(unit, (column) => reader.read(rows[unit.row] as Row, column)),
+  );
+  const columnsOn = (axis: string): string => found.flatMap((one) => (one.axis === axis ? one.column : [])).join(", ");
+  return {
+    ...reading,
+    layout: {
+      ...layout,
+      raters,
+      labels: byMajority ? new Map(ratedAxes.map((axis) => [axis, columnsOn(axis)])) : layout.labels,
+      kept: new Map([...layout.kept].filter(([name]) => !columns.includes(name))),
+      unused: layout.unused.filter((name) => !columns.includes(name)),
+    },
+    ratedAxes,
+    units: all.filter(hasLabel),
+    unlabelled: all.filter((unit) => !hasLabel(unit)),
+    notes: [...notes, ...reader.notes, ...(byMajority ? [BY_MAJORITY] : [])],
+  };
+}
+
+const notRatings = (columns: string[], fault: string): string =>
+  `${listed(columns, 5)} are not read as raters' labels: on ${fault}.`;
 
 function kindOf({ form }: Layout, { scale }: DatasetOptions): Kind {
   if (!scale) return form === "single" ? "passfail" : "pairwise";

@@ -1,7 +1,7 @@
 import { byCodeUnit } from "../base/digest.ts";
 import { groupBy } from "../stats/share.ts";
-import { type Label, type LabelledUnit, trustedLabel } from "./label.ts";
-import { majorityLabel } from "./majority.ts";
+import { type LabelledUnit, trustedLabel } from "./label.ts";
+import { type AxisRatings, heldRatings, majorityLabels } from "./ratings.ts";
 import { textDigest } from "./unit.ts";
 
 /** A crowd's labels are settled too, but are not stored one by one: that would take a column for each worker. */
@@ -48,11 +48,9 @@ function panelsIn(ratings: Rating[]): Rating[][] {
 
 function unitOf(panel: Rating[], axes: string[], raters: string[]): LabelledUnit {
   const [{ swappedLabels, ...first }] = panel.map(({ unit }) => unit) as [LabelledUnit];
-  const labels = axes.flatMap((axis): [string, Label][] => {
-    const label = majorityLabel(panel.map(({ unit }) => trustedLabel(unit, axis)));
-    return label === undefined ? [] : [[axis, label]];
-  });
-  const said = new Map(panel.map(({ rater, unit }) => [rater, trustedLabel(unit, axes[0] ?? "")]));
-  const byRater = raters.length > 0 && { raters: raters.map((rater) => said.get(rater) ?? null) };
-  return { ...first, labels: Object.fromEntries(labels), ...byRater };
+  const said = new Map(panel.map(({ rater, unit }) => [rater, unit]));
+  const ratingsBy = (units: (LabelledUnit | undefined)[]): AxisRatings[] =>
+    axes.map((axis) => [axis, units.map((unit) => (unit && trustedLabel(unit, axis)) ?? null)]);
+  const byRater = raters.length > 0 && heldRatings(ratingsBy(raters.map((rater) => said.get(rater))));
+  return { ...first, labels: majorityLabels(ratingsBy(panel.map(({ unit }) => unit))), ...byRater };
 }

@@ -30,6 +30,7 @@ export function summarise(
     scale: scale ?? null,
     columns: columnsOf(layout, source),
     raters: layout.raters,
+    ...(reading.ratedAxes && { ratedAxes: reading.ratedAxes }),
     kept: [...layout.kept.keys()],
     ...(layout.fields.cluster === "" && { independent: true }),
     unlabelled: reading.unlabelled.length + reading.leftOut.length,

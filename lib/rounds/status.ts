@@ -1,8 +1,9 @@
 import pMap from "p-map";
 import { z } from "zod";
-import { raterAgreementOf } from "../analysis/scoring/raters.ts";
+import { raterComparisons } from "../analysis/scoring/raters.ts";
 import { unitAt } from "../dataset/stored.ts";
 import { isLabel } from "../labels/labels.ts";
+import { rateOf } from "../stats/rate.ts";
 import { krippendorffAlpha } from "../stats/reliability.ts";
 import { count } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
@@ -73,7 +74,8 @@ export async function roundStatus(store: Store, round: Round): Promise<RoundStat
   const tallies = await talliesOf(store, round);
   const axes = question.axes.map(({ name }, axis) => {
     const rated = tallies.map((tally) => ({ ratings: ratingsIn(tally, axis).filter(isLabel) }));
-    const agreement = raterAgreementOf(rated);
+    const comparisons = raterComparisons(rated);
+    const agreement = comparisons.length > 0 ? rateOf(comparisons, ({ agrees }) => agrees) : null;
     return {
       axis: name,
       labelled: count(tallies, (tally) => labelIn(tally, axis) !== undefined),

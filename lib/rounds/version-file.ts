@@ -3,7 +3,8 @@ import { givenCluster, idInFile } from "../dataset/clusters.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
 import { axisNameOf, FIELDS, nameKey } from "../dataset/layouts/column-names.ts";
-import { ratedAxesOf, raterColumn, ratingsOn } from "../dataset/ratings.ts";
+import { raterColumn } from "../dataset/named-raters.ts";
+import { ratedAxesOf, ratingsOn } from "../dataset/ratings.ts";
 import type { Version } from "./version.ts";
 
 type Cell = [column: string, value: unknown];

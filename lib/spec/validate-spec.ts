@@ -1,7 +1,9 @@
 import { type Problem, Refusal } from "../base/refusal.ts";
 import type { Settings } from "../base/settings.ts";
+import { listed, quoted } from "../base/wording.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import { refuseIfUnlabelled } from "../dataset/dataset.ts";
+import { ratedAxesOf } from "../dataset/ratings.ts";
 import { findColumn, isField, isPromptOrResponse } from "../judge/columns.ts";
 import type { JudgeSpec } from "../judge/judge.ts";
 import { messageProblems, strayPlaceholder } from "../judge/messages.ts";
@@ -22,7 +24,9 @@ const placedJudges = ({ reference, judges }: Spec): [string, JudgeSpec][] => [
   ...judges.map((judge, index): [string, JudgeSpec] => [`judges.${index}`, judge]),
 ];
 
-function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): Rule[] {
+function taskRules(spec: Spec, dataset: DatasetSummary): Rule[] {
+  const { kind, axes, scale, raters } = dataset;
+  const rated = ratedAxesOf(dataset);
   const { passMark, lowerIsBetter, bar } = spec;
   return [
     ...spec.axes.flatMap((axis, index): Rule[] => [
@@ -60,8 +64,8 @@ function taskRules(spec: Spec, { kind, axes, scale, raters }: DatasetSummary): R
       typeof bar !== "number" &&
         !spec.reference &&
         raters.length >= 2 &&
-        decidingAxes(spec).some((axis) => axis !== axes[0]),
-      `needs a ceiling for each deciding axis, and the raters labelled only "${axes[0]}". Give a number, or name a \`reference\``,
+        decidingAxes(spec).some((axis) => !rated.includes(axis)),
+      `needs a ceiling for each deciding axis, and the raters labelled only ${listed(rated.map(quoted))}. Give a number, or name a \`reference\``,
     ],
   ];
 }

@@ -43,7 +43,9 @@ function Verdicts({ spotCheck }: { spotCheck: SpotCheck }): JSX.Element {
   return (
     <>
       <h2>What the judge said</h2>
-      <p>{tallyOf(spotCheckTallyOf(spotCheck))}.</p>
+      <p>
+        Monitor {spotCheck.monitor}: {tallyOf(spotCheckTallyOf(spotCheck))}.
+      </p>
       {items[0]?.unit.responses.length === 2 && (
         <p class="note">
           Each pair is shown here as the file has it, which may not be how it was shown to you. The judge saw it both
@@ -63,7 +65,7 @@ export async function spotCheckView(host: Host, name: string, id: string): Promi
   const spotCheck = await spotChecksOf(host.store, name).get(id);
   return {
     sheet: await spotCheckSheet(host, monitor, spotCheck),
-    title: `Spot check of monitor ${name}`,
+    title: "Spot check",
     ending: isAnswered(spotCheck) && <Verdicts spotCheck={spotCheck} />,
   };
 }

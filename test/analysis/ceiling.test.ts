@@ -57,6 +57,17 @@ describe("the ceiling", () => {
     });
   });
 
+  it("sets each of three raters against the majority of the other two", () => {
+    // Each unanimous unit gives three hits. A split gives the dissenter a miss, and the other two nothing to agree with.
+    const units = pairs(10, (row) => ({ raters: row < 7 ? ["a", "a", "a"] : ["a", "a", "b"] }));
+    const rated = { units, judges: { judge: right }, dataset: { raters: ["r1", "r2", "r3"] } };
+    expect(ceilingRate(evidenceOf(rated))).toBe(21 / 24);
+    expect(reportOf(rated).ceiling).toMatchObject({
+      agreement: { hits: 21, n: 24, clusters: 10 },
+      raters: { pair: ["r1", "r2"], agreement: { rate: 1 } },
+    });
+  });
+
   it("says how to get one when there is none", () => {
     const report = reportOf({ units: pairs(10), judges: { judge: right } });
     expect(report).toMatchObject({ ceiling: null, ceilingNote: expect.stringMatching(/`reference`.*`raters`/) });

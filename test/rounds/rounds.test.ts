@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { verifyBundle } from "../../lib/bundle/verify-bundle.ts";
 import { loadDataset } from "../../lib/dataset/load-dataset.ts";
 import { itemsOf, type Round } from "../../lib/rounds/round.ts";
-import { fileOf, judge, pairs, singles, specFor, startHarness } from "../support/harness.ts";
-import { answerAll, openRound, rightly, SKIP, unitAt, unlabelled, wronglyOn } from "./support.ts";
+import { fileOf, type Harness, judge, pairs, singles, specFor, startHarness, verdictOn } from "../support/harness.ts";
+import { answerAll, openRound, rightly, type ShownUnit, SKIP, unitAt, unlabelled, wronglyOn } from "./support.ts";
 
 const rowsOf = (file: Uint8Array) =>
   Buffer.from(file)
@@ -219,4 +220,58 @@ test("a review mixes the disputed units with as many others, blind, and its resu
     judges: [{ agreement: { hits: 38, n: 40 } }],
   });
   expect(simulator.traffic("d").answered - paid).toBeLessThanOrEqual(1);
+});
+
+describe("raters on several axes", () => {
+  const axes = ["grounded", "polite"];
+  const onBoth = {
+    answer: ({ prompt }) => {
+      const { overall } = JSON.parse(verdictOn(prompt));
+      return JSON.stringify({ grounded: overall, polite: overall });
+    },
+  };
+
+  /** The raters differ on 2 of 40 units for grounded, and on 10 for polite. The owner settles them all. */
+  async function labelled(harness: Harness) {
+    const { id, links } = await openRound(harness, unlabelled(singles(40)), { task: { axes } });
+    const both = ({ right }: ShownUnit) => ({ "label-0": right, "label-1": right });
+    await answerAll(links[0], both);
+    await answerAll(links[1], ({ number, right, wrong }) => ({
+      "label-0": number < 2 ? wrong : right,
+      "label-1": number < 10 ? wrong : right,
+    }));
+    await answerAll((await harness.client.link(`rounds/${id}/settle`)).url, both);
+    return id;
+  }
+
+  test("give each axis its own ceiling and bar, from the round and from its file alike", async () => {
+    await using harness = await startHarness({ d: onBoth });
+    const { client } = harness;
+    const id = await labelled(harness);
+    const file = { name: "labels.jsonl", bytes: await client.roundFile(id) };
+    for (const dataset of [await client.roundVersion(id), await client.uploadDataset([file])]) {
+      expect(dataset.summary).toMatchObject({ raters: ["rater-1", "rater-2"], ratedAxes: axes, kept: [] });
+      const spec = specFor(dataset.id, ["d"], { axes, bar: { ofCeiling: 0.8 } });
+      const report = await harness.reportOn(await client.startRun({ spec }));
+      expect(report.axes.map(({ ceiling }) => ceiling)).toEqual([0.95, 0.75]);
+      expect(report.judges[0].axes.map(({ bar }) => bar)).toEqual([expect.closeTo(0.76), expect.closeTo(0.6)]);
+      expect(await client.gate({ spec, judge: "d" })).toMatchObject({ open: true });
+      expect(verifyBundle(await client.exportRun(report.id))).toMatchObject({ ok: true });
+    }
+  });
+
+  test("settle a file that has only their columns, and give no ceiling to an axis that they left", async () => {
+    const ratings = { "rater.r1.polite": "pass", "rater.r2.polite": "pass", "rater.r1.brief": "fail" };
+    const { units } = await loadDataset([fileOf([{ prompt: "p", response: "r", ...ratings }])], {});
+    expect(units).toMatchObject([
+      { labels: { polite: "pass", brief: "fail" }, otherRatings: { brief: ["fail", null] } },
+    ]);
+
+    await using harness = await startHarness({ d: judge() });
+    const rows = singles(10).map((row) => ({ ...row, "label.polite": "pass", ...ratings }));
+    await expect(harness.start(rows, { bar: { ofCeiling: 0.8 } })).rejects.toMatchObject({
+      problems: [{ field: "bar.ofCeiling" }],
+    });
+    expect((await harness.run(rows)).ceiling).toBeNull();
+  });
 });

@@ -2,13 +2,15 @@
 
 import padjust from "@stdlib/stats-padjust";
 import { mean, rootMeanSquare } from "simple-statistics";
+import type { DatasetSummary } from "../../dataset/dataset.ts";
 import type { Label } from "../../dataset/label.ts";
+import { ratedAxesOf, ratingsOn } from "../../dataset/ratings.ts";
 import { isLabel } from "../../labels/labels.ts";
 import { SIGNIFICANCE } from "../../stats/holm.ts";
 import { meanIsBelow } from "../../stats/mean-test.ts";
 import { count, shareOf } from "../../stats/share.ts";
 import type { AltTest } from "../schema/judge.ts";
-import { resultOn, type ScoredJudge, type ScoredUnit } from "../scoring/score-judge.ts";
+import type { AxisResult, ScoredJudge } from "../scoring/score-judge.ts";
 import { designOf } from "../verdict/scorecard.ts";
 
 const DEFAULT_MARGIN = 0.1;
@@ -27,8 +29,9 @@ function closeness(label: Label, others: Label[]): number {
 }
 
 /** The rater at `place` and the judge, each scored against the unit's other ratings. */
-function contestsOf(scored: ScoredUnit[], place: number): Contest[] {
-  return scored.flatMap(({ unit: { raters = [] }, judged, answers: [answer] }) => {
+function contestsOf({ axis, scored }: AxisResult, dataset: DatasetSummary, place: number): Contest[] {
+  return scored.flatMap(({ unit, judged, answers: [answer] }) => {
+    const raters = ratingsOn(unit, axis, dataset);
     const own = raters[place];
     const others = raters.filter((_, other) => other !== place).filter(isLabel);
     if (!isLabel(own) || others.length === 0) return [];
@@ -41,11 +44,11 @@ function contestsOf(scored: ScoredUnit[], place: number): Contest[] {
 /** Undefined when no rater shares enough units with the others, and for a judge that is itself one of the raters. */
 export function altTestOf(judge: ScoredJudge): AltTest | undefined {
   const { dataset, spec } = judge.run;
-  // The raters labelled the first axis of the file.
-  const result = resultOn(judge, dataset.axes[0] ?? "");
+  // The main axis comes first.
+  const result = judge.axes.find(({ axis }) => ratedAxesOf(dataset).includes(axis));
   if (!result || designOf(judge).isRater) return undefined;
   const tested = dataset.raters
-    .map((rater, place) => ({ rater, contests: contestsOf(result.scored, place) }))
+    .map((rater, place) => ({ rater, contests: contestsOf(result, dataset, place) }))
     .filter(({ contests }) => contests.length >= FEWEST_SHARED_UNITS);
   if (tested.length === 0) return undefined;
 

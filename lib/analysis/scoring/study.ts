@@ -1,8 +1,9 @@
-import { barFrom, decidingAxes, isReference, mainAxis } from "../../spec/spec.ts";
+import { barFrom, isReference, mainAxis } from "../../spec/spec.ts";
 import { fractionOf } from "../../stats/share.ts";
 import type { Side } from "../comparison/paired.ts";
 import type { Control, Evidence, RunEvidence } from "../evidence.ts";
 import { purposeOf } from "../evidence.ts";
+import { ratersCeiling, ratersCoverDecidingAxes } from "./ceiling.ts";
 import { agrees, isValid, resultOn, type ScoredJudge, scoreJudges, withAxes } from "./score-judge.ts";
 import { withoutDeciding } from "./validity.ts";
 
@@ -34,18 +35,17 @@ export function studyOf(evidence: Evidence): Study {
   );
   const reference = judges.find((judge) => isReference(judge, spec));
   function barOn(axis: string): number | null {
-    if (bar === null || !reference || axis === mainAxis(spec)) return bar;
-    return barFrom(spec, fractionOf(resultOn(reference, axis)?.scored ?? [], agrees)) ?? bar;
+    if (bar === null || axis === mainAxis(spec)) return bar;
+    if (reference) return barFrom(spec, fractionOf(resultOn(reference, axis)?.scored ?? [], agrees)) ?? bar;
+    return typeof spec.bar === "number" ? bar : (barFrom(spec, ratersCeiling(evidence, axis)) ?? bar);
   }
   const controls = evidence.controls.map(({ control, run }) => ({ control, run, judges: scoreJudges(run) }));
   return { bar, barOn, judges, controls };
 }
 
 /** False when the bar is a fraction of the raters' agreement, and they did not label every deciding axis. */
-const hasOwnCeiling = ({ spec, dataset }: RunEvidence): boolean =>
-  typeof spec.bar === "number" ||
-  spec.reference !== undefined ||
-  decidingAxes(spec).every((axis) => axis === dataset.axes[0]);
+const hasOwnCeiling = (run: RunEvidence): boolean =>
+  typeof run.spec.bar === "number" || run.spec.reference !== undefined || ratersCoverDecidingAxes(run);
 
 /** Where the count was not recorded, each earlier attempt's judges are told apart by their names and prompts. */
 export function triesOf({ name, run }: ScoredJudge): number {

@@ -17,7 +17,7 @@ function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report):
     note: words,
   });
   const barNote = barOfCeiling === null ? "the agreement to reach" : `${percent(barOfCeiling)} of the ceiling`;
-  const ceilingNote = ceiling?.source === "raters" ? "one rater against another" : "the labels' author, run again";
+  const ceilingNote = ceiling?.source === "raters" ? "each rater against the others" : "the labels' author, run again";
   const tiles = [
     purpose.kind === "qualification" ? tile("Bar", bar, bar === null ? "not set: it needs a ceiling" : barNote) : null,
     tile("Ceiling", ceiling?.agreement?.rate, ceiling?.agreement ? ceilingNote : "not measured"),

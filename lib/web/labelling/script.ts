@@ -137,7 +137,8 @@ async function go(item) {
   if (!next) return;
   form.replaceWith(next);
   form = next;
-  scrollTo(0, 0);
+  // A long unit gets the whole screen, with the rubric just above it.
+  scrollBy(0, form.getBoundingClientRect().top - document.querySelector("header").offsetHeight);
   turnTo(Math.max(0, firstOpenAxis()));
   fetchAhead();
 }

@@ -68,15 +68,15 @@ export function SheetPage(props: SheetProps & { item: number | undefined; wasRef
           <span id="done">{whole(done)}</span> of {whole(items.length)} done · <span id="saving">All saved</span>
         </p>
         <progress aria-label="Units done" value={done} max={Math.max(1, items.length)} />
+        <div class="alerts" role="alert">
+          <p id="trouble" class="callout bad">
+            {wasRefused && KEPT_ANOTHER}
+          </p>
+          <p id="offline" class="callout unsure">
+            There is no connection. Your answers are kept in this browser, and are sent as soon as it is back.
+          </p>
+        </div>
       </header>
-      <div class="alerts" role="alert">
-        <p id="trouble" class="callout bad">
-          {wasRefused && KEPT_ANOTHER}
-        </p>
-        <p id="offline" class="callout unsure">
-          There is no connection. Your answers are kept in this browser, and are sent as soon as it is back.
-        </p>
-      </div>
       {item === undefined ? (
         <Finished {...props} />
       ) : (
