@@ -14,7 +14,7 @@ import { endpointOf } from "../model/connection.ts";
 import { deploymentKey } from "../model/deployment.ts";
 import { isOverdue, type Monitor, monitorStatus, monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
 import { DAY_MS } from "../monitor/schedule.ts";
-import { datasetFor } from "../qualify/start.ts";
+import { datasetToJudge } from "../qualify/start.ts";
 import type { TrackedResult } from "../run/track-record.ts";
 import { trackRecordOf } from "../run/track-record.ts";
 import { briefOf, decidingAxes, firstJudgeOf, specSchema } from "../spec/spec.ts";
@@ -92,7 +92,7 @@ function lapseOf(
 
 /** The judge and the task that are asked about, as the track record names them. */
 async function queryOf(
-  store: Store,
+  services: Services,
   { spec, scale }: GateRequest,
   asked: JudgeSpec,
 ): Promise<Omit<GateQuery, "endpoint">> {
@@ -109,8 +109,8 @@ async function queryOf(
     return { ...query, isOnTask: isLikeTask };
   }
   const whole = { ...spec, dataset: spec.dataset };
-  const dataset = await datasetFor(store, whole);
-  const task = await tasksOn(store, whole, dataset)(judgeFrom(asked, briefOf(spec, dataset.summary)));
+  const { dataset } = await datasetToJudge(services, whole, "holdout");
+  const task = await tasksOn(services.store, whole, dataset)(judgeFrom(asked, briefOf(spec, dataset.summary)));
   return { ...query, isOnTask: (result) => result.task === task };
 }
 
@@ -134,9 +134,12 @@ async function readRecordOf(
     `The latest result for ${name} is ${conclusion.verdict}, in ${entry.source}. ${conclusion.reason}`;
 
   if (!latest) {
+    const advice = query.spec.holdout
+      ? "A run on the open units does not count. After it, judge the holdout: judgeproof confirm RUN JUDGE"
+      : "Run one: judgeproof run SPEC";
     return answer(
       false,
-      `No qualification could have passed ${name} with this endpoint, request and dataset. Run one: judgeproof run SPEC`,
+      `No qualification could have passed ${name} with this endpoint, request and dataset. ${advice}`,
     );
   }
   if (latest.conclusion.verdict !== "PASS") return answer(false, shortfall(latest));
@@ -148,7 +151,9 @@ async function readRecordOf(
   const since = entries
     .filter(({ position }) => position > result.from)
     .flatMap((entry) => entry.result?.dataset.hash ?? []);
-  const alike = await hashesLike(store, result.dataset.hash, new Set(since));
+  // The open units can give no PASS, but a judge that later fails on them has been shown to fall short.
+  const own = [result.dataset.hash, ...(result.dataset.part ? [result.dataset.part.other.hash] : [])];
+  const alike = new Set((await pMap(own, async (hash) => [...(await hashesLike(store, hash, new Set(since)))])).flat());
   const objection = objectionTo(latest.entry, entries, query, alike) ?? lapseOf(result, watching, now());
   if (objection) return answer(false, `${passed}, but ${objection}`);
   const alarmed = monitors.find(({ status }) => status === "alarm")?.name;
@@ -183,7 +188,7 @@ export async function askGateWithModels(services: Services, request: GateRequest
   ]);
   if (!asked || needed.some(({ recorded }) => recorded)) throw unknown;
 
-  const query = await queryOf(store, request, asked);
+  const query = await queryOf(services, request, asked);
   const watching = await monitorsOf(store, query.isOurs);
   const answers = await pMap(targets, async (target) => {
     const here = { ...query, endpoint: endpointOf(settings, target.connection) };

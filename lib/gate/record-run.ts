@@ -100,16 +100,16 @@ async function resultOf(
 ): Promise<Omit<TrackedResult, "from" | "isFresh">> {
   const { spec, purpose } = run;
   const ceilings = ceilingsOf(run, report);
-  const { hash, kind, scale, columns, kept, raters } = report.dataset;
+  const { hash, kind, scale, columns, kept, raters, part } = report.dataset;
   const firstAnswers = (own.members ?? [own]).flatMap(({ servedModels }) =>
     servedModels.flatMap(({ firstAt }) => firstAt ?? []),
   );
   const key = own.verdict === "CANNOT_PASS" && keyIn(run, judge.name);
   const tally = key ? (await progressIn(store, run.id).find(key))?.tally : undefined;
   return {
-    qualifies: purpose.kind === "qualification" && !isReference(judge, spec),
+    qualifies: purpose.kind === "qualification" && !isReference(judge, spec) && part?.name !== "open",
     task: await taskFor(judge),
-    dataset: { hash, kind, scale, columns, kept, raters },
+    dataset: { hash, kind, scale, columns, kept, raters, part },
     passMark: spec.passMark,
     oldestAt: [run.createdAt, ...firstAnswers].sort()[0] ?? run.createdAt,
     tries: own.tries,

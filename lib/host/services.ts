@@ -32,7 +32,7 @@ export function createServices(store: Store, settings: Settings, log: Log, crede
 
 /** What drives the workflows: Durable Functions, or the in-process runner. */
 export interface Engine {
-  start(workflow: "qualify" | "measure" | "check", instance: string, input: object): Promise<void>;
+  start(workflow: "qualify" | "measure" | "improve" | "check", instance: string, input: object): Promise<void>;
   state(instance: string): Promise<"running" | "ended" | "unknown">;
   /** Deletes an instance's history, and its children's. */
   purge(instance: string): Promise<void>;

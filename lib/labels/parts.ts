@@ -44,10 +44,7 @@ export async function split(store: Store, whole: Dataset, share: number): Promis
   return { open: contentOf("open", "holdout"), holdout: contentOf("holdout", "open") };
 }
 
-/** The open units of a dataset. Both parts are stored when they are first needed. */
-export async function openPartOf(services: Services, whole: Dataset, share: number): Promise<Dataset> {
-  const known = await datasetsIn(services.store).find(partId(whole, share, "open"));
-  if (known) return known;
+async function saveParts(services: Services, whole: Dataset, share: number): Promise<void> {
   const { open, holdout } = await split(services.store, whole, share);
   if (open.units.length === 0 || holdout.units.length === 0) {
     const clusters = whole.summary.clusters ? ` in ${counted(whole.summary.clusters, "cluster")}` : "";
@@ -58,7 +55,14 @@ export async function openPartOf(services: Services, whole: Dataset, share: numb
   }
   // The open part goes last, so whoever finds it finds the holdout too.
   await saveDataset(services, partId(whole, share, "holdout"), holdout.summary, holdout.units);
-  return saveDataset(services, partId(whole, share, "open"), open.summary, open.units);
+  await saveDataset(services, partId(whole, share, "open"), open.summary, open.units);
+}
+
+/** One part of a dataset. Both are stored when either is first needed. */
+export async function partOf(services: Services, whole: Dataset, share: number, name: PartName): Promise<Dataset> {
+  const datasets = datasetsIn(services.store);
+  if (!(await datasets.find(partId(whole, share, "open")))) await saveParts(services, whole, share);
+  return datasets.get(partId(whole, share, name));
 }
 
 /** The holdout of an open part, and the other way round. Undefined for a whole dataset. */

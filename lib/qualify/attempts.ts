@@ -1,12 +1,14 @@
 import pMap from "p-map";
-import type { Attempt, RunEvidence } from "../analysis/evidence.ts";
+import type { Attempt, HoldoutSeen, RunEvidence } from "../analysis/evidence.ts";
 import type { Report } from "../analysis/schema/report.ts";
+import { reachesBar } from "../analysis/verdict/summary.ts";
 import { byCodeUnit, digest } from "../base/digest.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
 import type { LabelledSet } from "../labels/labelled-sets.ts";
-import { changesSince, rememberSet, setsLike } from "../labels/labelled-sets.ts";
+import { changesSince, rememberSet, setsLike, setsSharing } from "../labels/labelled-sets.ts";
+import { otherPartOf } from "../labels/parts.ts";
 import type { Registered } from "../run/load-evidence.ts";
 import type { Run } from "../run/run.ts";
 import { runJudgesOf, runsIn } from "../run/run.ts";
@@ -59,7 +61,7 @@ function worthListing(attempts: StoredAttempt[]): StoredAttempt[] {
 }
 
 /** Oldest first. */
-export async function attemptsIn(store: Store, sets: LabelledSet[]): Promise<StoredAttempt[]> {
+export async function attemptsIn(store: Store, sets: Pick<LabelledSet, "hash">[]): Promise<StoredAttempt[]> {
   const attempts = await pMap(sets, ({ hash }) => attemptsOn(store, hash).all(), { concurrency: 8 });
   return attempts.flat().sort((one, other) => byCodeUnit(one.run, other.run));
 }
@@ -67,8 +69,29 @@ export async function attemptsIn(store: Store, sets: LabelledSet[]): Promise<Sto
 export async function recordPasses(store: Store, { id, registration, judges }: Report): Promise<void> {
   if (!registration) return;
   await attemptsOn(store, registration.datasetHash).update(id, ({ candidates }) => {
-    for (const [place, candidate] of candidates.entries()) candidate.passed = judges[place]?.verdict === "PASS";
+    for (const [place, candidate] of candidates.entries()) candidate.passed = reachesBar(judges[place]?.verdict);
   });
+}
+
+/**
+ * An attempt counts against a holdout if it showed even one of its units, as one with a smaller share did. `open` has
+ * the digests of the open units.
+ */
+async function attemptsShowing(
+  store: Store,
+  run: string,
+  holdout: LabelledSet,
+  open: Set<string>,
+): Promise<{ showing: StoredAttempt[]; holdoutSeen?: HoldoutSeen }> {
+  // Units that differ only in their context have one digest, which says nothing when it is on both sides.
+  const sharing = await setsSharing(store, new Set(holdout.texts.filter((text) => !open.has(text))));
+  const sets = [...sharing.keys()].map((hash) => ({ hash }));
+  const showing = (await attemptsIn(store, sets)).filter((attempt) => attempt.run !== run);
+  if (!showing[0]) return { showing };
+  const hashes = new Set(showing.map(({ datasetHash }) => datasetHash));
+  const shown = new Set([...hashes].flatMap((hash) => sharing.get(hash) ?? []));
+  const units = count(holdout.texts, (text) => shown.has(text));
+  return { showing, holdoutSeen: { units, runs: showing.length, first: showing[0].run } };
 }
 
 /** What earlier qualifications on these units have to do with this one. */
@@ -80,11 +103,17 @@ export async function historyOf(
   const set = await rememberSet(store, dataset);
   const alike = await setsLike(store, set);
   const attempts = (await attemptsIn(store, alike)).filter(({ run }) => run !== id);
+  const otherPart = await otherPartOf(store, dataset);
+  const elsewhere = new Set(otherPart && (await rememberSet(store, otherPart)).texts);
+  const { showing, ...seen } =
+    dataset.summary.part?.name === "holdout" ? await attemptsShowing(store, id, set, elsewhere) : { showing: [] };
+  const counted = [...new Map([...showing, ...attempts].map((attempt) => [attempt.run, attempt])).values()];
   const earlierAttempts = await pMap(worthListing(attempts), (attempt) => withResultsKnown(store, attempt));
   const history = {
     earlierAttempts,
     attemptCount: attempts.length,
-    tries: triesAfter(attempts, candidatesOf(spec, dataset.summary)),
+    tries: triesAfter(counted, candidatesOf(spec, dataset.summary)),
+    ...seen,
   };
 
   // The labels to compare with are those against which the reused judgments were first seen.
@@ -92,6 +121,6 @@ export async function historyOf(
   const before = alike.find(({ hash }) => hash === last?.datasetHash);
   if (!last || !before || before.hash === set.hash) return history;
   if (digest([before.kind, before.scale]) !== digest([set.kind, set.scale])) return history;
-  const changes = changesSince(before, await labelledUnits(store, dataset), spec.axes);
+  const changes = changesSince(before, await labelledUnits(store, dataset), spec.axes, elsewhere);
   return { ...history, relabelling: { since: last.run, ...changes } };
 }

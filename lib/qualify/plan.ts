@@ -3,15 +3,10 @@ import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
 import type { RunEvidence } from "../analysis/evidence.ts";
 import { ceilingRate } from "../analysis/scoring/ceiling.ts";
-import { isLabelledFor, trustedDecision } from "../analysis/scoring/decisions.ts";
-import { scoreJudges, unitsOf } from "../analysis/scoring/score-judge.ts";
-import { triesOf } from "../analysis/scoring/study.ts";
-import { decide } from "../analysis/verdict/decide.ts";
-import type { PassOdds } from "../analysis/verdict/odds.ts";
-import { oddsOn, passOddsSchema } from "../analysis/verdict/odds.ts";
-import { designOf, markOf, scorecardOf } from "../analysis/verdict/scorecard.ts";
-import { listed } from "../base/wording.ts";
+import { isLabelledFor } from "../analysis/scoring/decisions.ts";
+import { passOddsSchema } from "../analysis/verdict/odds.ts";
 import { datasetSummarySchema } from "../dataset/dataset.ts";
+import type { Dataset } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
 import type { Host } from "../host/services.ts";
 import type { Judge } from "../judge/judge.ts";
@@ -19,21 +14,26 @@ import { isCalled } from "../judge/judge.ts";
 import { leftOutFor } from "../judge/left-out.ts";
 import { earlierAnswers } from "../judging/reuse.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { otherPartOf } from "../labels/parts.ts";
 import { estimateTokens } from "../model/exchange.ts";
 import { creditsNotice } from "../model/forecast.ts";
 import type { RunJudge } from "../run/run.ts";
-import { barFrom, decidingAxes, isReference, judgesOf } from "../spec/spec.ts";
-import { count, groupBy } from "../stats/share.ts";
+import type { Spec } from "../spec/spec.ts";
+import { barFrom, judgesOf } from "../spec/spec.ts";
+import { count } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import { historyOf } from "./attempts.ts";
+import { holdoutPlanSchema, planHoldout, withOneJudge } from "./plan-holdout.ts";
 import type { Needs } from "./plan-needs.ts";
 import { budgetWarnings, NO_NEEDS, needsFor, needsSchema, totalOf, usualReplyTokens } from "./plan-needs.ts";
 import { lastProgressOn, planTimeOf, planTimeSchema } from "./plan-time.ts";
+import { prospectsOf, unrunEvidence } from "./prospects.ts";
 import type { RunRequest } from "./start.ts";
-import { datasetFor, judgesToRun, refuseGiveaways } from "./start.ts";
+import { datasetToJudge, judgesToQualify, runToReuse } from "./start.ts";
 
 export const planSchema = passOddsSchema.extend({
   dataset: datasetSummarySchema,
+  holdout: holdoutPlanSchema.nullable().describe("With a holdout, the rest of the plan is for the open units."),
   barIsUpperBound: z.boolean().describe("The bar awaits the ceiling; the odds are for the highest it could be."),
   judges: z.array(needsSchema.extend({ name: z.string() })),
   total: needsSchema,
@@ -74,67 +74,23 @@ function warningsFor(unrun: RunEvidence, bar: number, total: Needs): string[] {
   ];
 }
 
-/** The odds and the obstacles, from the same rules as the verdict, for judges that agree on every unit. */
-function prospectsOf(unrun: RunEvidence, bar: number): Pick<Plan, keyof PassOdds | "tries" | "obstacles"> {
-  const { spec } = unrun;
-  const candidates = scoreJudges(unrun).filter((judge) => !isReference(judge, spec));
-  const prospects = candidates.flatMap((judge) => {
-    const leftOut = leftOutFor(judge, null);
-    const units = unitsOf(unrun).filter((unit) => !leftOut(unit));
-    return decidingAxes(spec).map((axis) => {
-      const marks = units.flatMap((unit) => {
-        const trusted = trustedDecision(unit, axis, spec);
-        return trusted ? markOf(unit, trusted, 1) : [];
-      });
-      const [design, standard] = [designOf(judge), { bar, tries: triesOf(judge) }];
-      return {
-        judge: judge.name,
-        axis,
-        marks,
-        design,
-        standard,
-        conclusion: decide(scorecardOf(marks, design), standard),
-      };
-    });
-  });
-  const barred = prospects.filter(({ conclusion }) => conclusion.verdict !== "PASS");
-  const obstacles = Array.from(
-    groupBy(barred, ({ conclusion }) => conclusion.reason),
-    ([reason, alike]) => {
-      const where = spec.axes.length > 1 ? ` on ${listed([...new Set(alike.map(({ axis }) => axis))])}` : "";
-      const who = listed([...new Set(alike.map(({ judge }) => judge))]);
-      return `Even if ${who} agreed on every unit${where}, this would be the result: ${reason}`;
-    },
-  );
-  const [hardest] = prospects.toSorted(
-    (one, other) => other.standard.tries - one.standard.tries || one.marks.length - other.marks.length,
-  );
-  if (!hardest) throw new Error("A spec has at least one candidate.");
-  return { ...oddsOn(hardest.marks, hardest.design, hardest.standard), tries: hardest.standard.tries, obstacles };
+async function unrunOn(store: Store, spec: Spec, dataset: Dataset, reuse?: string): Promise<RunEvidence> {
+  return {
+    ...unrunEvidence(spec, { summary: dataset.summary, units: await labelledUnits(store, dataset) }),
+    ...(await historyOf(store, { id: "", spec, reuse: reuse ?? null }, dataset)),
+  };
 }
 
 /** What a run would take and what it could show. No judge is called, and no connection is needed. */
 export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
   const { store } = host;
-  const { spec } = request;
-  const dataset = await datasetFor(store, spec);
-  await refuseGiveaways(store, spec, dataset);
-  const { summary } = dataset;
-  const units = await labelledUnits(store, dataset);
-  const unrun = {
-    id: "",
-    createdAt: "",
-    spec,
-    dataset: summary,
-    registration: null,
-    ...(await historyOf(store, { id: "", spec, reuse: request.reuse ?? null }, dataset)),
-    units,
-    judges: [],
-  };
+  const { spec, dataset } = await datasetToJudge(host, request.spec);
+  const held = await judgesToQualify(host, spec, dataset, await runToReuse(host, request.reuse));
+  const unrun = await unrunOn(store, spec, dataset, request.reuse);
+  const { dataset: summary, units } = unrun;
   const knownBar = barFrom(spec, spec.reference ? null : ceilingRate(unrun));
   const bar = knownBar ?? barFrom(spec, 1) ?? 1;
   const labelled = units.filter((unit) => isLabelledFor(spec, unit));
-  const held = await judgesToRun(host, request, dataset);
   const withNeeds = async (judge: Judge): Promise<Needs & { judge: Judge }> => {
     const own = held.find(({ name }) => name === judge.name);
     return { judge, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) };
@@ -145,8 +101,11 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
     isCalled(judge) ? { judge, ...own, last: await lastProgressOn(host, judge) } : pMapSkip,
   );
   const notices = loads.flatMap(({ judge, last }) => creditsNotice(judge.deployment, last?.setup) ?? []);
+  const prospects = prospectsOf(unrun, bar);
+  const holdout = summary.part?.name === "open" ? await otherPartOf(store, dataset) : undefined;
   return {
-    ...prospectsOf(unrun, bar),
+    ...prospects,
+    holdout: holdout ? planHoldout(prospects, await unrunOn(store, withOneJudge(spec), holdout)) : null,
     dataset: summary,
     barIsUpperBound: knownBar === null,
     judges: needs.map(({ judge, ...own }) => ({ name: judge.name, ...own })),

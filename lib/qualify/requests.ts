@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isLabelledFor } from "../analysis/scoring/decisions.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Services } from "../host/services.ts";
 import { type CalledJudge, isCalled, judgeSpecSchema } from "../judge/judge.ts";
 import { leftOutFor } from "../judge/left-out.ts";
 import { messagesSchema } from "../judge/messages.ts";
@@ -14,7 +15,7 @@ import { endedRun, reportOf } from "../run/reports.ts";
 import { keyIn, type Run, setupIn } from "../run/run.ts";
 import { judgesOf, type Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
-import { datasetFor } from "./start.ts";
+import { datasetToJudge } from "./start.ts";
 
 const requestSchema = z.object({
   judge: z.string(),
@@ -44,9 +45,10 @@ function requestOf(judge: CalledJudge, prompt: Prompt, parameters: CallParameter
 }
 
 /** What each judge would be sent, in each order, for the first row of the file that it would be asked about. */
-export async function firstRequests(store: Store, spec: Spec): Promise<FirstRequest[]> {
-  const dataset = await datasetFor(store, spec);
-  const units = (await labelledUnits(store, dataset)).filter((unit) => isLabelledFor(spec, unit));
+export async function firstRequests(services: Services, given: Spec): Promise<FirstRequest[]> {
+  const { spec, dataset } = await datasetToJudge(services, given);
+  if (dataset.summary.part?.name === "holdout") throw new Refusal("conflict", "Held-out units are not shown.");
+  const units = (await labelledUnits(services.store, dataset)).filter((unit) => isLabelledFor(spec, unit));
   units.sort((one, other) => one.row - other.row);
   const requests: FirstRequest[] = [];
   for (const judge of judgesOf(spec, dataset.summary).filter(isCalled)) {

@@ -2,13 +2,15 @@ import pMap from "p-map";
 import { z } from "zod";
 import { giveawayIn } from "../analysis/scoring/giveaway.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { PartName } from "../dataset/dataset.ts";
 import { type Dataset, datasetsIn } from "../dataset/stored.ts";
-import type { Host } from "../host/services.ts";
+import type { Host, Services } from "../host/services.ts";
 import type { Judge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
 import { slotsTakenForSides } from "../judge/recorded.ts";
 import { progressIn } from "../judging/progress.ts";
 import { labelledUnits } from "../labels/labelled-dataset.ts";
+import { partOf } from "../labels/parts.ts";
 import { launch, notifySchema, runIdFor, validChannels } from "../run/lifecycle.ts";
 import type { RunJudge } from "../run/run.ts";
 import { newRun, type Run, runJudgesOf, runsIn } from "../run/run.ts";
@@ -18,6 +20,7 @@ import { judgeSpecsOf, judgesOf, type Spec, specSchema } from "../spec/spec.ts";
 import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
 import { idSchema } from "../store/ids.ts";
 import type { Store } from "../store/store.ts";
+import { refuseIfFitted } from "./improve/sources.ts";
 
 export const runRequestSchema = z.strictObject({
   spec: specSchema,
@@ -38,11 +41,22 @@ export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
   return dataset;
 }
 
+/** What a run of a spec judges: with a holdout, one part of its dataset. A spec that already names a part keeps it. */
+export async function datasetToJudge(
+  services: Services,
+  given: Spec,
+  part: PartName = "open",
+): Promise<{ spec: Spec; dataset: Dataset }> {
+  const named = await datasetFor(services.store, given);
+  const dataset = given.holdout && !named.summary.part ? await partOf(services, named, given.holdout, part) : named;
+  return { spec: { ...given, dataset: dataset.id }, dataset };
+}
+
 /** The units are stored shuffled, so this many of them are a fair sample. */
 const SAMPLED_UNITS = 1000;
 
 /** Refuses a spec whose judges would be shown the labels, or whose recorded verdicts would be misread. */
-export async function refuseGiveaways(store: Store, spec: Spec, dataset: Dataset): Promise<void> {
+async function refuseGiveaways(store: Store, spec: Spec, dataset: Dataset): Promise<void> {
   const units = await labelledUnits(store, { ...dataset, size: Math.min(dataset.size, SAMPLED_UNITS) });
   const [giveaway] = judgesOf(spec, dataset.summary)
     .filter(isCalled)
@@ -54,7 +68,8 @@ export async function refuseGiveaways(store: Store, spec: Spec, dataset: Dataset
   }
 }
 
-async function runToReuse(host: Host, id: string): Promise<Run> {
+export async function runToReuse(host: Host, id: string | undefined): Promise<Run | undefined> {
+  if (id === undefined) return undefined;
   const refuse = (message: string): Refusal =>
     new Refusal("invalid", `The judgments of run ${id} cannot be reused.`, [{ field: "reuse", message }]);
   const run = await runsIn(host.store).find(id);
@@ -73,13 +88,17 @@ function ancestryThrough({ id, result }: Run, { ancestry, position }: RunJudge):
   };
 }
 
-/** The spec's called judges. Each is told where its earlier judgments are, if `reuse` had the same judge. */
-export async function judgesToRun(host: Host, { spec, reuse }: RunRequest, dataset: Dataset): Promise<RunJudge[]> {
+/** The spec's called judges. Each is told where its earlier judgments are, if `source` had the same judge. */
+async function judgesToRun(
+  { store, settings }: Services,
+  spec: Spec,
+  dataset: Dataset,
+  source: Run | undefined,
+): Promise<RunJudge[]> {
   const judges = judgesOf(spec, dataset.summary);
-  const fresh = runJudgesOf(judges, host.settings);
-  if (reuse === undefined) return fresh;
-  const source = await runToReuse(host, reuse);
-  const earlier = judgesOf(source.spec, (await datasetsIn(host.store).get(source.spec.dataset)).summary);
+  const fresh = runJudgesOf(judges, settings);
+  if (!source) return fresh;
+  const earlier = judgesOf(source.spec, (await datasetsIn(store).get(source.spec.dataset)).summary);
   const named = (all: Judge[], { name }: RunJudge): Judge | undefined => all.find((judge) => judge.name === name);
 
   return pMap(fresh, async (held) => {
@@ -88,9 +107,7 @@ export async function judgesToRun(host: Host, { spec, reuse }: RunRequest, datas
       (other.endpoint === held.endpoint || other.endpoint === null || held.endpoint === null);
     const same = source.judges.filter(isSame);
     const match = same.find(({ name }) => name === held.name) ?? same[0];
-    const [then, progress] = match
-      ? [named(earlier, match), await progressIn(host.store, source.id).find(match.key)]
-      : [];
+    const [then, progress] = match ? [named(earlier, match), await progressIn(store, source.id).find(match.key)] : [];
     // Another release may have worded the same spec's request differently.
     if (!match || then?.kind !== "called" || progress?.promptVersion !== then.template.version) return held;
     return {
@@ -102,17 +119,29 @@ export async function judgesToRun(host: Host, { spec, reuse }: RunRequest, datas
   });
 }
 
+/** The judges of a qualification that is about to start, once it is known that these units can test them. */
+export async function judgesToQualify(
+  services: Services,
+  spec: Spec,
+  dataset: Dataset,
+  source: Run | undefined,
+): Promise<RunJudge[]> {
+  const { store } = services;
+  await refuseGiveaways(store, spec, dataset);
+  await refuseIfFitted(store, spec, dataset);
+  return pMap(await judgesToRun(services, spec, dataset, source), async (judge) => {
+    const { deployment = "" } = judgeSpecsOf(spec).find(({ name }) => name === judge.name) ?? {};
+    return { ...judge, position: await trackLength(store, deployment) };
+  });
+}
+
 /** Everything is validated here, before any call is paid for. */
 export async function startRun(host: Host, request: RunRequest, idempotencyKey?: string): Promise<Run> {
-  const { spec, stopEarly, reuse = null } = request;
-  const dataset = await datasetFor(host.store, spec);
+  const { stopEarly, reuse = null } = request;
+  const { spec, dataset } = await datasetToJudge(host, request.spec);
   validateConnections(spec, host.settings);
   const notify = validChannels(host, request.notify);
-  await refuseGiveaways(host.store, spec, dataset);
-  const judges = await pMap(await judgesToRun(host, request, dataset), async (judge) => {
-    const { deployment = "" } = judgeSpecsOf(spec).find(({ name }) => name === judge.name) ?? {};
-    return { ...judge, position: await trackLength(host.store, deployment) };
-  });
+  const judges = await judgesToQualify(host, spec, dataset, await runToReuse(host, request.reuse));
   const id = await runIdFor(host, request, idempotencyKey);
   const purpose = { kind: "qualification" } as const;
   return launch(host, newRun({ id, spec, purpose, judges, stopEarly, reuse, notify }, host.now()));

@@ -61,7 +61,7 @@ export async function cancelRun(host: Host, id: string): Promise<Run> {
   return run;
 }
 
-function validateRaise({ spec }: Run, ledger: Ledger | undefined, budget: Budget): void {
+export function validateRaise({ spec }: Pick<Run, "spec">, ledger: Ledger | undefined, budget: Budget): void {
   const refuse = (field: string, message: string): never => {
     throw new Refusal("invalid", "The budget cannot be changed so.", [{ field, message }]);
   };

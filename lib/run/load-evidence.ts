@@ -15,7 +15,7 @@ import { type Run, runsIn } from "./run.ts";
 /** What a qualification wrote down before it called any candidate. */
 export type Registered = { registration: Registration } & Pick<
   RunEvidence,
-  "earlierAttempts" | "attemptCount" | "tries" | "relabelling"
+  "earlierAttempts" | "attemptCount" | "tries" | "holdoutSeen" | "relabelling"
 >;
 
 export const registrationIn = (store: Store, run: string): Collection<Registered> =>

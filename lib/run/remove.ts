@@ -41,9 +41,14 @@ export async function removeRun(host: Host, id: string): Promise<void> {
 }
 
 export async function removeDataset({ store }: Host, id: string): Promise<void> {
-  await datasetsIn(store).get(id);
+  const { part } = (await datasetsIn(store).get(id)).summary;
+  if (part) throw new Refusal("conflict", `Dataset ${id} is part of dataset ${part.of}, and is deleted with it.`);
+  const parts = (await datasetsIn(store).all()).filter(({ summary }) => summary.part?.of === id);
+  const family = [...parts.map((own) => own.id), id];
   // A monitor's dataset is held by the run that it was frozen from.
-  const user = (await runsIn(store).all()).find(({ spec, dataset }) => spec.dataset === id || dataset === id);
+  const user = (await runsIn(store).all()).find(({ spec, dataset }) =>
+    family.some((own) => own === spec.dataset || own === dataset),
+  );
   if (user) throw new Refusal("conflict", `Run ${user.id} uses dataset ${id}. Delete the run first.`);
-  await datasetsIn(store).remove(id);
+  for (const own of family) await datasetsIn(store).remove(own);
 }

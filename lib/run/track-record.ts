@@ -11,12 +11,12 @@ import type { Run } from "./run.ts";
 
 /** One run's result for one judge, in a form that can be read against any bar. */
 export interface TrackedResult {
-  /** Only a candidate in a qualification can open the gate. */
+  /** Only a candidate in a qualification can open the gate, and not on open units. */
   qualifies: boolean;
   /** A digest of the units as they were shown, with their labels, clusters and groups. */
   task: string;
   /** What the default request shows depends on the columns, so they are needed to tell whose result this is. */
-  dataset: Pick<DatasetSummary, "hash" | "kind" | "scale"> & Headers;
+  dataset: Pick<DatasetSummary, "hash" | "kind" | "scale" | "part"> & Headers;
   passMark: number | undefined;
   /** How many entries there were before its oldest judgment was asked for. All later ones can speak against it. */
   from: number;

@@ -32,6 +32,12 @@ export const specSchema = z.strictObject({
     .describe("The axes that must pass. Default: all of them."),
   criteria: z.record(z.string(), rubricSchema).optional().describe("What each axis means, shown to the judge."),
   bar: barSchema.describe("The agreement that a judge must be shown to reach."),
+  holdout: z
+    .number()
+    .gt(0, "must be a fraction above 0")
+    .lt(1, "must be a fraction such as 0.4")
+    .optional()
+    .describe("The share of the units to set aside. Runs see only the rest, and only `confirm` can give a PASS."),
   passMark: z.number().optional().describe("For scores: the worst score that counts as a pass."),
   lowerIsBetter: z.boolean().optional().describe("For scores: the lowest is the best, as on a scale of harm."),
   raterMargin: z

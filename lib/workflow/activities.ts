@@ -10,6 +10,7 @@ import { openJudge } from "../judging/open-judge.ts";
 import { advanceCheck, releaseCheck } from "../monitor/advance-check.ts";
 import { sendMessage } from "../notify/outbox.ts";
 import { registerBar, stopRuleOf } from "../qualify/bar.ts";
+import { advanceImprovement, endImprovement } from "../qualify/improve/advance.ts";
 import { closeTranslation, isTranslated, nextToTranslate, translateUnit } from "../qualify/translate.ts";
 import type { Ending } from "../run/activities.ts";
 import { closeRun, endingOf, failRun, openRun } from "../run/activities.ts";
@@ -59,6 +60,8 @@ export const activities = {
   judgeBatch: assigned(judgeBatch),
   closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, conclude),
   failRun,
+  advanceImprovement,
+  endImprovement,
   advanceCheck,
   releaseCheck,
   sendMessage,

@@ -2,6 +2,7 @@ import type { JudgeRef, RunRef } from "../judging/assignment.ts";
 import type { Checkpoint } from "../judging/checkpoint.ts";
 import type { CheckRef } from "../monitor/monitor.ts";
 import type { DeliveryRef } from "../notify/outbox.ts";
+import type { ImprovementRef } from "../qualify/improve/improvement.ts";
 import type { Activities, ActivityName, Returned } from "./activities.ts";
 
 export interface WorkflowInputs {
@@ -10,6 +11,7 @@ export interface WorkflowInputs {
   judgeAll: JudgeRef;
   lane: Checkpoint;
   translate: RunRef & { from: number; fault: string | null };
+  improve: ImprovementRef;
   check: CheckRef;
   deliver: DeliveryRef;
 }

@@ -6,6 +6,7 @@ import type { Call } from "../judging/judgments.ts";
 import type { CallResult } from "../judging/progress.ts";
 import type { CheckRef } from "../monitor/monitor.ts";
 import type { DeliveryRef } from "../notify/outbox.ts";
+import type { ImprovementRef } from "../qualify/improve/improvement.ts";
 import type { Stages } from "../run/activities.ts";
 import { call, callMany, children, type Flow, sleep, type Workflow, type WorkflowInputs } from "./steps.ts";
 
@@ -87,6 +88,16 @@ function* translate(input: WorkflowInputs["translate"]): Flow<WorkflowInputs["tr
   return undefined;
 }
 
+/** Has a rubric rewritten, with a qualification of each draft on the open units, and one of the best on the holdout. */
+function* improve(ref: ImprovementRef): Flow<undefined> {
+  try {
+    let next = yield* call("advanceImprovement", ref);
+    for (; !next.isOver; next = yield* call("advanceImprovement", ref)) yield* children("qualify", next.runs);
+  } catch (error) {
+    yield* call("endImprovement", { ...ref, status: "interrupted", failure: (error as Error).message });
+  }
+}
+
 /** A baseline, or a drift check: one run, and two more if there is a drop to confirm. */
 function* check(ref: CheckRef): Flow<undefined> {
   let next = yield* call("advanceCheck", ref);
@@ -110,6 +121,7 @@ export const workflows: { [Name in keyof WorkflowInputs]: Workflow<WorkflowInput
   judgeAll,
   lane,
   translate,
+  improve,
   check,
   deliver,
 };

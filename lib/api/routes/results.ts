@@ -42,7 +42,7 @@ export const resultRoutes = router()
       request: { body: body(runRequestSchema.pick({ spec: true })) },
       responses: { 200: json("A request for each judge and order.", z.array(firstRequestSchema)), ...refusals },
     }),
-    async (c) => c.json(await firstRequests(c.env.host.store, c.req.valid("json").spec), 200),
+    async (c) => c.json(await firstRequests(c.env.host, c.req.valid("json").spec), 200),
   )
   .openapi(
     createRoute({
