@@ -1,10 +1,11 @@
 import { type Problem, Refusal } from "../base/refusal.ts";
 import { counted, listed, quoted } from "../base/wording.ts";
+import { count } from "../stats/share.ts";
 import type { DatasetOptions } from "./dataset.ts";
 import { specLines } from "./dataset.ts";
 import { hasLabel, type LabelledUnit } from "./label.ts";
 import { type LabelReader, labelReader } from "./label-reader.ts";
-import { isMissing, labelKey } from "./label-spellings.ts";
+import { isMissing, isNumeric, labelKey, usualLabel } from "./label-spellings.ts";
 import { type Layout, layoutOf } from "./layouts/layout.ts";
 import { namedRatersOf, raterColumnsIn } from "./named-raters.ts";
 import { cellOf, columnsWithPaths } from "./paths.ts";
@@ -42,13 +43,15 @@ export function readUnits(table: Table, options: DatasetOptions): Reading {
   const notes = [...table.notes, ...labels.notes];
 
   // Columns found by their names alone may hold something else, such as the raters' initials.
-  const fault = options.raters ? undefined : firstRaterFault(rows, layout.raters, raters);
+  const isUnsettled = layout.raters.length > 0 && !hasSettledLabels(rows, layout);
+  const areRaters = options.raters !== undefined || (isUnsettled && mostlyHoldLabels(rows, layout.raters, kind));
+  const fault = areRaters ? undefined : firstRaterFault(rows, layout.raters, raters);
   if (fault) notes.push(notRatings(layout.raters, fault));
   if (fault) layout.raters = [];
   else notes.push(...raters.notes);
   for (const column of layout.unused.filter((name) => !layout.kept.has(name))) layout.kept.set(column, column);
 
-  if (layout.raters.length > 0 && !hasSettledLabels(rows, layout)) notes.push(settleByRaters(layout));
+  if (isUnsettled && !fault) notes.push(settleByRaters(layout));
 
   const readers = { labels, raters, texts: textsReader(rows, layout) };
   const problems = [...table.problems];
@@ -65,14 +68,24 @@ export function readUnits(table: Table, options: DatasetOptions): Reading {
       (lacksLabel ? unreadable : problems).push({ field: row.place, message: error.message });
     }
   });
-  if (problems.length > 0) throw badRows(problems, labels.advice() || (options.raters ? raters.advice() : ""));
+  if (problems.length > 0) throw badRows(problems, labels.advice() || (areRaters ? raters.advice() : ""));
   if (unreadable.length === rows.length) throw badRows(unreadable, "");
   refuseIfPromptIsMissed(reading);
   return withNamedRaters(withRowsOfRatersJoined(reading, rows), rows, reader);
 }
 
-const hasSettledLabels = (rows: Row[], { labels }: Layout): boolean =>
-  [...labels.values()].some((column) => rows.some((row) => !isMissing(labelKey(cellText(cellOf(row, column))))));
+const filledIn = (rows: Row[], columns: string[]): string[] =>
+  columns
+    .flatMap((column) => rows.map((row) => labelKey(cellText(cellOf(row, column)))))
+    .filter((key) => !isMissing(key));
+
+const hasSettledLabels = (rows: Row[], { labels }: Layout): boolean => filledIn(rows, [...labels.values()]).length > 0;
+
+/** One bad cell among labels is then a bad row, and does not cost the file all its labels. */
+function mostlyHoldLabels(rows: Row[], columns: string[], kind: Kind): boolean {
+  const keys = filledIn(rows, columns);
+  return count(keys, (key) => isNumeric(key) || usualLabel(key, kind) !== undefined) > keys.length / 2;
+}
 
 const BY_MAJORITY = "The raters' majority is the label. Where they are evenly split, there is none.";
 
@@ -112,9 +125,12 @@ function withNamedRaters(reading: Reading, rows: Row[], readerOf: (columns: stri
   const columns = found.map(({ column }) => column);
   const reader = readerOf(columns);
   const fault = firstRaterFault(rows, columns, reader);
+  const byMajority = reading.units.length === 0;
+  if (fault && byMajority && mostlyHoldLabels(rows, columns, reading.kind)) {
+    throw new Refusal("invalid", `A rater's label cannot be read: on ${fault}.${reader.advice()}`);
+  }
   if (fault) return { ...reading, notes: [...notes, notRatings(columns, fault)] };
 
-  const byMajority = reading.units.length === 0;
   const { raters, ratedAxes, rate } = namedRatersOf(found, byMajority);
   const all = [...reading.units, ...reading.unlabelled].map((unit) =>
     rate(unit, (column) => reader.read(rows[unit.row] as Row, column)),

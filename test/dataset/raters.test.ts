@@ -27,6 +27,14 @@ describe("a column for each rater", () => {
     expect(dataset.summary).toMatchObject({ axes: ["overall"], raters: ["annotator1", "annotator2", "annotator3"] });
   });
 
+  test("one bad cell is a bad row, and numbers that need a mapping ask for it", async () => {
+    const damaged = rows.with(1, { ...rows[1], annotator2: "#REF!" });
+    expect(fieldsOf(await refusalOf(loadRows(damaged, { labels })))).toEqual(["line 2"]);
+    expect((await refusalOf(loadRows(rows))).message).toContain('labels: { "0": …');
+    const initials = [{ prompt: "q", response: "r", rater1: "JK", rater2: "MP" }];
+    expect((await loadRows(initials)).summary).toMatchObject({ unlabelled: 1, raters: [] });
+  });
+
   test("a settled label outranks them", async () => {
     const settled = rows.map((row) => ({ ...row, winner: 2 }));
     expect(labelsOf(await loadRows(settled, { labels }))).toEqual(["b", "b", "b", "b"]);
