@@ -4,6 +4,7 @@ export { compareJudges } from "./analysis/comparison/compare.ts";
 export type { Evidence } from "./analysis/evidence.ts";
 export type { Comparison } from "./analysis/schema/comparison.ts";
 export type { Verdict } from "./analysis/schema/figures.ts";
+export type { GradedRow, Grading, GradingComparison } from "./analysis/schema/grading.ts";
 export type { JudgeReport } from "./analysis/schema/judge.ts";
 export type { Report } from "./analysis/schema/report.ts";
 export { passOdds } from "./analysis/verdict/odds.ts";

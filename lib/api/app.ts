@@ -7,6 +7,7 @@ import { router } from "./route.ts";
 import { checkRoutes } from "./routes/checks.ts";
 import { datasetRoutes } from "./routes/datasets.ts";
 import { gateRoute } from "./routes/gate.ts";
+import { gradingRoutes, verdictRoute } from "./routes/gradings.ts";
 import { monitorRoutes } from "./routes/monitors.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { resultRoutes } from "./routes/results.ts";
@@ -30,6 +31,8 @@ const routes = api
   .route("/api", monitorRoutes)
   .route("/api", checkRoutes)
   .route("/api", operatorRoutes)
+  .route("/api", gradingRoutes)
+  .route("/", verdictRoute)
   .route("/", gateRoute);
 /** The client's paths, requests and results are checked against this. */
 export type Api = typeof routes;

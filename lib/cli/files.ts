@@ -67,8 +67,8 @@ export async function datasetFiles(path: string): Promise<DatasetFile[]> {
   return Promise.all(inside.sort().map(read));
 }
 
-export async function upload(client: Client, path: string, options: DatasetOptions): Promise<Dataset> {
-  const dataset = await client.uploadDataset(await datasetFiles(resolve(path)), options);
+export async function upload(client: Client, path: string, options: DatasetOptions, like?: string): Promise<Dataset> {
+  const dataset = await client.uploadDataset(await datasetFiles(resolve(path)), options, like);
   say(describeDataset(basename(path), dataset.summary));
   return dataset;
 }

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.ts";
 import { EXIT, explainError } from "./output.ts";
 import {
+  addGradingCommands,
   addLabellingCommands,
   addMonitorCommands,
   addOperatorCommands,
@@ -21,7 +22,14 @@ const program = new Command("judgeproof")
   )
   .exitOverride();
 
-for (const add of [addRunCommands, addLabellingCommands, addResultCommands, addMonitorCommands, addOperatorCommands])
+for (const add of [
+  addRunCommands,
+  addLabellingCommands,
+  addResultCommands,
+  addGradingCommands,
+  addMonitorCommands,
+  addOperatorCommands,
+])
   add(program);
 
 // `judgeproof runs | head` closes the pipe early.

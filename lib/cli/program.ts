@@ -128,7 +128,7 @@ export function addResultCommands(program: Command): void {
     .action(lazy(results, "report"));
   program
     .command("compare <before> <after>")
-    .description("compare two judges, each given as RUN or RUN:JUDGE")
+    .description("compare two judges, each given as RUN or RUN:JUDGE, or two gradings")
     .action(lazy(results, "compare"));
   program
     .command("repeat <run>")
@@ -169,6 +169,37 @@ export function addResultCommands(program: Command): void {
     .description("for CI: does this judge and prompt hold a pass, with a quiet monitor?")
     .option("--any-dataset", "where the dataset is not at hand: go by the latest result on any")
     .action(lazy(results, "gate"));
+}
+
+function mapping(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = text.split(",").map((pair) => /^([^=]+)=(.*)$/.exec(pair)?.slice(1));
+  if (pairs.includes(undefined)) throw new InvalidArgumentError("It must be like prompt=question,response=answer.");
+  return { ...earlier, ...Object.fromEntries(pairs as string[][]) };
+}
+
+export function addGradingCommands(program: Command): void {
+  const grading = () => import("./commands/grade.ts");
+  program.commandsGroup("Put a judge to work:");
+  program
+    .command("grade <run> <judge> [file]")
+    .usage("RUN JUDGE FILE, or MONITOR FILE")
+    .description("judge every row of a file, and estimate its true rate; a monitor's name can stand for RUN JUDGE")
+    .option("--out <file>", "write the rows with their verdicts, as .csv or .jsonl")
+    .option("--random-labels", "the file's labelled rows are a random sample")
+    .option("--threshold <fraction>", "for CI: fail unless the whole interval clears this rate", number)
+    .option("--columns <field=column>", "where the file's columns differ from the qualification's", mapping)
+    .option("--sheet <name>", "the worksheet, where a workbook has several")
+    .option("--plan", "show calls, cost and time, calling no judge")
+    .option("--budget-tokens <total>", "the budget in tokens (default: the run's)", number)
+    .option("--budget-money <total>", "the budget in money (default: the run's)", number)
+    .addOption(notify())
+    .action(lazy(grading, "grade"));
+  program
+    .command("verdicts <grading> <file>")
+    .description("write a graded file's rows with their verdicts")
+    .requiredOption("--out <file>", "a .csv or .jsonl file")
+    .option("--sheet <name>", "the worksheet that was graded")
+    .action(lazy(grading, "verdicts"));
 }
 
 export function addMonitorCommands(program: Command): void {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type ClientResponse, hc } from "hono/client";
 import type { z } from "zod";
 import type { Comparison } from "../analysis/schema/comparison.ts";
+import type { GradedRow, Grading, GradingComparison } from "../analysis/schema/grading.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import type { Api } from "../api/app.ts";
 import type { Diagnosis } from "../api/doctor.ts";
@@ -12,6 +13,9 @@ import type { Mapping } from "../dataset/layouts/find-mapping.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
 import type { Gate, gateRequestSchema } from "../gate/gate.ts";
+import type { OneVerdict, VerdictRequest } from "../grade/one-verdict.ts";
+import type { GradingPlan } from "../grade/plan.ts";
+import type { gradingRequestSchema } from "../grade/start.ts";
 import type { Link } from "../host/links.ts";
 import type { Budget, Deployment } from "../model/deployment.ts";
 import type { freezeRequestSchema } from "../monitor/freeze.ts";
@@ -63,6 +67,15 @@ async function all<Item>(
   return items;
 }
 
+const keyed = (idempotencyKey: string | undefined): { "idempotency-key"?: string } =>
+  idempotencyKey ? { "idempotency-key": idempotencyKey } : {};
+
+function* parsedLines<Item>(jsonLines: Buffer): Generator<Item> {
+  for (let from = 0, to = jsonLines.indexOf("\n"); to >= 0; from = to + 1, to = jsonLines.indexOf("\n", from)) {
+    yield JSON.parse(jsonLines.toString("utf8", from, to));
+  }
+}
+
 function uploadOf(files: DatasetFile[]): RequestInit {
   const [only] = files;
   if (only && files.length === 1) {
@@ -79,6 +92,7 @@ function uploadOf(files: DatasetFile[]): RequestInit {
 export class Client {
   readonly #api: ReturnType<typeof hc<Api>>["api"];
   readonly #gate: ReturnType<typeof hc<Api>>["gate"];
+  readonly #verdict: ReturnType<typeof hc<Api>>["verdict"];
   readonly #pollMs: number;
 
   constructor(options: ClientOptions & { pollMs?: number }) {
@@ -86,11 +100,12 @@ export class Client {
     const routes = hc<Api>(new URL(options.url).origin, { fetch });
     this.#api = routes.api;
     this.#gate = routes.gate;
+    this.#verdict = routes.verdict;
     this.#pollMs = options.pollMs ?? 500;
   }
 
-  uploadDataset(files: DatasetFile[], options: DatasetOptions = {}): Promise<Dataset> {
-    const query = { name: files[0]?.name, options: JSON.stringify(options) };
+  uploadDataset(files: DatasetFile[], options: DatasetOptions = {}, like?: string): Promise<Dataset> {
+    const query = { name: files[0]?.name, options: JSON.stringify(options), like };
     return json(this.#api.datasets.$post({ query }, { init: uploadOf(files) }));
   }
 
@@ -98,6 +113,8 @@ export class Client {
     const query = { name: files[0]?.name, options: JSON.stringify(options) };
     return json(this.#api.mappings.$post({ query }, { init: uploadOf(files) }));
   }
+
+  dataset = (id: string): Promise<Dataset> => json(this.#api.datasets[":id"].$get(path({ id })));
 
   datasets = (): Promise<Dataset[]> => all((page) => json(this.#api.datasets.$get(page)));
 
@@ -118,7 +135,7 @@ export class Client {
     json(this.#api.runs[":id"].request.$get({ ...path({ id }), query: { judge } }));
 
   startRun = (request: z.input<typeof runRequestSchema>, idempotencyKey?: string): Promise<RunStatus> =>
-    json(this.#api.runs.$post({ json: request, header: idempotencyKey ? { "idempotency-key": idempotencyKey } : {} }));
+    json(this.#api.runs.$post({ json: request, header: keyed(idempotencyKey) }));
 
   startControl = (id: string, request: z.input<typeof controlRequestSchema>): Promise<RunStatus> =>
     json(this.#api.runs[":id"].controls.$post({ ...path({ id }), json: request, header: {} }));
@@ -177,6 +194,28 @@ export class Client {
   roundVersion = (id: string): Promise<Dataset> => json(this.#api.rounds[":id"].versions.$post(path({ id })));
 
   roundFile = (id: string): Promise<Uint8Array> => bytes(this.#api.rounds[":id"].file.$get(path({ id })));
+
+  planGrading = (request: z.input<typeof gradingRequestSchema>): Promise<GradingPlan> =>
+    json(this.#api.plans.grading.$post({ json: request }));
+
+  /** A grading is a run, so `waitForRun`, `cancel` and `resume` take its id. */
+  startGrading = (request: z.input<typeof gradingRequestSchema>, idempotencyKey?: string): Promise<RunStatus> =>
+    json(this.#api.gradings.$post({ json: request, header: keyed(idempotencyKey) }));
+
+  grading = (id: string): Promise<Grading> => json(this.#api.gradings[":id"].$get(path({ id })));
+
+  /** Each row is parsed as it is reached, since there may be 200,000. */
+  async gradedRows(id: string): Promise<Iterable<GradedRow>> {
+    const answer = await this.#api.gradings[":id"].rows.$get(path({ id }));
+    return parsedLines(Buffer.from(await answer.arrayBuffer()));
+  }
+
+  compareGradings = (before: string, after: string): Promise<GradingComparison> =>
+    json(this.#api.comparisons.gradings.$post({ json: { before, after } }));
+
+  /** Needs only the verdict route's own key. */
+  verdict = (monitor: string, unit: VerdictRequest["unit"]): Promise<OneVerdict> =>
+    json(this.#verdict.$post({ json: { monitor, unit } }));
 
   freeze = (request: z.input<typeof freezeRequestSchema>): Promise<CheckStatus> =>
     json(this.#api.monitors.$post({ json: request }));

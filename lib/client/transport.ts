@@ -32,7 +32,7 @@ async function errorOf(response: Response): Promise<ApiError> {
     return new ApiError(
       status,
       status === 401
-        ? "The app refused the function key. The gate's own key opens only the gate."
+        ? "The app refused the function key. A route's own key opens only that route."
         : `The app answered HTTP ${status}.`,
     );
   }

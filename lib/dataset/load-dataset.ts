@@ -1,3 +1,4 @@
+import { digest, sha256 } from "../base/digest.ts";
 import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { arrange } from "./arrange.ts";
@@ -8,6 +9,7 @@ import type { LabelledUnit } from "./label.ts";
 import { isArchiveFile, readArchives } from "./layouts/archives.ts";
 import { recogniseShape } from "./layouts/known-shapes.ts";
 import type { Source } from "./layouts/shape.ts";
+import { columnsWithPaths } from "./paths.ts";
 import { readUnits } from "./read-units.ts";
 import { summarise } from "./summary.ts";
 import { type DatasetFile, tooLarge } from "./table.ts";
@@ -20,14 +22,36 @@ export interface LoadedDataset {
   unlabelled: LabelledUnit[];
 }
 
-/** Reads one file, or the files of the study's archives. */
-export async function loadDataset(files: DatasetFile[], options: DatasetOptions): Promise<LoadedDataset> {
+/** The options with which another dataset was read, as far as this table has the columns that they name. */
+function optionsLike({ table, shape }: Source, like: DatasetSummary, given: DatasetOptions): DatasetOptions {
+  const taken = Object.values(given.columns ?? {});
+  const present = shape ? [] : columnsWithPaths(table, [...Object.values(like.columns), ...like.kept]);
+  const isFree = (column: string): boolean => present.includes(column) && !taken.includes(column);
+  const columns = Object.entries(like.columns).filter(
+    ([field, column]) => isFree(column) && !/chosen|rejected/.test(field),
+  );
+  return {
+    scale: like.scale ?? undefined,
+    labels: like.spellings,
+    keep: like.kept.filter(isFree),
+    columns: { ...Object.fromEntries(columns), ...(like.independent && { cluster: "" }) },
+  };
+}
+
+/** Reads one file, or the files of the study's archives. `like` is a dataset whose way of reading is the default. */
+export async function loadDataset(
+  files: DatasetFile[],
+  options: DatasetOptions,
+  like?: DatasetSummary,
+): Promise<LoadedDataset> {
   const source = await readSource(files, options);
+  const usual = like ? optionsLike(source, like, options) : {};
   const settled = {
     ...options,
-    scale: options.scale ?? source.options?.scale,
-    columns: { ...source.options?.columns, ...options.columns },
-    labels: options.labels ?? source.options?.labels,
+    scale: options.scale ?? source.options?.scale ?? usual.scale,
+    columns: { ...usual.columns, ...source.options?.columns, ...options.columns },
+    labels: options.labels ?? source.options?.labels ?? usual.labels,
+    keep: options.keep ?? usual.keep,
   };
   const reading = readUnits(source.table, settled);
   const arranged = arrange(reading.units);
@@ -56,4 +80,9 @@ export async function readSource(files: DatasetFile[], options: DatasetOptions):
   const parts = files.filter(isArchiveFile);
   if (parts.length > 0) return readArchives(parts);
   throw new Refusal("invalid", "A dataset is one file, or folders that each hold transcripts.json and verdicts.json.");
+}
+
+/** Names the files and the sheet of a source, so that the same one can be recognised later. */
+export function sourceDigest(files: DatasetFile[], { sheet }: DatasetOptions): string {
+  return digest([sheet, files.map(({ bytes }) => sha256(bytes))]);
 }

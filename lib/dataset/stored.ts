@@ -13,6 +13,7 @@ export const datasetSchema = z.object({
   summary: datasetSummarySchema,
   size: z.int().describe("The units that are stored, labelled or not."),
   labels: z.string().describe("The version of the labels that came with the file."),
+  source: z.string().optional().describe("A digest of the file that was uploaded."),
 });
 export type Dataset = z.infer<typeof datasetSchema>;
 

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
+import { digest } from "../base/digest.ts";
 import type { DatasetOptions, DatasetSummary } from "../dataset/dataset.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
 import { hasLabel } from "../dataset/label.ts";
-import { loadDataset } from "../dataset/load-dataset.ts";
+import { loadDataset, sourceDigest } from "../dataset/load-dataset.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import { allUnits, datasetsIn, saveUnits } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
@@ -16,6 +16,7 @@ export async function saveDataset(
   id: string,
   summary: DatasetSummary,
   units: LabelledUnit[],
+  source?: string,
 ): Promise<Dataset> {
   const known = await datasetsIn(store).find(id);
   if (known) return known;
@@ -23,7 +24,7 @@ export async function saveDataset(
     saveLabels(store, id, labelsIn(units, summary)),
     saveUnits(store, id, units.map(withoutLabels)),
   ]);
-  const dataset = { id, createdAt: now().toISOString(), summary, size: units.length, labels };
+  const dataset = { id, createdAt: now().toISOString(), summary, size: units.length, labels, source };
   await datasetsIn(store).create(id, dataset);
   return dataset;
 }
@@ -33,11 +34,11 @@ export async function uploadDataset(
   services: Services,
   files: DatasetFile[],
   options: DatasetOptions,
+  like?: DatasetSummary,
 ): Promise<Dataset> {
-  const { summary, units, unlabelled } = await loadDataset(files, options);
-  const hash = createHash("sha256").update(JSON.stringify([options, summary]));
-  for (const { bytes } of files) hash.update(bytes);
-  return saveDataset(services, hash.digest("hex").slice(0, 16), summary, [...units, ...unlabelled]);
+  const { summary, units, unlabelled } = await loadDataset(files, options, like);
+  const source = sourceDigest(files, options);
+  return saveDataset(services, digest([options, summary, source]), summary, [...units, ...unlabelled], source);
 }
 
 /** Every unit, each joined with any labels that it has. */

@@ -1,17 +1,29 @@
 import { stringify } from "csv-stringify/sync";
 import type { Evidence } from "../analysis/evidence.ts";
+import type { GradedRow } from "../analysis/schema/grading.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { pickOf } from "../analysis/scoring/decisions.ts";
 import type { AskedUnit } from "../analysis/scoring/score-judge.ts";
 import { entry } from "../base/json.ts";
 import { type Kind, ordersOf } from "../dataset/unit.ts";
 import type { Judgment } from "../judge/judgment.ts";
-import { rationaleOf, shownJudges } from "./view/disagreements.ts";
+import { rationaleOf } from "../judge/judgment.ts";
+import { shownJudges } from "./view/disagreements.ts";
 
 type Field = string | number | null | undefined;
 
 /** Excel holds 32,767 characters in a cell, and spills the rest into the next row. */
 const LONGEST_CELL = 32_000;
+
+export const FOR_SPREADSHEETS = {
+  // Without the byte order mark, Excel reads UTF-8 as a legacy code page.
+  bom: true,
+  escape_formulas: true,
+  record_delimiter: "windows",
+  quote_record_delimiter: true,
+  // Excel splits on semicolons in much of Europe, which would start a new cell with whatever follows.
+  quoted_match: /[;\t]/,
+} as const;
 
 const UNIT_COLUMNS = ["judge", "unit", "row", "cluster", "group", "axis", "label", "trusted", "judged", "agrees"];
 const ORDER_COLUMNS = ["answer", "miss", "rationale"];
@@ -43,13 +55,11 @@ export function renderCsv(report: Report, evidence: Evidence): string {
         .map((unit) => [...rowOf(name, axis, unit, report.kind), report.purpose.kind]),
     ),
   );
-  // Without the byte order mark, Excel reads UTF-8 as a legacy code page.
-  return stringify([[...UNIT_COLUMNS, ...ORDER_COLUMNS, ...swapped, "purpose"], ...rows], {
-    bom: true,
-    escape_formulas: true,
-    record_delimiter: "windows",
-    quote_record_delimiter: true,
-    // Excel splits on semicolons in much of Europe, which would start a new cell with whatever follows.
-    quoted_match: /[;\t]/,
-  });
+  return stringify([[...UNIT_COLUMNS, ...ORDER_COLUMNS, ...swapped, "purpose"], ...rows], FOR_SPREADSHEETS);
 }
+
+export const renderGradedRows = (rows: Iterable<GradedRow>): string =>
+  stringify(
+    Array.from(rows, (row) => ({ ...row, rationale: row.rationale?.slice(0, LONGEST_CELL) })),
+    { ...FOR_SPREADSHEETS, header: true },
+  );

@@ -1,8 +1,9 @@
 import { html } from "hono/html";
 import type { Verdict } from "../analysis/schema/figures.ts";
-import type { AxisReport } from "../analysis/schema/judge.ts";
+import type { Grading } from "../analysis/schema/grading.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { printable } from "../base/wording.ts";
+import { count } from "../stats/share.ts";
 import { standInFinding } from "./view/raters.ts";
 
 /** Never "skipped", which CI servers show as green. */
@@ -20,7 +21,14 @@ const ELEMENTS: Record<Verdict, "failure" | "error" | null> = {
 /** HTML's escapes are XML's too. */
 const xml = (text: string): string => String(html`${printable(text)}`);
 
-function testCase(judge: string, { axis, verdict, reason }: AxisReport): string {
+interface TestCase {
+  judge: string;
+  axis: string;
+  verdict: Verdict;
+  reason: string;
+}
+
+function testCase({ judge, axis, verdict, reason }: TestCase): string {
   const element = ELEMENTS[verdict];
   const body = element
     ? `<${element} type="${verdict}" message="${verdict}: ${xml(reason)}">${xml(reason)}</${element}>`
@@ -28,22 +36,42 @@ function testCase(judge: string, { axis, verdict, reason }: AxisReport): string 
   return `    <testcase classname="${xml(judge)}" name="${xml(axis)}">${body}</testcase>`;
 }
 
-/** A test case per candidate and deciding axis. */
-export function renderJunit({ name, createdAt, headline, warnings, judges: all, decides }: Report): string {
-  const judges = all.map((judge) => ({ ...judge, axes: judge.axes.filter(({ axis }) => decides.includes(axis)) }));
-  const results = judges.flatMap(({ axes }) => axes.map(({ verdict }) => ELEMENTS[verdict]));
-  const tally = (element: string): number => results.filter((result) => result === element).length;
-  const counts = `tests="${results.length}" failures="${tally("failure")}" errors="${tally("error")}"`;
-  const totals = `name="${xml(name)}" ${counts}`;
-  const standIns = judges.flatMap(({ name, altTest }) => (altTest ? `${name}: ${standInFinding(altTest)}` : []));
-  const summary = [headline, ...warnings.map(({ message }) => message), ...standIns].map(xml).join("\n");
+function testSuite(
+  { name, createdAt }: Pick<Report, "name" | "createdAt">,
+  cases: TestCase[],
+  summary: string[],
+): string {
+  const tally = (element: string): number => count(cases, ({ verdict }) => ELEMENTS[verdict] === element);
+  const totals = `name="${xml(name)}" tests="${cases.length}" failures="${tally("failure")}" errors="${tally("error")}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals}>`,
     `  <testsuite ${totals} timestamp="${xml(createdAt)}">`,
-    ...judges.flatMap((judge) => judge.axes.map((axis) => testCase(judge.name, axis))),
-    `    <system-out>${summary}</system-out>`,
+    ...cases.map(testCase),
+    `    <system-out>${summary.map(xml).join("\n")}</system-out>`,
     "  </testsuite>",
     "</testsuites>\n",
   ].join("\n");
+}
+
+/** A test case per candidate and deciding axis. */
+export function renderJunit(report: Report): string {
+  const { headline, warnings, judges, decides } = report;
+  const cases = judges.flatMap(({ name, axes }) =>
+    axes.filter(({ axis }) => decides.includes(axis)).map((result) => ({ ...result, judge: name })),
+  );
+  const standIns = judges.flatMap(({ name, altTest }) => (altTest ? `${name}: ${standInFinding(altTest)}` : []));
+  return testSuite(report, cases, [headline, ...warnings.map(({ message }) => message), ...standIns]);
+}
+
+/** One test case: that the threshold is met or, where none was given, that there is a result. */
+export function renderGradingJunit(grading: Grading): string {
+  const { purpose, outcome, check, headline, warnings } = grading;
+  const verdict = outcome === "no-result" ? "INVALID" : check?.passed === false ? "FAIL" : "PASS";
+  const reason = check && outcome === "measured" ? check.reason : headline;
+  return testSuite(
+    grading,
+    [{ judge: purpose.judge, axis: check ? "threshold" : "grading", verdict, reason }],
+    [headline, ...warnings],
+  );
 }

@@ -11,6 +11,7 @@ import {
   type Table,
 } from "./view/blocks.ts";
 import { fullSections } from "./view/sections.ts";
+import type { View } from "./view/verdict.ts";
 import { openingOf, warningsSection } from "./view/verdict.ts";
 
 /** Inline markup, what GitHub would turn into a link, and what would start a block at the head of a line. */
@@ -61,11 +62,13 @@ function sectionText({ title, blocks }: Section): string[] {
 }
 
 /** The page without its charts and what it folds away, for a pull request or a job summary. */
-export function renderMarkdown(report: Report): string {
-  const { title, details, headline } = openingOf(report);
-  const sections = present([warningsSection(report), ...fullSections(report)]).flatMap(sectionText);
-  return `${[`# ${escaped(title)}`, `**${escaped(headline)}**`, ...details.map(escaped), ...sections].join("\n\n")}\n`;
+export function markdownOf({ opening: { title, details, headline }, sections }: View): string {
+  const top = [`# ${escaped(title)}`, `**${escaped(headline)}**`, ...details.map(escaped)];
+  return `${[...top, ...sections.flatMap(sectionText)].join("\n\n")}\n`;
 }
+
+export const renderMarkdown = (report: Report): string =>
+  markdownOf({ opening: openingOf(report), sections: present([warningsSection(report), ...fullSections(report)]) });
 
 /** Someone else's words in Markdown: a code span, which shows them as they are and makes no link or markup of them. */
 export function verbatim(text: string): string {

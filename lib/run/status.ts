@@ -66,7 +66,17 @@ export async function summariseRun(host: Host, stored: Run): Promise<RunSummary>
   const { work: run, status } = await liveStatus(host, stored, runsIn(host.store));
   const { id, spec, purpose, createdAt, endedAt, failure } = run;
   const result = await currentResult(host.store, run);
-  return { id, name: spec.name, status, purpose, dataset: spec.dataset, createdAt, endedAt, failure, result };
+  return {
+    id,
+    name: spec.name,
+    status,
+    purpose,
+    dataset: purpose.kind === "grading" && run.dataset ? run.dataset : spec.dataset,
+    createdAt,
+    endedAt,
+    failure,
+    result,
+  };
 }
 
 export async function statusOf(host: Host, run: Run): Promise<RunStatus> {

@@ -1,7 +1,13 @@
 import { z } from "zod";
+import { gradedRows } from "../grade/graded-rows.ts";
+import { gradingOf } from "../grade/result.ts";
+import type { GradingRun } from "../grade/tabulate.ts";
+import { isGrading } from "../grade/tabulate.ts";
 import type { Services } from "../host/services.ts";
+import { gradingView } from "../report/view/grading.ts";
 import { loadEvidence } from "../run/load-evidence.ts";
 import { endedRun, reportOf } from "../run/reports.ts";
+import type { Store } from "../store/store.ts";
 import { presentState } from "./present-state.ts";
 
 export const reportFormatSchema = z.enum(["json", "html", "markdown", "junit", "csv"]);
@@ -15,10 +21,26 @@ export const MEDIA_TYPES: Record<ReportFormat, string> = {
   csv: "text/csv",
 };
 
+async function renderGrading(store: Store, run: GradingRun, format: ReportFormat): Promise<string> {
+  if (format === "csv") return (await import("../report/csv.ts")).renderGradedRows(await gradedRows(store, run));
+  const grading = await gradingOf(store, run);
+  switch (format) {
+    case "json":
+      return JSON.stringify(grading);
+    case "markdown":
+      return (await import("../report/markdown.ts")).markdownOf(gradingView(grading));
+    case "junit":
+      return (await import("../report/junit.ts")).renderGradingJunit(grading);
+    case "html":
+      return (await import("../report/html/report.tsx")).renderGradingHtml(grading);
+  }
+}
+
 /** Each view is loaded when it is asked for: most commands need none of them. */
 export async function renderReport(services: Services, id: string, format: ReportFormat): Promise<string> {
   const { store } = services;
   const run = await endedRun(store, id);
+  if (isGrading(run)) return renderGrading(store, run, format);
   const report = await reportOf(store, run);
   switch (format) {
     case "json":

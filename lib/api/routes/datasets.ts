@@ -12,6 +12,7 @@ import { uploadDataset } from "../../labels/labelled-dataset.ts";
 import { refuseIfBeingLabelled } from "../../rounds/manage.ts";
 import { removeDataset } from "../../run/remove.ts";
 import { starterSpec } from "../../spec/starter-spec.ts";
+import { idSchema } from "../../store/ids.ts";
 import { binary, bytesOf, deleted, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 
 const dataset = datasetSchema.meta({ id: "Dataset" });
@@ -23,6 +24,10 @@ const uploadQuery = z.object({
     .optional()
     .describe("How to read it, as JSON: the `dataset` options of spec.schema.json, without `path`."),
 });
+
+const likeSchema = idSchema
+  .optional()
+  .describe("A dataset whose columns and scale are the default, as for a file to grade.");
 
 const upload = {
   query: uploadQuery,
@@ -54,12 +59,13 @@ export const datasetRoutes = router()
       summary: "Store a dataset: one file as the body, or a set of archives as a form.",
       method: "post",
       path: "/datasets",
-      request: upload,
+      request: { ...upload, query: uploadQuery.extend({ like: likeSchema }) },
       responses: { 201: json("Its id, and what was understood.", dataset), ...refusals },
     }),
     async (c) => {
-      const { name, options = {} } = c.req.valid("query");
-      const stored = await uploadDataset(c.env.host, await filesOf(c.req, name), options);
+      const { name, options = {}, like } = c.req.valid("query");
+      const model = like === undefined ? undefined : await datasetsIn(c.env.host.store).get(like);
+      const stored = await uploadDataset(c.env.host, await filesOf(c.req, name), options, model?.summary);
       return c.json(stored, 201, { Location: `/api/datasets/${stored.id}` });
     },
   )

@@ -10,8 +10,8 @@ import { isUnderWay, runStatusSchema, runSummarySchema, statusOf, summariseRun }
 import { accepted, body, deleted, followAt, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 
 const status = runStatusSchema.meta({ id: "RunStatus" });
-const started = { ...accepted(status), ...refusals };
-const headers = z.object({
+export const started = { ...accepted(status), ...refusals };
+export const idempotencyHeader = z.object({
   "idempotency-key": z.string().min(1).max(255).optional().describe("A repeated request then gives the same run."),
 });
 
@@ -22,7 +22,7 @@ export const runRoutes = router()
       summary: "Start qualifying judges.",
       method: "post",
       path: "/runs",
-      request: { headers, body: body(runRequestSchema) },
+      request: { headers: idempotencyHeader, body: body(runRequestSchema) },
       responses: started,
     }),
     async (c) => {
@@ -92,7 +92,7 @@ export const runRoutes = router()
       summary: "Run the same judges again: unchanged, translated, or without reference answers.",
       method: "post",
       path: "/runs/{id}/controls",
-      request: { params: idParam, headers, body: body(controlRequestSchema) },
+      request: { params: idParam, headers: idempotencyHeader, body: body(controlRequestSchema) },
       responses: started,
     }),
     async (c) => {

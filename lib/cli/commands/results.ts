@@ -4,12 +4,13 @@ import { printable } from "../../base/wording.ts";
 import type { Client } from "../../client/client.ts";
 import type { Gate } from "../../gate/gate.ts";
 import type { CompareRequest } from "../../qualify/compare.ts";
-import { renderComparison } from "../../report/terminal/terminal.ts";
+import { renderComparison, renderView } from "../../report/terminal/terminal.ts";
+import { gradingComparisonView } from "../../report/view/grading.ts";
 import type { ReportFormat } from "../../web/render-report.ts";
 import { connect } from "../connect.ts";
 import { datasetFiles, readTask, storedDataset, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print } from "../output.ts";
-import { EXIT_FOR, printReport } from "../watch-run.ts";
+import { exitFor, printReport } from "../watch-run.ts";
 
 const FORMATS: Record<string, ReportFormat> = {
   ".html": "html",
@@ -36,7 +37,7 @@ export async function report(id: string, options: Output & { format?: ReportForm
     await writeUserFile(out, rendered);
     print(options, { report: out }, () => `Wrote ${out}`);
   } else process.stdout.write(process.stdout.isTTY ? forTerminal(rendered) : rendered);
-  return EXIT_FOR[(await client.run(id)).result?.outcome ?? "no-result"];
+  return exitFor(client, await client.run(id));
 }
 
 function sideOf(text: string): CompareRequest["before"] {
@@ -45,7 +46,12 @@ function sideOf(text: string): CompareRequest["before"] {
 }
 
 export async function compare(before: string, after: string, output: Output): Promise<ExitCode> {
-  print(output, await (await connect()).compare({ before: sideOf(before), after: sideOf(after) }), renderComparison);
+  const client = await connect();
+  const sides = { before: sideOf(before), after: sideOf(after) };
+  if ((await client.run(sides.before.run)).purpose.kind === "grading") {
+    const comparison = await client.compareGradings(sides.before.run, sides.after.run);
+    print(output, comparison, (_, terminal) => renderView(gradingComparisonView(comparison), terminal));
+  } else print(output, await client.compare(sides), renderComparison);
   return EXIT.good;
 }
 

@@ -6,7 +6,7 @@ import { budgetIn } from "../budget-options.ts";
 import { connect, isRemote } from "../connect.ts";
 import { uploadSpec } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
-import { renderRuns } from "../views/runs.ts";
+import { howToReadGrading, renderRuns } from "../views/runs.ts";
 import { printReport, watchRun } from "../watch-run.ts";
 
 async function finish(client: Client, id: string, output: Output, isOurs?: boolean): Promise<ExitCode> {
@@ -14,7 +14,8 @@ async function finish(client: Client, id: string, output: Output, isOurs?: boole
   // What a control found is in the report of the run that it tests.
   const shown = purpose.kind === "control" && result?.outcome === "measured" ? purpose.of : id;
   const code = await printReport(client, shown, output);
-  say(`\nFor charts and every disagreement: judgeproof report ${shown} --out report.html`);
+  if (purpose.kind === "grading") say(howToReadGrading(id));
+  else say(`\nFor charts and every disagreement: judgeproof report ${shown} --out report.html`);
   return code;
 }
 

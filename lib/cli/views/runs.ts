@@ -1,6 +1,8 @@
-import { listed, moment, money, percent, printable, roughTime, whole } from "../../base/wording.ts";
+import { counted, listed, moment, money, percent, printable, roughTime, whole } from "../../base/wording.ts";
+import type { GradingPlan } from "../../grade/plan.ts";
 import type { Plan } from "../../qualify/plan.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
+import type { Part } from "../../report/view/blocks.ts";
 import { list, table, text } from "../../report/view/blocks.ts";
 import type { RunStatus, RunSummary } from "../../run/status.ts";
 
@@ -29,11 +31,16 @@ export function progressBars({ judges }: RunStatus): string {
 export const progressLine = ({ judges }: RunStatus): string =>
   judges.map((judge) => `${judge.name} ${stateOf(judge)}`).join("; ");
 
+function useOf(purpose: RunSummary["purpose"]): string | null {
+  if (purpose.kind === "control") return purpose.control.kind;
+  if (purpose.kind === "monitor") return purpose.monitor;
+  return purpose.kind === "grading" ? "grading" : null;
+}
+
 export const renderRuns = listing<RunSummary>("There are no runs yet.", {
   Run: ({ id }) => id,
   Name: ({ name }) => name,
-  For: ({ purpose }) =>
-    purpose.kind === "control" ? purpose.control.kind : purpose.kind === "monitor" ? purpose.monitor : null,
+  For: ({ purpose }) => useOf(purpose),
   Status: ({ status }) => status,
   Outcome: ({ result }) => result?.outcome,
   Started: ({ createdAt }) => moment(createdAt),
@@ -45,8 +52,37 @@ function timeSentence({ seconds, unmeasured }: Plan["time"]): string {
   return `${estimate} No recent run has shown the quota or speed of ${listed(unmeasured, 3)}, so it may take much longer.`;
 }
 
+function needsParts({ judges, total, time }: Pick<Plan, "judges" | "total" | "time">): Part[] {
+  return [
+    table("", [...judges, { name: "All", ...total }], {
+      Judge: ({ name }) => name,
+      Calls: ({ calls }) => whole(calls),
+      Reused: ({ reused }) => (total.reused > 0 ? whole(reused) : null),
+      "Tokens in": ({ inputTokens }) => whole(inputTokens),
+      "Tokens out": ({ outputTokens }) => whole(outputTokens),
+      Cost: (needs) => money(needs.money) ?? "no price",
+    }),
+    text(
+      "Tokens are estimates. A reasoning model can cost several times as much, and each judge's probe adds a few calls.",
+    ),
+    text(total.calls > 0 ? timeSentence(time) : null),
+  ];
+}
+
+export function renderGradingPlan(plan: GradingPlan, terminal: TerminalOptions): string {
+  const warnings = list(plan.warnings.map((warning) => ({ lead: "Warning", text: warning })));
+  return renderBlocks(
+    [text(`There are ${counted(plan.rows, "row")} to grade.`), warnings, ...needsParts(plan)],
+    terminal,
+  );
+}
+
+export const howToReadGrading = (id: string): string =>
+  `\nFor the page with charts: judgeproof report ${id} --out grading.html\n` +
+  `For your rows with their verdicts: judgeproof verdicts ${id} FILE --out graded.csv`;
+
 export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
-  const { units, bar, barIsUpperBound, agreementsNeeded, judges, total, odds, tries, obstacles, warnings } = plan;
+  const { units, bar, barIsUpperBound, agreementsNeeded, odds, tries, obstacles, warnings } = plan;
   const against = barIsUpperBound
     ? `The bar awaits the ceiling. At its highest, ${percent(bar)},`
     : `At a bar of ${percent(bar)},`;
@@ -63,18 +99,7 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
       ...obstacles.map((obstacle) => ({ text: obstacle })),
       ...warnings.map((warning) => ({ lead: "Warning", text: warning })),
     ]),
-    table("", [...judges, { name: "All", ...total }], {
-      Judge: ({ name }) => name,
-      Calls: ({ calls }) => whole(calls),
-      Reused: ({ reused }) => (total.reused > 0 ? whole(reused) : null),
-      "Tokens in": ({ inputTokens }) => whole(inputTokens),
-      "Tokens out": ({ outputTokens }) => whole(outputTokens),
-      Cost: (needs) => money(needs.money) ?? "no price",
-    }),
-    text(
-      "Tokens are estimates. A reasoning model can cost several times as much, and each judge's probe adds a few calls.",
-    ),
-    text(total.calls > 0 ? timeSentence(plan.time) : null),
+    ...needsParts(plan),
     table("", odds, {
       "True agreement": ({ quality }) => percent(quality),
       "Chance to pass": ({ passChance }) => percent(passChance),

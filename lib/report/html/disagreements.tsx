@@ -5,15 +5,9 @@ import { pickOf } from "../../analysis/scoring/decisions.ts";
 import { entry } from "../../base/json.ts";
 import { counted, listed, whole } from "../../base/wording.ts";
 import type { Judgment } from "../../judge/judgment.ts";
+import { rationaleOf } from "../../judge/judgment.ts";
 import { present } from "../view/blocks.ts";
-import {
-  type Disagreement,
-  type Disagreements,
-  faultsIn,
-  type Opinion,
-  opinionsTable,
-  rationaleOf,
-} from "../view/disagreements.ts";
+import { type Disagreement, type Disagreements, faultsIn, type Opinion, opinionsTable } from "../view/disagreements.ts";
 import { decidingFirst } from "../view/names.ts";
 import { Blocks } from "./blocks.tsx";
 import { Filters } from "./filters.tsx";

@@ -1,20 +1,11 @@
 import type { Comparison } from "../../analysis/schema/comparison.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { printable, UNKNOWN } from "../../base/wording.ts";
-import {
-  type Columns,
-  type Item,
-  isPlain,
-  type Part,
-  type PlainBlock,
-  present,
-  type Section,
-  table,
-  text,
-} from "../view/blocks.ts";
+import { type Columns, type Item, isPlain, type Part, type PlainBlock, present, table, text } from "../view/blocks.ts";
 import { comparisonView } from "../view/comparisons.ts";
 import { briefSections } from "../view/sections.ts";
-import { type Opening, openingOf } from "../view/verdict.ts";
+import type { View } from "../view/verdict.ts";
+import { openingOf } from "../view/verdict.ts";
 import { terminalTable } from "./table.ts";
 import { type Paint, painter, type Style, wrap } from "./text.ts";
 
@@ -61,7 +52,8 @@ export function renderBlocks(parts: Part[], options: TerminalOptions): string {
   return present(blocks.map((block) => blockText(block, widthOf(options), painter(options.colour)))).join("\n\n");
 }
 
-function render({ title, details, headline, tone }: Opening, sections: Section[], options: TerminalOptions): string {
+export function renderView({ opening, sections }: View, options: TerminalOptions): string {
+  const { title, details, headline, tone } = opening;
   const width = widthOf(options);
   const paint = painter(options.colour);
   const lines = (text: string, style: Style): string[] => wrap(text, width).map((line) => paint(style, line));
@@ -72,12 +64,10 @@ function render({ title, details, headline, tone }: Opening, sections: Section[]
 }
 
 export const renderTerminal = (report: Report, options: TerminalOptions): string =>
-  render(openingOf(report), briefSections(report), options);
+  renderView({ opening: openingOf(report), sections: briefSections(report) }, options);
 
-export function renderComparison(comparison: Comparison, options: TerminalOptions): string {
-  const { opening, sections } = comparisonView(comparison);
-  return render(opening, sections, options);
-}
+export const renderComparison = (comparison: Comparison, options: TerminalOptions): string =>
+  renderView(comparisonView(comparison), options);
 
 /** A table of rows, or a sentence when there are none. */
 export const listing =

@@ -8,14 +8,17 @@ import { type Member, membersOf } from "./members.ts";
 
 const SAMPLE_LENGTH = 160;
 
+export function describeMiss({ kind, cause, filteredFor, count }: Miss, calls: number): string {
+  const extent = count === 0 ? "the probe" : `${whole(count)} of ${counted(calls, "call")}`;
+  return `A ${kind} miss (${filteredFor.length > 0 ? `${cause} for ${listed(filteredFor)}` : cause}) on ${extent}.`;
+}
+
 /** A reply is quoted where misses cost the judge its result. Advice is left to the next steps when they give it. */
 function missItem({ name, calls, guard }: Member, miss: Miss, nextSteps: string[]): Item {
-  const extent = miss.count === 0 ? "the probe" : `${whole(miss.count)} of ${counted(calls.called, "call")}`;
   const advice = nextSteps.some((step) => step.includes(miss.advice)) ? "" : ` ${miss.advice}`;
   const sample = guard && miss.samples.find(({ text }) => text.trim());
   const quotes = sample ? [opening(sample.text, SAMPLE_LENGTH)] : [];
-  const cause = miss.filteredFor.length > 0 ? `${miss.cause} for ${listed(miss.filteredFor)}` : miss.cause;
-  return { lead: name, text: `A ${miss.kind} miss (${cause}) on ${extent}.${advice}`, quotes };
+  return { lead: name, text: describeMiss(miss, calls.called) + advice, quotes };
 }
 
 export function missesSection(report: Report): Section | null {

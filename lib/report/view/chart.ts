@@ -2,7 +2,7 @@ import { againstBar, estimate } from "../../base/wording.ts";
 import type { Tone } from "./blocks.ts";
 import type { UnitFilter } from "./unit-filter.ts";
 
-export type Guide = "bar" | "ceiling" | "coin" | "zero";
+export type Guide = "bar" | "threshold" | "ceiling" | "coin" | "zero";
 
 export interface IntervalRow {
   label: string;
@@ -53,7 +53,7 @@ type Rate = { rate: number; interval: [number, number] };
 
 export const rateRow = (label: string, rate: Rate | null, tone: Tone, marks: IntervalRow["marks"]): IntervalRow => ({
   label,
-  figure: estimate(againstBar(rate, marks.bar ?? null)) ?? "no figure",
+  figure: estimate(againstBar(rate, marks.bar ?? marks.threshold ?? null)) ?? "no figure",
   estimate: rate && { value: rate.rate, interval: rate.interval },
   tone,
   marks,

@@ -4,7 +4,7 @@ import { type AskedUnit, type AxisResult, scoreJudges } from "../../analysis/sco
 import { entry } from "../../base/json.ts";
 import type { LabelledUnit } from "../../dataset/label.ts";
 import { type Column, withTwins } from "../../judge/columns.ts";
-import type { Judgment } from "../../judge/judgment.ts";
+import { rationaleOf } from "../../judge/judgment.ts";
 import { columnsShownTo, passagesIn, transcriptOf, type UnitTranscript } from "../../judge/shown.ts";
 import { groupBy } from "../../stats/share.ts";
 import { type Cell, type Columns, present, type Table, table } from "./blocks.ts";
@@ -33,10 +33,6 @@ export function shownJudges(report: Report, evidence: Evidence): ShownJudge[] {
   }));
   return judges.filter(({ axes }) => axes.length > 0);
 }
-
-/** A reply that was read with patterns has no separate rationale: it is its own. */
-export const rationaleOf = ({ outcome, reply }: Judgment): string | null =>
-  outcome.kind === "verdict" ? (outcome.rationale ?? reply) : null;
 
 /** What one judge made of one unit. */
 export interface Opinion {

@@ -16,6 +16,12 @@ export interface Opening {
   tone: Tone;
 }
 
+/** A result as every format shows it. */
+export interface View {
+  opening: Opening;
+  sections: Section[];
+}
+
 const UNIT_NOUNS = { pairwise: "pair", passfail: "pass/fail label", score: "score" };
 const OUTCOME_TONES = { pass: "good", "no-pass": "bad", measured: "void", "no-result": "void" } as const;
 

@@ -4,7 +4,13 @@ import { present } from "../../view/blocks.ts";
 import type { Guide, IntervalChart, IntervalRow } from "../../view/chart.ts";
 import { type Axis, axisOf } from "./scale.ts";
 
-const MARK_NAMES = { bar: "Bar", ceiling: "Ceiling", coin: "Coin", zero: "No difference" } as const;
+const MARK_NAMES = {
+  bar: "Bar",
+  threshold: "Threshold",
+  ceiling: "Ceiling",
+  coin: "Coin",
+  zero: "No difference",
+} as const;
 const MARKS = Object.keys(MARK_NAMES) as Guide[];
 
 /** Differences get at least five points either way, so that a trifle does not fill the chart. */

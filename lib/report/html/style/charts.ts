@@ -11,7 +11,7 @@ figure text { font-size: 11.5px; fill: var(--soft); text-anchor: middle }
 figure .start { text-anchor: start }
 figure .end { text-anchor: end }
 .grid { stroke: var(--line) }
-line.bar, line.zero { stroke: var(--ink); stroke-width: 1.5 }
+line.bar, line.threshold, line.zero { stroke: var(--ink); stroke-width: 1.5 }
 line.ceiling { stroke: var(--accent); stroke-width: 2; stroke-dasharray: 5 3 }
 line.coin { stroke: var(--second); stroke-width: 2; stroke-dasharray: 2 2 }
 .span { stroke: var(--tone); stroke-width: 4; stroke-linecap: round; opacity: .6 }

@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import type { Client } from "../../client/client.ts";
+import type { GraderName } from "../../grade/grader.ts";
+import type { Channel } from "../../notify/channels.ts";
+import type { BudgetOptions } from "../budget-options.ts";
+import { budgetIn } from "../budget-options.ts";
+import { connect, isRemote } from "../connect.ts";
+import { upload } from "../files.ts";
+import type { ExitCode, Output } from "../output.ts";
+import { EXIT, print, say } from "../output.ts";
+import { howToReadGrading, renderGradingPlan } from "../views/runs.ts";
+import { printReport, watchRun } from "../watch-run.ts";
+import { refuseIfUnwritable, writeVerdicts } from "../write-verdicts.ts";
+
+interface GradeOptions extends Output, BudgetOptions {
+  out?: string;
+  randomLabels?: boolean;
+  threshold?: number;
+  columns?: Record<string, string>;
+  sheet?: string;
+  plan?: boolean;
+  notify?: Channel[];
+}
+
+function partsOf(first: string, second: string, third: string | undefined): { judge: GraderName; path: string } {
+  return third === undefined
+    ? { judge: { monitor: first }, path: second }
+    : { judge: { run: first, judge: second }, path: third };
+}
+
+/** The dataset that the judge was measured on. The new file is read in the same way, as far as it has the same columns. */
+async function qualifiedDataset(client: Client, judge: GraderName): Promise<string> {
+  return "monitor" in judge
+    ? (await client.monitor(judge.monitor)).spec.dataset
+    : (await client.run(judge.run)).dataset;
+}
+
+export async function grade(
+  first: string,
+  second: string,
+  third: string | undefined,
+  options: GradeOptions,
+): Promise<ExitCode> {
+  const { out, randomLabels, threshold, columns, sheet, notify } = options;
+  const { judge, path } = partsOf(first, second, third);
+  if (out) await refuseIfUnwritable(out, path);
+  const client = await connect();
+  const dataset = await upload(client, path, { columns, sheet }, await qualifiedDataset(client, judge));
+  const request = { judge, dataset: dataset.id, randomLabels, threshold, budget: budgetIn(options), notify };
+  if (options.plan) {
+    print(options, await client.planGrading(request), renderGradingPlan);
+    return EXIT.good;
+  }
+
+  const { id } = await client.startGrading(request, isRemote() ? randomUUID() : undefined);
+  say(`Grading ${id}\n`);
+  const { result } = await watchRun(client, id);
+  const code = await printReport(client, id, options);
+  say(howToReadGrading(id));
+  if (out && result?.outcome === "measured") await writeVerdicts(client, id, path, { out, sheet });
+  else if (out) say(`${out} was not written, because the grading has no result.`);
+  return code;
+}
+
+export async function verdicts(
+  id: string,
+  path: string,
+  options: Output & { out: string; sheet?: string },
+): Promise<ExitCode> {
+  await refuseIfUnwritable(options.out, path);
+  await writeVerdicts(await connect(), id, path, options);
+  if (options.json) print(options, { rows: options.out }, String);
+  return EXIT.good;
+}

@@ -1,0 +1,144 @@
+import pMap from "p-map";
+import { z } from "zod";
+import { verdictColumnsSchema } from "../analysis/schema/grading.ts";
+import { consult } from "../analysis/scoring/panels.ts";
+import { digest } from "../base/digest.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { DatasetSummary } from "../dataset/dataset.ts";
+import { loadDataset } from "../dataset/load-dataset.ts";
+import type { Order, Unit } from "../dataset/unit.ts";
+import type { GateWithModels } from "../gate/gate.ts";
+import type { Services } from "../host/services.ts";
+import type { CalledJudge } from "../judge/judge.ts";
+import { isCalled } from "../judge/judge.ts";
+import type { Judgment } from "../judge/judgment.ts";
+import { NO_CALL } from "../judge/judgment.ts";
+import { setupOf } from "../judge/panel.ts";
+import { withSameRequest } from "../judge/same-request.ts";
+import { askJudge } from "../judging/ask-judge.ts";
+import { isNotAsked } from "../judging/pay-once.ts";
+import { deploymentKey } from "../model/deployment.ts";
+import { wantedFor } from "../model/probe.ts";
+import type { Monitor } from "../monitor/monitor.ts";
+import { isOverdue, latestSetup, monitorsIn, trackFinding } from "../monitor/monitor.ts";
+import { trackLength } from "../run/track-record.ts";
+import { storeCache } from "../store/cache.ts";
+import { idSchema } from "../store/ids.ts";
+import { columnsFor } from "./graded-rows.ts";
+import type { Grader } from "./grader.ts";
+import { gateOf, graderNamed, refuseIfUnlike } from "./grader.ts";
+
+export const verdictRequestSchema = z.strictObject({
+  monitor: idSchema,
+  unit: z
+    .record(z.string(), z.unknown())
+    .describe("One row, with the columns of the file that the judge was qualified on."),
+});
+export type VerdictRequest = z.infer<typeof verdictRequestSchema>;
+
+export const oneVerdictSchema = verdictColumnsSchema.extend({ judge: z.string() });
+export type OneVerdict = z.infer<typeof oneVerdictSchema>;
+
+/** A caller is not kept waiting longer than this for its turn at the deployment. */
+const PATIENCE_MS = 60_000;
+
+interface Duty {
+  grader: Grader;
+  gate: GateWithModels;
+}
+
+const duties = storeCache<Duty>({ max: 64, ttl: 5 * 60_000 });
+
+/**
+ * The monitor's judge, if its gate is open. Asking the gate reads the whole labelled set, so its answer is kept until
+ * the monitor or a track record has changed, which takes a read or two to see.
+ */
+async function dutyOf(services: Services, monitor: Monitor): Promise<Duty> {
+  const { store, now } = services;
+  const { frozen, checkedAt, baselines } = monitor;
+  const deployments = frozen.spec.judges.flatMap(({ deployment }) => deployment ?? []);
+  const lengths = await Promise.all(deployments.map((deployment) => trackLength(store, deployment)));
+  const key = digest([
+    frozen.name,
+    frozen.run,
+    frozen.judge,
+    checkedAt,
+    baselines.length,
+    isOverdue(monitor, now()),
+    lengths,
+  ]);
+  const duty = await duties.read(store, key, async () => {
+    const grader = await graderNamed(store, frozen);
+    return { grader, gate: await gateOf(services, grader) };
+  });
+  if (!duty.gate.open)
+    throw new Refusal("conflict", `The gate of monitor ${frozen.name} is closed. ${duty.gate.reason}`);
+  return duty;
+}
+
+async function readUnit(
+  grader: Grader,
+  cells: VerdictRequest["unit"],
+): Promise<{ unit: Unit; summary: DatasetSummary }> {
+  const file = { name: "unit.jsonl", bytes: Buffer.from(JSON.stringify(cells)) };
+  const { summary, units, unlabelled } = await loadDataset([file], {}, grader.report.dataset);
+  const [unit, another] = [...units, ...unlabelled];
+  if (!unit || another) throw new Refusal("invalid", "The request must hold exactly one unit.");
+  refuseIfUnlike(grader, summary, unit.prompt !== "");
+  return { unit, summary };
+}
+
+/** Tells the gate of a deployment that is gone, or of a model that the PASS was not earned on. Says if it did. */
+async function reportChange(
+  services: Services,
+  monitor: Monitor,
+  { gate }: Duty,
+  single: CalledJudge,
+  { outcome, servedModel }: Judgment,
+): Promise<boolean> {
+  const known = gate.servedModels.get(deploymentKey(single)) ?? [];
+  const isGone = outcome.kind === "transport-miss" && outcome.cause === "not-found";
+  // One call says nothing against a router, which may show any of its models.
+  const servedModels = known.length === 1 && servedModel && servedModel !== known[0] ? [servedModel] : [];
+  if (!isGone && servedModels.length === 0) return false;
+  await trackFinding(services, monitor.frozen, `${gate.run} ${servedModel}`, { isGone, servedModels }, single);
+  return true;
+}
+
+/** Asks a monitor's judge about one unit, in both orders for a pair. Nothing of the unit is stored. */
+export async function askForVerdict(services: Services, request: VerdictRequest): Promise<OneVerdict> {
+  const monitor = await monitorsIn(services.store).get(request.monitor);
+  const duty = await dutyOf(services, monitor);
+  const { judge, spec, report } = duty.grader;
+  const { unit, summary } = await readUnit(duty.grader, request.unit);
+  const stillWanted = wantedFor(PATIENCE_MS);
+
+  async function ask(single: CalledJudge, order: Order): Promise<Judgment> {
+    const { parameters = single.firstParameters } = setupOf(latestSetup(monitor), single) ?? {};
+    const asked = withSameRequest(single, report.dataset, summary);
+    const { judgment } = await askJudge(services, asked, { unit, order, parameters, stillWanted });
+    if (!isNotAsked(judgment)) {
+      if (await reportChange(services, monitor, duty, single, judgment)) await dutyOf(services, monitor);
+      return judgment;
+    }
+    const outcome = {
+      kind: "transport-miss",
+      cause: "throttled",
+      detail: "The deployment had no turn for it.",
+    } as const;
+    return { unit: unit.id, order, outcome, reply: null, ...NO_CALL };
+  }
+
+  const given = new Map<string, Judgment[]>();
+  for (;;) {
+    const answer = consult(judge, spec, ({ name }) => given.get(name) ?? []);
+    const awaited = answer.consulted
+      .map(({ single }) => single)
+      .filter(isCalled)
+      .filter(({ name }) => !given.has(name));
+    if (awaited.length === 0) return { judge: judge.name, ...columnsFor(judge, spec, answer) };
+    await pMap(awaited, async (single) =>
+      given.set(single.name, await pMap(single.orders, (order) => ask(single, order))),
+    );
+  }
+}
