@@ -12,7 +12,7 @@ export const router = (): OpenAPIHono<Env> =>
     },
   });
 
-interface Json<Schema> {
+export interface Json<Schema> {
   content: { "application/json": { schema: Schema } };
 }
 

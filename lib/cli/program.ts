@@ -228,6 +228,12 @@ export function addMonitorCommands(program: Command): void {
     .option("--budget-tokens <total>", "a new budget for this and later checks, in tokens", number)
     .option("--budget-money <total>", "a new budget for this and later checks, in money", number)
     .action(lazy(monitors, "rebaseline"));
+  program
+    .command("take-over <name> <run> <judge>")
+    .description("put a judge that passed behind a monitor's name, keeping its history and callers")
+    .option("--budget-tokens <total>", "a new budget for the baseline and each check, in tokens", number)
+    .option("--budget-money <total>", "a new budget for the baseline and each check, in money", number)
+    .action(lazy(monitors, "takeOver"));
   program.command("monitors [name]").description("list monitors, or show one's history").action(lazy(monitors, "show"));
   program
     .command("spot-check <name>")

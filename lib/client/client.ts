@@ -16,6 +16,7 @@ import type { Gate, gateRequestSchema } from "../gate/gate.ts";
 import type { OneVerdict, VerdictRequest } from "../grade/one-verdict.ts";
 import type { GradingPlan } from "../grade/plan.ts";
 import type { gradingRequestSchema } from "../grade/start.ts";
+import type { TakeOverRequest } from "../grade/take-over.ts";
 import type { Link } from "../host/links.ts";
 import type { Budget, Deployment } from "../model/deployment.ts";
 import type { freezeRequestSchema } from "../monitor/freeze.ts";
@@ -219,6 +220,9 @@ export class Client {
 
   freeze = (request: z.input<typeof freezeRequestSchema>): Promise<CheckStatus> =>
     json(this.#api.monitors.$post({ json: request }));
+
+  takeOver = (name: string, request: TakeOverRequest): Promise<CheckStatus> =>
+    json(this.#api.monitors[":name"].successors.$post({ ...path({ name }), json: request }));
 
   monitors = (): Promise<MonitorSummary[]> => all((page) => json(this.#api.monitors.$get(page)));
 

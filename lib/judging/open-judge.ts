@@ -5,7 +5,7 @@ import type { Setup } from "../model/deployment.ts";
 import type { Probed } from "../model/probe.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
 import { haltFor, type Progress, progressIn } from "./progress.ts";
-import { takeOver } from "./reuse.ts";
+import { copyReused } from "./reuse.ts";
 import { saveTodo, surveyWork } from "./todo.ts";
 import { lanesFor } from "./wave-size.ts";
 
@@ -37,7 +37,7 @@ async function begin(services: Services, ref: JudgeRef, assignment: Assignment, 
       "This release of judgeproof words the prompt differently. Start a new run, so that they are not mixed.",
     );
   }
-  const hasReused = !before && (await takeOver(store, ref, assignment)) > 0;
+  const hasReused = !before && (await copyReused(store, ref, assignment)) > 0;
   let setup = (hasReused ? inherited?.setup : before?.setup) ?? null;
 
   // Where there are answers already, the survey comes first: a judge with nothing left to do is not even probed.

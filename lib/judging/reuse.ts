@@ -48,7 +48,7 @@ export async function earlierAnswers(store: Store, source: ReuseSource, judge: C
 }
 
 /** Copies what can be reused into this run, which then needs nothing of the earlier one. Gives how many it took. */
-export async function takeOver(store: Store, ref: JudgeRef, assignment: Assignment): Promise<number> {
+export async function copyReused(store: Store, ref: JudgeRef, assignment: Assignment): Promise<number> {
   const { reuse, judge, dataset, includes } = assignment;
   if (!reuse) return 0;
   const earlier = await earlierAnswers(store, reuse, judge);

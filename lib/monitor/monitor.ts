@@ -15,7 +15,7 @@ import type { Store } from "../store/store.ts";
 import { axisDriftSchema } from "./drift.ts";
 import { DAY_MS, scheduleSchema, slotAfter } from "./schedule.ts";
 
-/** Written by `freeze`, and never again. */
+/** Written by `freeze`. It never changes, but a successor can replace it. */
 export const frozenSchema = z.object({
   name: z.string(),
   createdAt: z.string(),
@@ -37,6 +37,13 @@ export const baselineSchema = z.object({
   setup: judgeSetupSchema,
 });
 export type Baseline = z.infer<typeof baselineSchema>;
+
+/** A judge that the monitor watched before another took over. */
+export const predecessorSchema = z.object({
+  frozen: frozenSchema,
+  baselines: z.array(baselineSchema),
+  until: z.string(),
+});
 
 /** The alarms that were sent and not yet called off. */
 export const standingSchema = z.object({
@@ -77,6 +84,8 @@ export interface Monitor {
   stamp?: string;
   /** Oldest first. The last one is in force. */
   baselines: Baseline[];
+  /** Oldest first. */
+  predecessors?: z.infer<typeof predecessorSchema>[];
   standing: Standing;
   /** At most one check runs at a time. */
   active: ActiveCheck | null;
@@ -150,6 +159,10 @@ export function unfinishedCheck(active: ActiveCheck, status: "running" | "interr
   const summary = status === "running" ? "The check is under way." : "The check was cut off before it ended.";
   return { ...request, status, summary, notes: [], servedModel: null, axes: {}, endedAt: null };
 }
+
+/** What the monitor was watching when this check began. */
+export const frozenDuring = ({ frozen, predecessors = [] }: Monitor, { createdAt }: Pick<Check, "createdAt">): Frozen =>
+  predecessors.find(({ until }) => createdAt < until)?.frozen ?? frozen;
 
 /** The parameters to start from. Those of the baseline stand in while the deployment cannot be reached. */
 export const latestSetup = ({ lastSeen, baselines }: Monitor): JudgeSetup | null =>

@@ -69,7 +69,8 @@ export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolea
     if (baselines.length === 0 && check.notes.some((note) => note.startsWith(FELL_BEFORE_BASELINE))) {
       return message("monitor.drift", "alarm", "has fallen since it was qualified", ["Qualify the judge again."]);
     }
-    return baselines.length > 0 ? message("monitor.rebaselined", "info", `has a new baseline: ${check.reason}`) : null;
+    const isFirst = baselines.length === 0 && !monitor.predecessors;
+    return isFirst ? null : message("monitor.rebaselined", "info", `has a new baseline: ${check.reason}`);
   }
   if (check.status === "invalid") {
     const lines = ["This is not drift, and the baseline is untouched.", ...steps];

@@ -14,6 +14,7 @@ import {
   monitorStatusSchema,
   monitorsIn,
   nextSlot,
+  predecessorSchema,
   standingSchema,
   unfinishedCheck,
 } from "./monitor.ts";
@@ -38,6 +39,7 @@ export type MonitorSummary = z.infer<typeof monitorSummarySchema>;
 export const monitorDetailSchema = monitorSummarySchema.extend({
   spec: frozenSchema.shape.spec,
   baselines: z.array(baselineSchema).describe("Oldest first. The last one is in force."),
+  predecessors: z.array(predecessorSchema).describe("The judges that it watched before this one, oldest first."),
   spotChecks: z.array(spotCheckTallySchema).describe("The latest twelve."),
   readers: readersSchema.nullable().describe("How often the blind answers to those agree with the judge."),
 });
@@ -68,6 +70,7 @@ export async function monitorDetail(host: Host, name: string): Promise<MonitorDe
     ...(await summariseMonitor(host, monitor)),
     spec: monitor.frozen.spec,
     baselines: monitor.baselines,
+    predecessors: monitor.predecessors ?? [],
     spotChecks: items.map(spotCheckTallyOf),
     readers: readersOf(monitor, items),
   };

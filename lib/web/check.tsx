@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, moment, percent, signed, whole } from "../base/wording.ts";
-import { type Check, checksOf, monitorsIn } from "../monitor/monitor.ts";
+import { type Check, checksOf, frozenDuring, monitorsIn } from "../monitor/monitor.ts";
 import { stepsAfter } from "../monitor/next-steps.ts";
 import { checkStatus } from "../monitor/status.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
@@ -45,11 +45,13 @@ interface CheckProps {
 
 export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<JSX.Element> {
   const check = await checkStatus(visit.host, name, id);
-  const { frozen, baselines, budget, active } = await monitorsIn(visit.host.store).get(name);
+  const monitor = await monitorsIn(visit.host.store).get(name);
+  const { baselines, budget, active } = monitor;
   const [last] = (await checksOf(visit.host.store, name).page({ limit: 1 })).items;
   const isLatest = id === (active ?? last)?.id;
   const { trigger, createdAt, servedModel, runs, summary, reason, notes, rubric, deliveries } = check;
   const badge = checkBadge(check);
+  const frozen = frozenDuring(monitor, check);
   const details = [TRIGGERS[trigger], `judge ${frozen.judge}`, servedModel, counted(runs.length, "run")];
   return (
     <Layout
@@ -63,7 +65,7 @@ export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<
       {reason && <p>Reason: {reason}</p>}
       <Parts of={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
       {isLatest ? (
-        <Steps steps={stepsAfter({ ...frozen, baselines, budget }, check)} />
+        <Steps steps={frozen === monitor.frozen ? stepsAfter({ ...frozen, baselines, budget }, check) : []} />
       ) : (
         <p class="note">This is not the latest check. The monitor's page says how things stand now.</p>
       )}

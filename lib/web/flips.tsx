@@ -4,7 +4,7 @@ import { datasetsIn, unitPages } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
 import { columnsShownTo, transcriptOf } from "../judge/shown.ts";
 import type { AxisDrift } from "../monitor/drift.ts";
-import { type Check, monitorsIn } from "../monitor/monitor.ts";
+import { type Check, frozenDuring, monitorsIn } from "../monitor/monitor.ts";
 import { Badge } from "../report/html/blocks.tsx";
 import { Transcript } from "../report/html/transcript.tsx";
 import { judgeAtWork } from "../run/answers.ts";
@@ -54,7 +54,7 @@ export async function Flips({ visit, check, dataset, from }: FlipsProps): Promis
   const shown = all.slice(start, start + UNITS_PER_PAGE);
   const end = start + shown.length;
   const units = await unitsNamed(visit.host.store, dataset, new Set(shown.map(([id]) => id)));
-  const { frozen } = await monitorsIn(visit.host.store).get(check.monitor);
+  const frozen = frozenDuring(await monitorsIn(visit.host.store).get(check.monitor), check);
   const columns = columnsShownTo([await judgeAtWork(visit.host.store, frozen.spec)]);
   const pageAt = (index: number): string => `${visit.here({ from: String(Math.max(index, 0) + 1) })}#flips`;
   return (

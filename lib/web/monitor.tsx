@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { counted, moment, points } from "../base/wording.ts";
+import { counted, listed, moment, points } from "../base/wording.ts";
 import { type Check, checksOf } from "../monitor/monitor.ts";
 import { howToMeasure, stepsAfter, stepsWhenOverdue } from "../monitor/next-steps.ts";
 import { RECENT_SPOT_CHECKS, readersInWords } from "../monitor/spot-check-sheet.ts";
@@ -119,7 +119,8 @@ const frozenFacts = ({ spec, ...frozen }: MonitorDetail): Part =>
   facts({
     Frozen: `${moment(frozen.createdAt)}, from run ${frozen.run}`,
     Judge: frozen.judge,
-    Deployment: spec.judges[0]?.deployment,
+    "Before it": frozen.predecessors.map(({ frozen, until }) => `${frozen.judge}, until ${moment(until)}`).join("; "),
+    Deployment: listed(spec.judges.flatMap(({ deployment }) => deployment ?? [])),
     Axes: decidingAxes(spec).join(", "),
     Threshold: `A drop of ${points(frozen.threshold)}`,
     Schedule: frozen.schedule,

@@ -1,6 +1,7 @@
 import { createRoute } from "@hono/zod-openapi";
 import pMap from "p-map";
 import { z } from "zod";
+import { takeOver, takeOverRequestSchema } from "../../grade/take-over.ts";
 import { freeze, freezeRequestSchema } from "../../monitor/freeze.ts";
 import { readableMonitors } from "../../monitor/monitor.ts";
 import { removeMonitor } from "../../monitor/remove.ts";
@@ -37,6 +38,21 @@ export const monitorRoutes = router()
         202,
         followAt(`/monitors/${request.name}/checks/${id}`),
       );
+    },
+  )
+  .openapi(
+    createRoute({
+      operationId: "takeOver",
+      summary: "Put a judge that holds a PASS behind a monitor's name, and start measuring its baseline.",
+      method: "post",
+      path: "/monitors/{name}/successors",
+      request: { params: nameParam, body: body(takeOverRequestSchema) },
+      responses: { ...accepted(check), ...refusals },
+    }),
+    async (c) => {
+      const { name } = c.req.valid("param");
+      const id = await takeOver(c.env.host, name, c.req.valid("json"));
+      return c.json(await checkStatus(c.env.host, name, id), 202, followAt(`/monitors/${name}/checks/${id}`));
     },
   )
   .openapi(

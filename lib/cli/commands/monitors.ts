@@ -41,6 +41,13 @@ export async function drift(name: string, options: Output & BudgetOptions & { ru
 export const rebaseline = (name: string, options: Output & BudgetOptions & { reason: string }): Promise<ExitCode> =>
   runCheck(options, (client) => client.rebaseline(name, options.reason, budgetIn(options)));
 
+export const takeOver = (
+  name: string,
+  run: string,
+  judge: string,
+  options: Output & BudgetOptions,
+): Promise<ExitCode> => runCheck(options, (client) => client.takeOver(name, { run, judge, budget: budgetIn(options) }));
+
 export async function show(name: string | undefined, output: Output): Promise<ExitCode> {
   const client = await connect();
   if (name === undefined) print(output, await client.monitors(), renderMonitors);

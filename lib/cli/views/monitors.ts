@@ -68,6 +68,12 @@ export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, term
       "Alarms on a drop of": points(monitor.threshold),
       "Next check": moment(monitor.nextCheckAt),
     }),
+    list(
+      monitor.predecessors.map(({ frozen, until }) => ({
+        lead: `Until ${moment(until)}`,
+        text: `It watched ${frozen.judge}.`,
+      })),
+    ),
     list(monitor.baselines.map(({ at, reason }) => ({ lead: `Baseline of ${moment(at)}`, text: reason }))),
     table("", monitor.checks, {
       Checked: ({ createdAt }) => moment(createdAt),
