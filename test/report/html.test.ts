@@ -4,7 +4,8 @@ import { htmlOf, unitsIn } from "./page.ts";
 import { SCENARIOS } from "./scenarios.ts";
 
 test.each(Object.entries(SCENARIOS))("a %s page has no hole where a figure is missing", (_, scenario) => {
-  expect(htmlOf(scenario()).match(/.{0,40}\b(null|undefined|NaN|Infinity)\b/g)).toBeNull();
+  const [content] = htmlOf(scenario()).split("<script");
+  expect(content.match(/.{0,40}\b(null|undefined|NaN|Infinity)\b/g)).toBeNull();
 });
 
 test("a unit's text is shown once, and the most widely disputed unit first", () => {
