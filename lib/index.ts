@@ -17,5 +17,6 @@ export { loadDataset } from "./dataset/load-dataset.ts";
 export type { Gate } from "./gate/gate.ts";
 export type { Judgment } from "./judge/judgment.ts";
 export type { CheckStatus } from "./monitor/status.ts";
+export type { ImprovementStatus } from "./qualify/improve/status.ts";
 export type { RunStatus } from "./run/status.ts";
 export { type SpecInput, specSchema } from "./spec/spec.ts";

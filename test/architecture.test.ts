@@ -34,7 +34,7 @@ const MAY_IMPORT: Record<string, string> = {
   demo: "spec",
   cli: "store model host notify dataset judge judging spec analysis report run qualify rounds monitor gate grade workflow migration bundle web api client demo",
   functions: "store host monitor workflow migration web api",
-  "index.ts": "dataset judge spec analysis run monitor gate bundle client",
+  "index.ts": "dataset judge spec analysis run qualify monitor gate bundle client",
 };
 const OPEN_TO_ALL = ["base", "stats"];
 

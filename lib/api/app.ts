@@ -8,6 +8,7 @@ import { checkRoutes } from "./routes/checks.ts";
 import { datasetRoutes } from "./routes/datasets.ts";
 import { gateRoute } from "./routes/gate.ts";
 import { gradingRoutes, verdictRoute } from "./routes/gradings.ts";
+import { improvementRoutes } from "./routes/improvements.ts";
 import { monitorRoutes } from "./routes/monitors.ts";
 import { operatorRoutes } from "./routes/operator.ts";
 import { resultRoutes } from "./routes/results.ts";
@@ -27,6 +28,7 @@ const routes = api
   .route("/api", datasetRoutes)
   .route("/api", runRoutes)
   .route("/api", resultRoutes)
+  .route("/api", improvementRoutes)
   .route("/api", roundRoutes)
   .route("/api", monitorRoutes)
   .route("/api", checkRoutes)

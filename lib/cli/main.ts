@@ -4,6 +4,7 @@ import { VERSION } from "../base/version.ts";
 import { EXIT, explainError } from "./output.ts";
 import {
   addGradingCommands,
+  addHoldoutCommands,
   addLabellingCommands,
   addMonitorCommands,
   addOperatorCommands,
@@ -24,6 +25,7 @@ const program = new Command("judgeproof")
 
 for (const add of [
   addRunCommands,
+  addHoldoutCommands,
   addLabellingCommands,
   addResultCommands,
   addGradingCommands,

@@ -108,6 +108,30 @@ export function addLabellingCommands(program: Command): void {
     .action(lazy(rounds, "rounds"));
 }
 
+export function addHoldoutCommands(program: Command): void {
+  const improve = () => import("./commands/improve.ts");
+  program.commandsGroup("With a holdout:");
+  program
+    .command("confirm <run> <judge...>")
+    .description("judge the held-out units, which gives the result that counts")
+    .option("--budget-tokens <total>", "the budget in tokens (default: the run's)", number)
+    .option("--budget-money <total>", "the budget in money (default: the run's)", number)
+    .addOption(reuse())
+    .addOption(notify())
+    .action(lazy(() => import("./commands/runs.ts"), "confirm"));
+  program
+    .command("improve <run> <judge>")
+    .description("have a model rewrite the rubric, try each draft, and confirm the best")
+    .requiredOption("--with <deployment>", "the writer")
+    .option("--connection <name>", "the writer's connection")
+    .option("--price <in,out>", "the writer's price per million tokens, for a budget in money")
+    .option("--rounds <count>", "the most drafts to write (default: 3)", number)
+    .option("--budget-tokens <total>", "the budget of the writer and all the runs together, in tokens", number)
+    .option("--budget-money <total>", "the budget of the writer and all the runs together, in money", number)
+    .action(lazy(improve, "improve"));
+  program.command("improvements").description("list improvements, newest first").action(lazy(improve, "list"));
+}
+
 export function addResultCommands(program: Command): void {
   const results = () => import("./commands/results.ts");
   const controls = () => import("./commands/controls.ts");

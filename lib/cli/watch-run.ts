@@ -2,6 +2,7 @@ import type { Grading } from "../analysis/schema/grading.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { money, whole } from "../base/wording.ts";
 import type { Client } from "../client/client.ts";
+import type { ImprovementStatus } from "../qualify/improve/status.ts";
 import { renderTerminal, renderView } from "../report/terminal/terminal.ts";
 import { gradingView } from "../report/view/grading.ts";
 import { howToResume } from "../run/resume-command.ts";
@@ -21,15 +22,36 @@ export const EXIT_FOR: Record<Report["outcome"], ExitCode> = {
   "no-result": EXIT.noResult,
 };
 
+type Progress = Pick<RunStatus, "status" | "judges" | "budget">;
+
+/** A run or an improvement, as a command follows it. */
+interface Work<Status> {
+  id: string;
+  wait(onProgress?: (status: Status) => void): Promise<Status>;
+  cancel(): Promise<unknown>;
+}
+
+export const runAt = (client: Client, id: string): Work<RunStatus> => ({
+  id,
+  wait: (onProgress) => client.waitForRun(id, onProgress),
+  cancel: () => client.cancel(id),
+});
+
+export const improvementAt = (client: Client, id: string): Work<ImprovementStatus> => ({
+  id,
+  wait: (onProgress) => client.waitForImprovement(id, onProgress),
+  cancel: () => client.cancelImprovement(id),
+});
+
 /** Bars in a terminal; a line now and then in a log. */
-async function progressShower(): Promise<{ show(status: RunStatus): void; clear(): void }> {
+async function progressShower(): Promise<{ show(status: Progress): void; clear(): void }> {
   if (process.stderr.isTTY) {
     const { createLogUpdate } = await import("log-update");
     const update = createLogUpdate(process.stderr, { showCursor: true });
     return { show: (status) => update(progressBars(status)), clear: () => update.clear() };
   }
   let shownAt = Date.now();
-  function show(status: RunStatus): void {
+  function show(status: Progress): void {
     if (Date.now() - shownAt < LOG_EVERY_MS) return;
     shownAt = Date.now();
     say(progressLine(status));
@@ -37,8 +59,9 @@ async function progressShower(): Promise<{ show(status: RunStatus): void; clear(
   return { show, clear: () => undefined };
 }
 
-/** Shows progress until the run ends. Ctrl-C or SIGTERM stops a run that this process drives, and only leaves any other. */
-export async function watchRun(client: Client, id: string, isOurs = !isRemote()): Promise<RunStatus> {
+/** Shows progress until the work ends. Ctrl-C or SIGTERM stops work that this process drives, and only leaves any other. */
+export async function watch<Status extends Progress>(work: Work<Status>, isOurs = !isRemote()): Promise<Status> {
+  const { id } = work;
   const progress = await progressShower();
   let isLeaving = false;
   const stopWatching = beforeStopping(async () => {
@@ -47,10 +70,10 @@ export async function watchRun(client: Client, id: string, isOurs = !isRemote())
     if (isOurs) say(STORING_CALLS);
     say(isOurs ? howToResume(id) : `The run goes on. To see it: judgeproof follow ${id}`);
     // The cancel is refused if the run has just ended.
-    const isCancelled = isOurs && (await client.cancel(id).catch(() => null));
-    if (isCancelled) await client.waitForRun(id);
+    const isCancelled = isOurs && (await work.cancel().catch(() => null));
+    if (isCancelled) await work.wait();
   });
-  const status = await client.waitForRun(id, (latest) => isLeaving || progress.show(latest));
+  const status = await work.wait((latest) => isLeaving || progress.show(latest));
   // The process is about to exit, and must print no report of a run that was stopped.
   if (isLeaving) await new Promise(() => undefined);
   stopWatching();
@@ -59,9 +82,15 @@ export async function watchRun(client: Client, id: string, isOurs = !isRemote())
   if (status.status === "paused" && status.budget) {
     const { limit, spent } = status.budget;
     const cost = limit.money ? ` and ${money(spent.money)}` : "";
-    say(`The run reached its budget, having spent ${whole(spent.tokens)} tokens${cost}: ${progressLine(status)}.`);
+    const where = status.judges.length > 0 ? `: ${progressLine(status)}` : "";
+    say(`The run reached its budget, having spent ${whole(spent.tokens)} tokens${cost}${where}.`);
     say(howToResume(id, limit));
   }
+  return status;
+}
+
+export async function watchRun(client: Client, id: string, isOurs?: boolean): Promise<RunStatus> {
+  const status = await watch(runAt(client, id), isOurs);
   if (status.result) return status;
   throw new Error(`Run ${id} was cut off. ${status.failure ?? ""}\nNothing stored is lost. ${howToResume(id)}`);
 }

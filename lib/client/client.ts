@@ -26,7 +26,10 @@ import type { CheckStatus, MonitorDetail, MonitorSummary } from "../monitor/stat
 import type { Due } from "../monitor/timer.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
 import type { CompareRequest } from "../qualify/compare.ts";
+import type { confirmRequestSchema } from "../qualify/confirm.ts";
 import type { controlRequestSchema } from "../qualify/controls.ts";
+import type { improveRequestSchema } from "../qualify/improve/lifecycle.ts";
+import type { ImprovementStatus, ImprovementSummary } from "../qualify/improve/status.ts";
 import type { Plan } from "../qualify/plan.ts";
 import type { FirstRequest, QualifiedRequest } from "../qualify/requests.ts";
 import type { runRequestSchema } from "../qualify/start.ts";
@@ -129,6 +132,9 @@ export class Client {
   plan = (spec: SpecInput, options: { reuse?: string } = {}): Promise<Plan> =>
     json(this.#api.plans.$post({ json: { spec, ...options } }));
 
+  suggestedHoldout = async (spec: SpecInput): Promise<number | null> =>
+    (await json(this.#api.plans.holdout.$post({ json: { spec } }))).holdout;
+
   firstRequests = (spec: SpecInput): Promise<FirstRequest[]> =>
     json(this.#api.plans.requests.$post({ json: { spec } }));
 
@@ -140,6 +146,27 @@ export class Client {
 
   startControl = (id: string, request: z.input<typeof controlRequestSchema>): Promise<RunStatus> =>
     json(this.#api.runs[":id"].controls.$post({ ...path({ id }), json: request, header: {} }));
+
+  confirm = (id: string, request: z.input<typeof confirmRequestSchema>, idempotencyKey?: string): Promise<RunStatus> =>
+    json(this.#api.runs[":id"].confirmations.$post({ ...path({ id }), json: request, header: keyed(idempotencyKey) }));
+
+  improve = (
+    id: string,
+    request: z.input<typeof improveRequestSchema>,
+    idempotencyKey?: string,
+  ): Promise<ImprovementStatus> =>
+    json(this.#api.runs[":id"].improvements.$post({ ...path({ id }), json: request, header: keyed(idempotencyKey) }));
+
+  improvements = (): Promise<ImprovementSummary[]> => all((page) => json(this.#api.improvements.$get(page)));
+
+  cancelImprovement = (id: string): Promise<ImprovementStatus> =>
+    json(this.#api.improvements[":id"].cancel.$post(path({ id })));
+
+  resumeImprovement = (id: string, budget?: Budget): Promise<ImprovementStatus> =>
+    json(this.#api.improvements[":id"].resume.$post({ ...path({ id }), json: { budget } }));
+
+  waitForImprovement = (id: string, onProgress?: (status: ImprovementStatus) => void): Promise<ImprovementStatus> =>
+    this.#poll(() => json(this.#api.improvements[":id"].$get(path({ id }))), onProgress);
 
   runs = (limit?: number): Promise<RunSummary[]> => all((page) => json(this.#api.runs.$get(page)), limit);
 

@@ -3,11 +3,11 @@ import type { RunEvidence } from "../analysis/evidence.ts";
 import { describeSeen } from "../analysis/verdict/holdout.ts";
 import { passOddsSchema } from "../analysis/verdict/odds.ts";
 import { counted, percent } from "../base/wording.ts";
-import type { Dataset } from "../dataset/stored.ts";
 import { split } from "../labels/parts.ts";
 import { barFrom, type Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { type Prospects, prospectsOf, unrunEvidence } from "./prospects.ts";
+import { datasetNamedIn } from "./start.ts";
 
 export const holdoutPlanSchema = passOddsSchema.extend({
   tries: z.int().describe("On the holdout, with one judge confirmed next."),
@@ -59,11 +59,12 @@ export function planHoldout(open: Prospects, unrun: RunEvidence): HoldoutPlan {
 const USUAL_SHARE = 0.4;
 
 /** The share to suggest for a new spec, if both parts would be large enough with it. Nothing is stored. */
-export async function suggestedHoldout(store: Store, spec: Spec, dataset: Dataset): Promise<number | undefined> {
+export async function suggestedHoldout(store: Store, spec: Spec): Promise<number | null> {
+  const dataset = await datasetNamedIn(store, spec);
   const parts = Object.values(await split(store, dataset, USUAL_SHARE));
   const bar = barFrom(spec, 1) ?? 1;
   const fit = parts.every(
     (part) => part.units.length > 0 && canSettle(prospectsOf(unrunEvidence(withOneJudge(spec), part), bar)),
   );
-  return fit ? USUAL_SHARE : undefined;
+  return fit ? USUAL_SHARE : null;
 }

@@ -30,13 +30,18 @@ export const runRequestSchema = z.strictObject({
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
-/** The spec's dataset, once the two are known to fit. */
-export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
+export async function datasetNamedIn(store: Store, spec: Spec): Promise<Dataset> {
   const dataset = idSchema.safeParse(spec.dataset).success ? await datasetsIn(store).find(spec.dataset) : undefined;
   if (!dataset) {
     const problem = { field: "spec.dataset", message: "must be the id that uploading a dataset gave" };
     throw new Refusal("invalid", "There is no such dataset.", [problem]);
   }
+  return dataset;
+}
+
+/** The spec's dataset, once the two are known to fit. */
+export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
+  const dataset = await datasetNamedIn(store, spec);
   validateSpec(spec, dataset.summary);
   return dataset;
 }

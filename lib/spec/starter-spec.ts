@@ -1,8 +1,9 @@
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { LIMITS } from "../base/limits.ts";
 import type { DatasetSummary, Scale } from "../dataset/dataset.ts";
 import type { Mapping } from "../dataset/layouts/find-mapping.ts";
 import { DEFAULT_RUBRICS } from "../judge/request.ts";
+import { type Spec, specSchema } from "./spec.ts";
 
 export const SCHEMA_FILE = "judgeproof.schema.json";
 
@@ -43,4 +44,18 @@ export function starterSpec(
     ["Your deployments' names. Add `price: { input, output }`, per million tokens, to see costs.", { judges }],
   ];
   return parts.flatMap((part) => (part ? `# ${part[0]}\n${stringify(part[1], { lineWidth: 0 })}` : [])).join("\n");
+}
+
+/** A starter spec as the API takes it, for the dataset with this id. */
+export const specIn = (starter: string, dataset: string): Spec => specSchema.parse({ ...parse(starter), dataset });
+
+/** The line is left as a comment, since with it a first run can give no PASS until it is confirmed. */
+export function withHoldoutSuggested(starter: string, share: number | null): string {
+  if (share === null) return starter;
+  const lines = [
+    "This file is large enough for a holdout. If you may edit the rubric or try many judges, remove the # below",
+    "before your first run. Runs then see only the other units, and `judgeproof confirm` gives the verdict.",
+    `holdout: ${share}`,
+  ];
+  return `${starter}\n${lines.map((line) => `# ${line}\n`).join("")}`;
 }

@@ -9,9 +9,10 @@ import { readSource } from "../../dataset/load-dataset.ts";
 import { datasetSchema, datasetsIn } from "../../dataset/stored.ts";
 import type { DatasetFile } from "../../dataset/table.ts";
 import { uploadDataset } from "../../labels/labelled-dataset.ts";
+import { suggestedHoldout } from "../../qualify/plan-holdout.ts";
 import { refuseIfBeingLabelled } from "../../rounds/manage.ts";
 import { removeDataset } from "../../run/remove.ts";
-import { starterSpec } from "../../spec/starter-spec.ts";
+import { specIn, starterSpec, withHoldoutSuggested } from "../../spec/starter-spec.ts";
 import { idSchema } from "../../store/ids.ts";
 import { binary, bytesOf, deleted, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
 
@@ -93,7 +94,10 @@ export const datasetRoutes = router()
       request: { query: pageQuery },
       responses: { 200: json("A page.", pageOf(dataset)), ...refusals },
     }),
-    async (c) => c.json(await datasetsIn(c.env.host.store).page(c.req.valid("query")), 200),
+    async (c) => {
+      const { items, next } = await datasetsIn(c.env.host.store).page(c.req.valid("query"));
+      return c.json({ items: items.filter(({ summary }) => !summary.part), next }, 200);
+    },
   )
   .openapi(
     createRoute({
@@ -122,10 +126,12 @@ export const datasetRoutes = router()
       responses: { 200: { description: "YAML.", content: { "text/plain": { schema: z.string() } } }, ...refusals },
     }),
     async (c) => {
-      const { summary } = await datasetsIn(c.env.host.store).get(c.req.valid("param").id);
-      refuseIfUnlabelled(summary);
+      const stored = await datasetsIn(c.env.host.store).get(c.req.valid("param").id);
+      refuseIfUnlabelled(stored.summary);
       const { path, deployments } = c.req.valid("query");
-      return c.text(starterSpec(path, summary, deployments.split(",").filter(Boolean)), 200);
+      const starter = starterSpec(path, stored.summary, deployments.split(",").filter(Boolean));
+      const share = await suggestedHoldout(c.env.host.store, specIn(starter, stored.id));
+      return c.text(withHoldoutSuggested(starter, share), 200);
     },
   )
   .openapi(

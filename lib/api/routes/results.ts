@@ -9,6 +9,7 @@ import { verificationSchema, verifyBundle } from "../../bundle/verify-bundle.ts"
 import { askGate, gateRequestSchema, gateSchema } from "../../gate/gate.ts";
 import { compare, compareRequestSchema } from "../../qualify/compare.ts";
 import { planRun, planSchema } from "../../qualify/plan.ts";
+import { suggestedHoldout } from "../../qualify/plan-holdout.ts";
 import { firstRequestSchema, firstRequests, qualifiedRequest, qualifiedRequestSchema } from "../../qualify/requests.ts";
 import { runRequestSchema } from "../../qualify/start.ts";
 import { endedRun } from "../../run/reports.ts";
@@ -32,6 +33,17 @@ export const resultRoutes = router()
       responses: { 200: json("The plan.", planSchema), ...refusals },
     }),
     async (c) => c.json(await planRun(c.env.host, c.req.valid("json")), 200),
+  )
+  .openapi(
+    createRoute({
+      operationId: "suggestHoldout",
+      summary: "A share of the units to set aside, if both parts would be large enough.",
+      method: "post",
+      path: "/plans/holdout",
+      request: { body: body(runRequestSchema.pick({ spec: true })) },
+      responses: { 200: json("The share, or null.", z.object({ holdout: z.number().nullable() })), ...refusals },
+    }),
+    async (c) => c.json({ holdout: await suggestedHoldout(c.env.host.store, c.req.valid("json").spec) }, 200),
   )
   .openapi(
     createRoute({

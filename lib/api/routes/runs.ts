@@ -1,7 +1,9 @@
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { refuseIfWatched } from "../../monitor/remove.ts";
+import { confirmRequestSchema, startConfirmation } from "../../qualify/confirm.ts";
 import { controlRequestSchema, startControl } from "../../qualify/controls.ts";
+import { refuseIfImproving, removeImprovementsOf } from "../../qualify/improve/lifecycle.ts";
 import { runRequestSchema, startRun } from "../../qualify/start.ts";
 import { cancelRun, resumeRequestSchema, resumeRun } from "../../run/lifecycle.ts";
 import { removeRun } from "../../run/remove.ts";
@@ -103,8 +105,23 @@ export const runRoutes = router()
   )
   .openapi(
     createRoute({
+      operationId: "confirmRun",
+      summary: "Judge the holdout of a run. This starts a run of its own, whose result is the one that counts.",
+      method: "post",
+      path: "/runs/{id}/confirmations",
+      request: { params: idParam, headers: idempotencyHeader, body: body(confirmRequestSchema) },
+      responses: started,
+    }),
+    async (c) => {
+      const key = c.req.valid("header")["idempotency-key"];
+      const run = await startConfirmation(c.env.host, c.req.valid("param").id, c.req.valid("json"), key);
+      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
+    },
+  )
+  .openapi(
+    createRoute({
       operationId: "deleteRun",
-      summary: "Delete a run with its judgments, controls and history.",
+      summary: "Delete a run with its judgments, controls, improvements and history.",
       method: "delete",
       path: "/runs/{id}",
       request: { params: idParam },
@@ -112,7 +129,9 @@ export const runRoutes = router()
     }),
     async (c) => {
       await refuseIfWatched(c.env.host.store, c.req.valid("param").id);
+      await refuseIfImproving(c.env.host, c.req.valid("param").id);
       await removeRun(c.env.host, c.req.valid("param").id);
+      await removeImprovementsOf(c.env.host, c.req.valid("param").id);
       return c.body(null, 204);
     },
   );

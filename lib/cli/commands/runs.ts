@@ -1,13 +1,14 @@
-import { randomUUID } from "node:crypto";
 import type { Client } from "../../client/client.ts";
 import type { Channel } from "../../notify/channels.ts";
+import { isImprovement } from "../../qualify/improve/id.ts";
 import type { BudgetOptions } from "../budget-options.ts";
 import { budgetIn } from "../budget-options.ts";
-import { connect, isRemote } from "../connect.ts";
+import { connect, requestKey } from "../connect.ts";
 import { uploadSpec } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { howToReadGrading, renderRuns } from "../views/runs.ts";
-import { printReport, watchRun } from "../watch-run.ts";
+import { improvementAt, printReport, runAt, watchRun } from "../watch-run.ts";
+import { finishImprovement } from "./improve.ts";
 
 async function finish(client: Client, id: string, output: Output, isOurs?: boolean): Promise<ExitCode> {
   const { purpose, result } = await watchRun(client, id, isOurs);
@@ -26,11 +27,7 @@ export async function run(
   const { stopEarly, reuse, notify } = options;
   const client = await connect();
   const spec = await uploadSpec(client, specPath);
-  // With a key, a request whose answer is lost on the network can be sent again without paying for two runs.
-  const { id, judges } = await client.startRun(
-    { spec, stopEarly, reuse, notify },
-    isRemote() ? randomUUID() : undefined,
-  );
+  const { id, judges } = await client.startRun({ spec, stopEarly, reuse, notify }, requestKey());
   say(`Run ${id}\n`);
   for (const { name } of judges.filter(({ reuses }) => reuse && !reuses)) {
     say(`Run ${reuse} has no judge with the deployment, prompt and parameters of ${name}, so ${name} is asked anew.`);
@@ -38,19 +35,36 @@ export async function run(
   return finish(client, id, options);
 }
 
+export async function confirm(
+  of: string,
+  judges: string[],
+  options: Output & BudgetOptions & { reuse?: string; notify?: Channel[] },
+): Promise<ExitCode> {
+  const { reuse, notify } = options;
+  const client = await connect();
+  const { id } = await client.confirm(of, { judges, budget: budgetIn(options), reuse, notify }, requestKey());
+  say(`Run ${id}, on the holdout\n`);
+  return finish(client, id, options);
+}
+
 export async function resume(id: string, options: Output & BudgetOptions): Promise<ExitCode> {
   const client = await connect();
+  if (isImprovement(id)) {
+    await client.resumeImprovement(id, budgetIn(options));
+    return finishImprovement(client, id, options);
+  }
   await client.resume(id, budgetIn(options));
   return finish(client, id, options);
 }
 
 export const follow = async (id: string, output: Output): Promise<ExitCode> =>
-  finish(await connect(), id, output, false);
+  (isImprovement(id) ? finishImprovement : finish)(await connect(), id, output, false);
 
 export async function cancel(id: string, output: Output): Promise<ExitCode> {
   const client = await connect();
-  await client.cancel(id);
-  print(output, await client.waitForRun(id), () => `Cancelled. To go on: judgeproof resume ${id}`);
+  const work = isImprovement(id) ? improvementAt(client, id) : runAt(client, id);
+  await work.cancel();
+  print(output, await work.wait(), () => `Cancelled. To go on: judgeproof resume ${id}`);
   return EXIT.good;
 }
 

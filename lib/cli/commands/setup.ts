@@ -5,7 +5,7 @@ import { ApiError } from "../../client/transport.ts";
 import { refuseIfUnlabelled, type Scale } from "../../dataset/dataset.ts";
 import { axisNameOf } from "../../dataset/layouts/column-names.ts";
 import type { Mapping } from "../../dataset/layouts/find-mapping.ts";
-import { SCHEMA_FILE, starterSpec } from "../../spec/starter-spec.ts";
+import { SCHEMA_FILE, specIn, starterSpec, withHoldoutSuggested } from "../../spec/starter-spec.ts";
 import { connect } from "../connect.ts";
 import { datasetFiles, upload, uploadSpec, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, explainError, type Output, print, say } from "../output.ts";
@@ -45,9 +45,12 @@ export async function init(
     mapping = await client.findMapping(files, { scale });
     const { columns, recorded } = mapping;
     if (isNested(mapping)) say(describeMapping(mapping));
-    const { summary } = await upload(client, path, { scale, columns, keep: recorded.map(({ column }) => column) });
+    const { id, summary } = await upload(client, path, { scale, columns, keep: recorded.map(({ column }) => column) });
     refuseIfUnlabelled(summary);
-    await write(starterSpec(fromSpec, summary, deployment, mapping));
+    const starter = starterSpec(fromSpec, summary, deployment, mapping);
+    const share = await client.suggestedHoldout(specIn(starter, id));
+    await write(withHoldoutSuggested(starter, share));
+    if (share) say("The file is large enough for a holdout, which keeps the verdict honest. See the end of the spec.");
   } catch (error) {
     if (!isAboutTheFile(error)) throw error;
     // The refusal says which lines to add to the spec, so there has to be one.

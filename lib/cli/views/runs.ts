@@ -19,7 +19,7 @@ function stateOf({ planned, called, transportMisses, parseMisses, halted }: RunS
   return parts.filter(Boolean).join(", ");
 }
 
-export function progressBars({ judges }: RunStatus): string {
+export function progressBars({ judges }: Pick<RunStatus, "judges">): string {
   const width = Math.max(0, ...judges.map(({ name }) => name.length));
   const bar = (judge: RunStatus["judges"][number]): string => {
     const filled = Math.round((BAR_CELLS * judge.called) / (judge.planned || 1));
@@ -28,7 +28,7 @@ export function progressBars({ judges }: RunStatus): string {
   return judges.map(bar).join("\n");
 }
 
-export const progressLine = ({ judges }: RunStatus): string =>
+export const progressLine = ({ judges }: Pick<RunStatus, "judges">): string =>
   judges.map((judge) => `${judge.name} ${stateOf(judge)}`).join("; ");
 
 function useOf(purpose: RunSummary["purpose"]): string | null {
@@ -91,6 +91,7 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
       ? `even a perfect judge cannot pass on ${whole(units)} units.`
       : `a pass takes at least ${whole(agreementsNeeded)} agreements of ${whole(units)}.`;
   const parts = [
+    text(plan.holdout && `This plan is for the open units, on which no judge gets a PASS. ${plan.holdout.finding}`),
     text(`${against} ${needed}`),
     text(
       tries > 2 ? `That allows for ${tries} tries on these units, since the best of many judges may be lucky.` : null,
