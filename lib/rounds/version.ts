@@ -37,6 +37,18 @@ function withRoundLabels(unit: LabelledUnit, tally: Tally, { question }: Round):
   return { ...unit, labels: Object.fromEntries(labels), swappedLabels };
 }
 
+const NOTES = "rater_notes";
+
+/** The raters' notes become a column, so that they stay with the labels and the writer of a rubric can read them. */
+function withNotes(unit: LabelledUnit, { answers, settlement }: Tally, { raters }: Round): LabelledUnit {
+  const names = [...raters.map(({ name }) => name), "owner"];
+  const notes = [...answers, settlement].flatMap((answer, place) =>
+    answer?.note ? `${names[place]}: ${answer.note}` : [],
+  );
+  if (notes.length === 0) return unit;
+  return { ...unit, kept: { ...unit.kept, [NOTES]: [unit.kept?.[NOTES] || [], notes].flat().join("\n") } };
+}
+
 /** The raters of the version. A review's units are the hard ones, so its readers' agreement would be no ceiling. */
 function ratersAfter(
   { purpose, raters, question }: Round,
@@ -101,7 +113,7 @@ export async function versionOf(store: Store, round: Round): Promise<Version> {
   const outline = { ...before, ...ratersAfter(round, before) };
   const relabelled = (await unitsWithLabels(store, whole)).map((unit) => {
     const tally = byRow.get(unit.row);
-    const labelled = tally ? withRoundLabels(unit, tally, round) : unit;
+    const labelled = tally ? withNotes(withRoundLabels(unit, tally, round), tally, round) : unit;
     return round.purpose.kind === "review" ? labelled : withRatings(labelled, tally, round, before, outline);
   });
   const units = arranged(relabelled, before);
@@ -114,6 +126,7 @@ export async function versionOf(store: Store, round: Round): Promise<Version> {
   const note = `${counted(unsettled, "unit")} of round ${round.id} still ${unsettled === 1 ? "needs" : "need"} settling. Those with no label are not scored, which flatters judges and raters alike.`;
   const summary = {
     ...summaryOfSome({ ...outline, axes }, labelled),
+    kept: union(before.kept, units.some(({ kept }) => kept?.[NOTES]) ? [NOTES] : []),
     unlabelled: units.length - labelled.length,
     labelledBy: provenanceOf(round, before),
     notes: unsettled > 0 ? [note] : [],
@@ -124,6 +137,12 @@ export async function versionOf(store: Store, round: Round): Promise<Version> {
 /** Stores the round's labels as they now stand. The id follows from them, so a run that names it never changes. */
 export async function saveVersion(services: Services, round: Round): Promise<Dataset> {
   const { summary, units } = await versionOf(services.store, round);
-  const labels = units.map(({ row, labels, raters, otherRatings }) => [row, labels, raters, otherRatings]);
+  const labels = units.map(({ row, labels, raters, otherRatings, kept }) => [
+    row,
+    labels,
+    raters,
+    otherRatings,
+    kept?.[NOTES],
+  ]);
   return saveDataset(services, digest([round.id, summary, labels]), summary, units);
 }

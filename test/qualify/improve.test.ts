@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import type { SimulatedDeployment } from "../../lib/demo/simulator.ts";
 import { rubricIn } from "../../lib/qualify/improve/rubric.ts";
 import type { SpecInput } from "../../lib/spec/spec.ts";
+import { answerAll, rightly } from "../rounds/support.ts";
 import {
   errorResponse,
   fileOf,
@@ -107,6 +108,23 @@ test("a writer that quotes the units improves nothing, and the holdout is not us
   expect(result.rounds[0].agreement?.rate).toBeGreaterThan(0.85);
   expect(result).toMatchObject({ improved: false, rubric: "Is it good?", confirmation: null, specLines: null });
   expect((await h.client.runs()).length).toBe(2);
+});
+
+test("a review of an open run shows no held-out unit, and its raters' notes reach the writer", async () => {
+  const [j, writer] = [watched(learner), watched(writes(BETTER))];
+  await using h = await startHarness({ j, writer });
+  const first = await h.run(singles(30), SPEC);
+  const review = await h.client.openReview(first.id, { raters: ["rater-1"] });
+  const [{ url }] = (await h.client.roundLinks(review.id)).raters;
+  const shown = await answerAll(url, (unit) => ({ ...rightly(unit), note: `The date in ${unit.number} decides.` }));
+  expect(shown.filter(({ number }) => !j.units.includes(number))).toEqual([]);
+
+  const spec = specFor((await h.client.roundVersion(review.id)).id, ["j"], SPEC);
+  const open = await h.reportOn(await h.client.startRun({ spec }));
+  expect(open.dataset.hash).toBe(first.dataset.hash);
+  const { id } = await h.client.improve(open.id, { judge: "j", writer: { deployment: "writer" } });
+  await h.client.waitForImprovement(id);
+  expect(writer.prompts[0]).toContain(`rater-1: The date in ${writer.units[0]} decides.`);
 });
 
 test("a gain that could be chance is kept, but is not confirmed", async () => {
