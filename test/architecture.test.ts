@@ -24,7 +24,7 @@ const MAY_IMPORT: Record<string, string> = {
   rounds: "store host dataset labels judge spec analysis report run",
   monitor: "store model host notify dataset labels judge judging spec analysis run rounds",
   gate: "store model host dataset labels judge judging spec analysis run qualify monitor",
-  grade: "store model host dataset labels judge judging spec analysis run qualify monitor gate",
+  grade: "store model host dataset labels judge judging spec analysis run qualify rounds monitor gate",
   workflow: "store host notify judging run qualify monitor gate grade",
   migration: "store model notify dataset labels judge judging spec analysis run qualify monitor gate",
   bundle: "store model dataset judge spec analysis report run migration",

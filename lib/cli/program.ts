@@ -98,6 +98,9 @@ export function addLabellingCommands(program: Command): void {
     .description("label a run's disputed units again, blind, among as many others")
     .option("--judge <name>", "only this judge's disputes")
     .action(lazy(rounds, "review"));
+  opening("audit <grading>", { each: "100", overlap: "none" })
+    .description("label a random sample of a grading's rows, to tighten its estimate")
+    .action(lazy(rounds, "audit"));
   program
     .command("rounds [id]")
     .description("list rounds, or show one's progress and links")

@@ -34,7 +34,7 @@ import type { Plan } from "../qualify/plan.ts";
 import type { FirstRequest, QualifiedRequest } from "../qualify/requests.ts";
 import type { runRequestSchema } from "../qualify/start.ts";
 import type { RoundLinks, Settlement } from "../rounds/manage.ts";
-import type { labellingRequestSchema } from "../rounds/open.ts";
+import type { labellingRequestSchema, Sharing } from "../rounds/open.ts";
 import type { reviewRequestSchema } from "../rounds/review.ts";
 import type { RoundStatus, RoundSummary } from "../rounds/status.ts";
 import type { RunStatus, RunSummary } from "../run/status.ts";
@@ -204,6 +204,9 @@ export class Client {
 
   openReview = (id: string, request: z.input<typeof reviewRequestSchema>): Promise<RoundStatus> =>
     json(this.#api.runs[":id"].reviews.$post({ ...path({ id }), json: request }));
+
+  openAudit = (id: string, sharing: Sharing): Promise<RoundStatus> =>
+    json(this.#api.gradings[":id"].audits.$post({ ...path({ id }), json: sharing }));
 
   rounds = (): Promise<RoundSummary[]> => all((page) => json(this.#api.rounds.$get(page)));
 

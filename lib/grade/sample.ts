@@ -1,12 +1,42 @@
 import type { Sample } from "../analysis/grading/evidence.ts";
+import type { Label } from "../dataset/label.ts";
 import { labelsAt, readLabels } from "../labels/labels.ts";
+import { type Answers, isFinished } from "../rounds/answers.ts";
+import { itemsOf, type Round, roundsIn } from "../rounds/round.ts";
+import { labelIn, ratersAnswers, talliesOf } from "../rounds/tally.ts";
 import { datasetOf } from "../run/answers.ts";
 import type { Store } from "../store/store.ts";
 import type { GradingRun } from "./tabulate.ts";
 
-/** The labels of a random sample of the graded rows. The file's own count only if the user said that they are one. */
+export const auditsOf = async (store: Store, { id }: GradingRun): Promise<Round[]> =>
+  (await roundsIn(store).all()).filter(({ purpose }) => purpose.kind === "audit" && purpose.run === id);
+
+/** The items are in a random order, so any first part of them is a random sample. Those that a rater picks out are not. */
+function upToFirstGap(items: number[], answers: Answers): Answers {
+  const gap = items.findIndex((item) => !isFinished(answers.get(item)));
+  const counted = new Set(gap < 0 ? items : items.slice(0, gap));
+  return new Map([...answers].filter(([item]) => counted.has(item)));
+}
+
+async function addAudit(store: Store, round: Round, sample: Sample): Promise<void> {
+  const inOrder = (await ratersAnswers(store, round)).map((own, place) => upToFirstGap(itemsOf(round, place), own));
+  for (const tally of await talliesOf(store, round, inOrder)) {
+    if (!tally.answers.some(Boolean)) continue;
+    const labels: [string, Label][] = [];
+    const unknown: string[] = [];
+    for (const [axis, { name }] of round.question.axes.entries()) {
+      const label = labelIn(tally, axis);
+      if (label === undefined) unknown.push(name);
+      else labels.push([name, label]);
+    }
+    sample.set(tally.index, { labels: Object.fromEntries(labels), unknown });
+  }
+}
+
+/** The labels of a random sample of the graded rows: its audits', and the file's own if the user said that they are one. */
 export async function sampleOf(store: Store, run: GradingRun): Promise<Sample> {
   const sample: Sample = new Map();
+  for (const round of await auditsOf(store, run)) await addAudit(store, round, sample);
   if (!run.purpose.randomLabels) return sample;
   const dataset = await datasetOf(store, run);
   const labels = await readLabels(store, dataset);

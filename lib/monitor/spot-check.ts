@@ -1,18 +1,20 @@
 import { z } from "zod";
-import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
 import { opening } from "../base/wording.ts";
 import type { Services } from "../host/services.ts";
+import { rationaleOf } from "../judge/judgment.ts";
 import { columnsShownTo, passagesIn, transcriptOf, transcriptSchema } from "../judge/shown.ts";
 import type { Message } from "../notify/message.ts";
 import { answerSchema } from "../rounds/answers.ts";
+import { judgeAtWork } from "../run/answers.ts";
 import { runsIn } from "../run/run.ts";
 import { mainAxis } from "../spec/spec.ts";
 import { count } from "../stats/share.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
-import { barsOf, scoreIn } from "./measure.ts";
-import { checksOf, type Monitor } from "./monitor.ts";
+import { drawVerdicts } from "./latest-verdicts.ts";
+import { barsOf } from "./measure.ts";
+import type { Monitor } from "./monitor.ts";
 import { messageAbout, tell } from "./news.ts";
 
 const readingSchema = z.enum(["agree", "disagree"]);
@@ -21,7 +23,7 @@ export const spotCheckSchema = z.object({
   id: z.string(),
   monitor: z.string(),
   createdAt: z.string(),
-  run: z.string(),
+  run: z.string().describe("The grading, or the run of a check, that the verdicts are from."),
   bar: z.number().optional().describe("The bar that the judge passed, if it passed."),
   wasShown: z.boolean().optional().describe("The page has shown the verdicts, so later answers are not blind."),
   items: z.array(
@@ -61,14 +63,6 @@ const EXCERPT_CHARS = 400;
 export const spotChecksOf = (store: Store, monitor: string): Collection<SpotCheck> =>
   new Collection(store, `monitors/${monitor}/spot-checks`, "spot check");
 
-async function latestValidRun(store: Store, { frozen }: Monitor): Promise<string> {
-  const checks = await checksOf(store, frozen.name).all();
-  const [run] =
-    checks.find(({ status, trigger }) => ["stable", "alarm"].includes(status) && trigger !== "prompt")?.runs ?? [];
-  if (!run) throw new Refusal("conflict", `Monitor ${frozen.name} has no verdicts to read yet.`);
-  return run;
-}
-
 /** It holds no verdict, since the reader is to answer before seeing one. */
 function messageFor({ frozen }: Monitor, { id, items }: SpotCheck): Message {
   const sections = items.map(({ unit }, index) => ({
@@ -89,19 +83,15 @@ function messageFor({ frozen }: Monitor, { id, items }: SpotCheck): Message {
 export async function drawSpotCheck(services: Services, monitor: Monitor, id: string): Promise<SpotCheck> {
   const { store, now } = services;
   const { name } = monitor.frozen;
-  const run = await runsIn(store).get(await latestValidRun(store, monitor));
-  const judge = await scoreIn(store, run, monitor.frozen.judge);
-  const columns = columnsShownTo([judge]);
-  const items = judge.main.scored
-    .map((scored) => ({ ...scored, lot: digest([id, scored.unit.id]) }))
-    .sort((left, right) => (left.lot < right.lot ? -1 : 1))
-    .slice(0, ITEMS)
-    .map(({ unit, judged, judgments }) => {
-      // Order 0 shows a in slot A, so that its rationale reads the right way round.
-      const [first] = judgments;
-      const rationale = first?.outcome.kind === "verdict" ? (first.outcome.rationale ?? first.reply) : null;
-      return { unit: { id: unit.id, ...transcriptOf(unit, columns) }, verdict: judged, rationale, reading: null };
-    });
+  const { run, verdicts } = await drawVerdicts(store, monitor, id, ITEMS);
+  const columns = columnsShownTo([await judgeAtWork(store, monitor.frozen.spec)]);
+  const items = verdicts.map(({ unit, judged, judgments: [first] }) => ({
+    unit: { id: unit.id, ...transcriptOf(unit, columns) },
+    verdict: judged,
+    // Order 0 shows a in slot A, so that its rationale reads the right way round.
+    rationale: first ? rationaleOf(first) : null,
+    reading: null,
+  }));
   const bars = await barsOf(store, await runsIn(store).get(monitor.frozen.run), monitor.frozen.judge);
   const bar = bars.get(mainAxis(monitor.frozen.spec));
   const spotCheck = { id, monitor: name, createdAt: now().toISOString(), run: run.id, bar, items };

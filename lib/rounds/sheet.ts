@@ -27,6 +27,9 @@ export const noSuchItem = (): Refusal => new Refusal("not-found", "This link doe
 export const shuffledOrder = ({ kind }: Question, ...seed: unknown[]): Order =>
   kind === "pairwise" && digest(seed) >= "8" ? 1 : 0;
 
+export const orderFor = ({ question, seed }: Round, place: number, item: number): Order =>
+  shuffledOrder(question, seed, place, item);
+
 function sheetOf(store: Store, round: Round, seat: Seat): Omit<Sheet, "items" | "orderOf"> {
   const { id, dataset, question } = round;
   return {
@@ -44,7 +47,7 @@ function sheetOf(store: Store, round: Round, seat: Seat): Omit<Sheet, "items" | 
 export const raterSheet = (store: Store, round: Round, place: number): Sheet => ({
   ...sheetOf(store, round, place),
   items: itemsOf(round, place),
-  orderOf: (item) => shuffledOrder(round.question, round.seed, place, item),
+  orderOf: (item) => orderFor(round, place, item),
 });
 
 /** The owner sees pairs as the file has them, because the raters' labels are shown in those terms. */

@@ -9,6 +9,7 @@ import { count } from "../stats/share.ts";
 import type { Store } from "../store/store.ts";
 import { answerSchema, isFinished } from "./answers.ts";
 import { itemsOf, type Round, roundOutlineSchema } from "./round.ts";
+import { orderFor } from "./sheet.ts";
 import { labelIn, needsSettling, ratersAnswers, ratingsIn, type Tally, talliesOf } from "./tally.ts";
 
 /** More than anyone reads at a sitting. The counts are always whole. */
@@ -18,7 +19,9 @@ const remarkSchema = z.object({
   item: z.int().describe("The unit's number in the round."),
   unit: z.string().describe("Its id."),
   row: z.int().describe("Its row in the file, counted from 1."),
-  answers: z.array(answerSchema.extend({ rater: z.string() })).describe("A pair's labels name the file's sides."),
+  answers: z
+    .array(answerSchema.extend({ rater: z.string(), sawSwapped: z.boolean() }))
+    .describe("A pair's labels name the file's sides. Its note may name them as the rater saw them."),
 });
 export type Remark = z.infer<typeof remarkSchema>;
 
@@ -58,8 +61,12 @@ export async function summariseRound(store: Store, round: Round): Promise<RoundS
   return { ...outline, raters: progress };
 }
 
-export const namedAnswers = ({ raters }: Round, { answers }: Tally): Remark["answers"] =>
-  raters.flatMap(({ name }, place) => (answers[place] ? { rater: name, ...answers[place] } : []));
+export function namedAnswers(round: Round, { item, answers }: Tally): Remark["answers"] {
+  return round.raters.flatMap(({ name }, place) => {
+    const answer = answers[place];
+    return answer ? { rater: name, ...answer, sawSwapped: orderFor(round, place, item) === 1 } : [];
+  });
+}
 
 function remarksOn(store: Store, round: Round, tallies: Tally[]): Promise<Remark[]> {
   async function remarkOn(tally: Tally): Promise<Remark> {

@@ -40,14 +40,18 @@ export const agreementTable = ({ axes }: RoundStatus): Part =>
   });
 
 /** Such as: rater-1: pass (“It cites no source.”) */
-export function answerInWords({ rater, labels, skipped, note }: Remark["answers"][number], { axes }: Question): string {
+export function answerInWords(
+  { rater, labels, skipped, note, sawSwapped }: Remark["answers"][number],
+  { axes }: Question,
+): string {
   const given = axes.flatMap(({ name }, axis) => {
     const label = labels[axis] ?? null;
     if (label === null) return [];
     return axes.length > 1 ? `${name} ${label}` : String(label);
   });
   const said = skipped ? "skipped" : given.join(", ") || "no label yet";
-  return `${rater}: ${said}${note && ` (“${note}”)`}`;
+  const caution = sawSwapped ? ", written with a and b the other way round" : "";
+  return `${rater}: ${said}${note && ` (“${note}”${caution})`}`;
 }
 
 /** How the round's labels are put to use: a sentence, and then a line to copy. */

@@ -256,7 +256,7 @@ describe("raters on several axes", () => {
       expect(report.axes.map(({ ceiling }) => ceiling)).toEqual([0.95, 0.75]);
       expect(report.judges[0].axes.map(({ bar }) => bar)).toEqual([expect.closeTo(0.76), expect.closeTo(0.6)]);
       expect(await client.gate({ spec, judge: "d" })).toMatchObject({ open: true });
-      expect(verifyBundle(await client.exportRun(report.id))).toMatchObject({ ok: true });
+      expect(verifyBundle(await client.exportRun(report.id))).toMatchObject({ verified: true });
     }
   });
 

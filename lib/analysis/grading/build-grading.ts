@@ -60,6 +60,7 @@ function warningsOf(evidence: GradingEvidence, main: GradedAxis): string[] {
   const { units, unlabelled } = dataset.summary;
   const unread = units + unlabelled - dataset.size;
   const own = count(rows, ({ isOwnOutput }) => isOwnOutput === true);
+  const unknown = count([...sample.values()], (row) => Boolean(row.unknown?.length));
   const isSampled = main.estimate?.method === "sample";
   const carriedOver = isSampled && byErrorRates(rowsOn(evidence, main.axis), evidence, main.axis);
   const shift = main.estimate && typeof carriedOver === "object" && differenceOf(carriedOver, main.estimate).interval;
@@ -67,8 +68,10 @@ function warningsOf(evidence: GradingEvidence, main: GradedAxis): string[] {
     unread > 0 && `${counted(unread, "row")} of the file could not be read, and no figure includes them.`,
     main.missed > 0 && `${counted(main.missed, "row")} got no verdict. The judge's own rate leaves them out.`,
     own > 0 && `The judge's own model wrote ${counted(own, "row")}, and judges tend to favour their own answers.`,
+    unknown > 0 &&
+      `The audit has ${counted(unknown, "row")} that its raters skipped or split on. The interval allows for any label on those, so settling them narrows it.`,
     units > 0 &&
-      sample.size === 0 &&
+      !evidence.purpose.randomLabels &&
       `The file's ${counted(units, "label")} went unused. If those rows were picked at random, grade it with --random-labels.`,
     shift &&
       (shift[0] > 0 || shift[1] < 0) &&

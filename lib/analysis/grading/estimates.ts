@@ -19,6 +19,8 @@ import { newModelsIn } from "./evidence.ts";
 /** A row on one axis. */
 export interface AxisRow extends SampledRow, Omit<RowOutline, "decisions"> {
   isMissed: boolean;
+  /** It is in the random sample, but its readers gave it no label. */
+  isUnknown: boolean;
 }
 
 const VALUES: Record<Decision, number> = { pass: 1, b: 1, tie: 0.5, a: 0, fail: 0 };
@@ -37,7 +39,8 @@ export function rowsOn({ rows, spec, sample, dataset }: GradingEvidence, axis: s
     const trusted = labels && trustedDecision(labels, axis, spec);
     const decision = decisions[place];
     const [verdict, label] = [VALUES[decision ?? missedAs], trusted && VALUES[trusted]];
-    return { cluster, copies, group, model, topic, isOwnOutput, isMissed: !decision, verdict, label };
+    const isUnknown = labels?.unknown?.includes(axis) ?? false;
+    return { cluster, copies, group, model, topic, isOwnOutput, isMissed: !decision, isUnknown, verdict, label };
   });
 }
 
@@ -68,6 +71,16 @@ export function byErrorRates(rows: AxisRow[], evidence: GradingEvidence, axis: s
   return { rate: corrected.rate, interval: [share * lower, share * upper + 1 - share] };
 }
 
+/** People skip the hard rows, which are not like the rest. So the interval allows for all of them going either way. */
+function bySample(rows: AxisRow[]): Estimate {
+  const known = sampledRate(rows);
+  if (!rows.some(({ isUnknown }) => isUnknown)) return known;
+  const supposing = (label: number): Estimate =>
+    sampledRate(rows.map((row) => (row.isUnknown ? { ...row, label } : row)));
+  const ends = [known, supposing(0), supposing(1)].flatMap(({ interval }) => interval);
+  return { rate: known.rate, interval: [Math.min(...ends), Math.max(...ends)] };
+}
+
 function gradedOf(rows: AxisRow[], evidence: GradingEvidence, axis: string): Graded {
   const answered = clusteredShareOf(
     rows.filter(({ isMissed }) => !isMissed),
@@ -85,7 +98,7 @@ function gradedOf(rows: AxisRow[], evidence: GradingEvidence, axis: string): Gra
     return { ...counts, estimate: { ...corrected, method: "qualification" }, whyNoEstimate: null };
   }
   if (corrected === undefined || labelled === rows.length) {
-    return { ...counts, estimate: { ...sampledRate(rows), method: "sample" }, whyNoEstimate: null };
+    return { ...counts, estimate: { ...bySample(rows), method: "sample" }, whyNoEstimate: null };
   }
   const tooFew = labelled > 0 ? ` An estimate from labels takes ${FEWEST_LABELS}, and there are ${labelled}.` : "";
   return { ...counts, estimate: null, whyNoEstimate: corrected + tooFew };

@@ -50,7 +50,12 @@ export interface Tabulation {
 }
 
 /** The trusted labels of a random sample of the graded rows, by the unit's index. */
-export type Sample = Map<number, Pick<LabelledUnit, "labels" | "swappedLabels">>;
+export type Sample = Map<number, SampledLabels>;
+
+interface SampledLabels extends Pick<LabelledUnit, "labels" | "swappedLabels"> {
+  /** The axes on which it was drawn and read, but was skipped or split the raters. */
+  unknown?: string[];
+}
 
 /** All that a grading's result is derived from. */
 export interface GradingEvidence extends Tabulation {

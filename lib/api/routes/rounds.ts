@@ -2,6 +2,7 @@ import { createRoute } from "@hono/zod-openapi";
 import pMap from "p-map";
 import { z } from "zod";
 import { datasetSchema } from "../../dataset/stored.ts";
+import { openAudit } from "../../grade/audit.ts";
 import { nameSchema } from "../../judge/judge.ts";
 import {
   linksTo,
@@ -11,7 +12,7 @@ import {
   settle,
   settlementSchema,
 } from "../../rounds/manage.ts";
-import { labellingRequestSchema, openLabelling } from "../../rounds/open.ts";
+import { labellingRequestSchema, openLabelling, sharingSchema } from "../../rounds/open.ts";
 import { openReview, reviewRequestSchema } from "../../rounds/review.ts";
 import { roundsIn } from "../../rounds/round.ts";
 import { roundStatus, roundStatusSchema, roundSummarySchema, summariseRound } from "../../rounds/status.ts";
@@ -44,6 +45,20 @@ export const roundRoutes = router()
     }),
     async (c) => {
       const opened = await openReview(c.env.host, c.req.valid("param").id, c.req.valid("json"));
+      return c.json(await roundStatus(c.env.host.store, opened), 201);
+    },
+  )
+  .openapi(
+    createRoute({
+      operationId: "openAudit",
+      summary: "Open a round on a random sample of a grading's rows. By default each rater gets 100 of their own.",
+      method: "post",
+      path: "/gradings/{id}/audits",
+      request: { params: idParam, body: body(sharingSchema) },
+      responses: { 201: round, ...refusals },
+    }),
+    async (c) => {
+      const opened = await openAudit(c.env.host, c.req.valid("param").id, c.req.valid("json"));
       return c.json(await roundStatus(c.env.host.store, opened), 201);
     },
   )

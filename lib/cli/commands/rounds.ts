@@ -40,6 +40,11 @@ export async function review(run: string, options: RoundOptions & Sharing & { ju
   return showRound(client, await client.openReview(run, { judge: options.judge, ...sharingIn(options) }), options);
 }
 
+export async function audit(grading: string, options: RoundOptions & Sharing): Promise<ExitCode> {
+  const client = await connect();
+  return showRound(client, await client.openAudit(grading, sharingIn(options)), options);
+}
+
 function settlementIn(text: string): Settlement {
   const [, item, labels = ""] = /^(\d+)=([^,]+(?:,[^,]+)*)$/.exec(text) ?? [];
   const given = labels.split(",").map((label) => (Number.isNaN(Number(label)) ? label : Number(label)));

@@ -27,7 +27,7 @@ form .transcript dd { font-size: 1rem }
 @media (min-width: 52rem) {
   .axes:has(fieldset + fieldset) legend { float: left; width: 50%; align-self: center }
   .axes:has(fieldset + fieldset) .choice { padding-block: .3rem }
-  .axes:has(fieldset + fieldset) fieldset { margin: 0 }
+  .axes:has(fieldset + fieldset) fieldset { margin: 0; align-items: center }
 }
 .answer legend small { font-weight: 400 }
 .keys fieldset:not(.current) legend { color: var(--soft); font-weight: 400 }
