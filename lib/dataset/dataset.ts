@@ -26,7 +26,7 @@ export const datasetOptionsSchema = z.strictObject({
 });
 export type DatasetOptions = z.infer<typeof datasetOptionsSchema>;
 
-const partSchema = z.object({
+export const partSchema = z.object({
   name: z.enum(["open", "holdout"]),
   share: z.number().describe("The spec's `holdout`."),
   of: z.string().describe("The id of the whole dataset."),

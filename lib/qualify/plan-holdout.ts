@@ -34,9 +34,9 @@ const canSettle = (prospects: Prospects): boolean => oddsOfGoodJudge(prospects).
 function sizeFinding(open: Prospects, holdout: Prospects): string {
   const [onOpen, onHoldout] = [oddsOfGoodJudge(open), oddsOfGoodJudge(holdout)];
   const chances =
-    `A judge that truly agrees on ${percent(onOpen.quality)} has a ${percent(onOpen.passChance)} chance of reaching ` +
-    `the bar on the ${counted(open.units, "open unit")}, and a ${percent(onHoldout.passChance)} chance of passing on ` +
-    `the ${counted(holdout.units, "held-out unit")}.`;
+    `For a judge whose true agreement is ${percent(onOpen.quality)}, the chance of reaching the bar is ` +
+    `${percent(onOpen.passChance)} on the ${counted(open.units, "open unit")}, and ` +
+    `${percent(onHoldout.passChance)} on the ${counted(holdout.units, "held-out unit")}.`;
   if (canSettle(open) && canSettle(holdout)) return `Both parts are large enough. ${chances}`;
   if (canSettle(open)) return `The holdout is too small. ${chances} Raise \`holdout\`, or label more units.`;
   if (canSettle(holdout)) return `The open part is too small. ${chances} Lower \`holdout\`, or label more units.`;

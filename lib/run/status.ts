@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { purposeSchema } from "../analysis/evidence.ts";
+import { partSchema } from "../dataset/dataset.ts";
+import { datasetsIn } from "../dataset/stored.ts";
 import { type Host, isAlive } from "../host/services.ts";
 import { findLedger } from "../judging/budget.ts";
 import { progressIn } from "../judging/progress.ts";
@@ -15,6 +17,7 @@ export const runSummarySchema = z.object({
   status: z.enum(["running", "cancelling", "completed", "paused", "cancelled", "interrupted"]),
   purpose: purposeSchema,
   dataset: z.string(),
+  part: partSchema.shape.name.optional().describe("With a holdout: which of the two parts `dataset` is."),
   createdAt: z.string(),
   endedAt: z.string().nullable(),
   failure: z.string().nullable().describe("Why it was interrupted, where that is known."),
@@ -66,11 +69,14 @@ export async function summariseRun(host: Host, stored: Run): Promise<RunSummary>
   const { work: run, status } = await liveStatus(host, stored, runsIn(host.store));
   const { id, spec, purpose, createdAt, endedAt, failure } = run;
   const result = await currentResult(host.store, run);
+  const isOnPart = spec.holdout !== undefined && purpose.kind !== "grading";
+  const part = isOnPart ? (await datasetsIn(host.store).find(spec.dataset))?.summary.part?.name : undefined;
   return {
     id,
     name: spec.name,
     status,
     purpose,
+    part,
     dataset: purpose.kind === "grading" && run.dataset ? run.dataset : spec.dataset,
     createdAt,
     endedAt,

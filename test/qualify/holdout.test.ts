@@ -63,6 +63,7 @@ test("an open run qualifies no judge, and its confirmation does", async () => {
   expect(confirmed).toMatchObject({ purpose: { kind: "qualification" }, outcome: "pass" });
   expect(confirmed.headline).toBe("j passes the bar of 80% on the holdout.");
   expect(j.units.filter((unit) => seenOpen.has(unit))).toEqual([]);
+  expect((await h.client.runs()).map(({ part }) => part)).toEqual(["holdout", "open"]);
   expect(j.units.length + seenOpen.size).toBe(150);
   expect([await isOpen(), await isOpen({}, [])]).toEqual([true, true]);
   expect([await isOpen({ holdout: undefined }), await isOpen({ holdout: 0.6 })]).toEqual([false, false]);

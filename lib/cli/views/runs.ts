@@ -41,6 +41,7 @@ export const renderRuns = listing<RunSummary>("There are no runs yet.", {
   Run: ({ id }) => id,
   Name: ({ name }) => name,
   For: ({ purpose }) => useOf(purpose),
+  Units: ({ part }) => part,
   Status: ({ status }) => status,
   Outcome: ({ result }) => result?.outcome,
   Started: ({ createdAt }) => moment(createdAt),

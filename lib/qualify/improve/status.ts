@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { z } from "zod";
-import { type Report, reportSchema } from "../../analysis/schema/report.ts";
+import { reportSchema } from "../../analysis/schema/report.ts";
 import type { Host } from "../../host/services.ts";
 import { findLedger } from "../../judging/budget.ts";
 import { reportOf } from "../../run/reports.ts";
@@ -49,8 +49,9 @@ export async function improvementStatus(host: Host, id: string): Promise<Improve
   const run = awaited === null ? undefined : await runsIn(store).find(awaited);
   const ledger = await findLedger(store, id);
   const rubric = summary.improved ? bestOf(improvement).rubric : originalRubric;
-  const lines = { holdout: part.share, judges: [withRubric(judge, rubric)] };
-  const confirmation: Report | null = summary.status === "completed" && run?.result ? await reportOf(store, run) : null;
+  const { name, ...rest } = withRubric(judge, rubric);
+  const lines = { holdout: part.share, judges: [{ name, ...rest }] };
+  const confirmation = summary.status === "completed" && run?.result ? await reportOf(store, run) : null;
   return {
     ...summary,
     budget: ledger ? { limit: ledger.budget, spent: ledger.spent } : null,
