@@ -59,7 +59,7 @@ function collection(evidence: Evidence): string[] {
     "## The run",
     bullets([
       `${verbatim(spec.name)}, run ${verbatim(id)}, started at ${verbatim(moment(createdAt))}.`,
-      `It is ${verbatim(describePurpose(purposeOf(evidence)))}.`,
+      `It is ${verbatim(describePurpose(purposeOf(evidence), evidence.dataset.part))}.`,
       registration
         ? `A bar of ${percent(registration.bar)} was registered at ${verbatim(moment(registration.at))}.`
         : "No bar was registered.",

@@ -10,9 +10,11 @@ const DRAFT = "Is it good?\n\n\tMind the dates: all of them.  \n# Then decide.";
 const TASK = "name: test\ndataset: units.jsonl\nbar: 0.8\nrubric: Is it good?\n";
 
 test("an improvement that is killed goes on without paying again, and prints lines that open the gate", async () => {
+  const openUnits = new Set<number>();
+  const isHeldOut = (unit: number) => unit >= 0 && openUnits.size > 0 && !openUnits.has(unit);
   let isKilled = false;
-  const answer: SimulatedDeployment["answer"] = async ({ prompt, count }) => {
-    if (count === 120) await vi.waitUntil(() => isKilled, { timeout: 20_000 });
+  const answer: SimulatedDeployment["answer"] = async ({ prompt }) => {
+    if (isHeldOut(unitIn(prompt))) await vi.waitUntil(() => isKilled, { timeout: 20_000 });
     return verdictOn(prompt, unitIn(prompt) % 5 < 2 && !prompt.includes("Mind the dates"));
   };
   const j = watched({ answer });
@@ -22,9 +24,10 @@ test("an improvement that is killed goes on without paying again, and prints lin
     cli.write("units.jsonl", jsonLines(singles(150)));
     cli.write("spec.yaml", `${TASK}holdout: 0.4\njudges: [{ name: j, deployment: j }]`);
     const open = (await cli.run("run", "spec.yaml", "--json")).json();
+    for (const unit of j.units) openUnits.add(unit);
 
     const { child, ended } = cli.start("improve", open.id, "j", "--with", "writer");
-    await vi.waitUntil(() => simulator.traffic("j").requests >= 120, { timeout: 20_000 });
+    await vi.waitUntil(() => j.units.some(isHeldOut), { timeout: 20_000 });
     child.kill("SIGKILL");
     await ended;
     isKilled = true;
@@ -34,8 +37,8 @@ test("an improvement that is killed goes on without paying again, and prints lin
     const { code, stdout } = await cli.run("resume", id);
     expect([code, simulator.traffic("writer").requests]).toEqual([0, 1]);
     expect(stdout).toContain("j passes the bar of 80% on the holdout.");
-    // Only the calls that were in flight at the kill are made again.
-    expect(j.units.length).toBeLessThan(open.dataset.units + 150 + 25);
+    // Each open unit was asked about once with the original rubric, and once with the draft.
+    expect(j.units.filter((unit) => openUnits.has(unit)).length).toBe(2 * open.dataset.units);
 
     expect((await cli.run("gate", "spec.yaml", "j")).code).toBe(1);
     cli.write("spec.yaml", TASK + /^holdout:.*(?=\n\nThen:)/ms.exec(stdout)?.[0]);

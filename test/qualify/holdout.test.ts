@@ -55,6 +55,7 @@ test("an open run qualifies no judge, and its confirmation does", async () => {
   expect(open.headline).toMatch(/^No judge is qualified yet/);
   expect(open.nextSteps[0]).toContain(`judgeproof confirm ${open.id} j`);
   expect(Buffer.from(await h.client.renderedReport(open.id, "junit")).toString()).toContain('failures="1"');
+  expect(Buffer.from(await h.client.renderedReport(open.id, "html")).toString()).not.toContain("of a qualification");
   await expect(h.client.qualifiedRequest(open.id, "j")).rejects.toThrow(/UNCONFIRMED/);
   expect([await isOpen(), await isOpen({}, []), await isOpen({ holdout: undefined })]).toEqual([false, false, false]);
   const seenOpen = new Set(j.units.splice(0));
@@ -145,6 +146,21 @@ test("a bar that follows the ceiling is measured again on the holdout, and the g
   const confirmed = await confirm(h, open.id);
   expect(confirmed.ceiling?.agreement?.n).toBe(100 - open.dataset.units);
   expect((await h.client.gate({ spec: specFor(open.dataset.part?.of ?? "", [], spec), judge: "j" })).open).toBe(true);
+});
+
+test("a panel is confirmed with its members, and no other judge is asked", async () => {
+  const other = watched(judge());
+  await using h = await startHarness({ j: judge(everyThird), b: judge(), c: judge(), other });
+  const members = ["j", "b", "c", "other"].map((name) => ({ name, deployment: name }));
+  const spec = { ...HOLDOUT, judges: [...members, { name: "three", vote: ["j", "b", "c"] }] };
+  const open = await h.run(singles(100), spec);
+  const isOpen = async () =>
+    (await h.client.gate({ spec: specFor(open.dataset.part?.of ?? "", [], spec), judge: "three" })).open;
+  expect(await isOpen()).toBe(false);
+
+  const { judges } = await confirm(h, open.id, ["three"]);
+  expect(judges.map(({ name }) => name)).toEqual(["three", "j", "b", "c"]);
+  expect([await isOpen(), other.units.length]).toEqual([true, open.dataset.units]);
 });
 
 test("the plan says which part is too small, and counts the calls of the open units", async () => {

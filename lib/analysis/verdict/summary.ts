@@ -1,4 +1,5 @@
 import { commandWord, counted, listed, percent, shortOf } from "../../base/wording.ts";
+import type { Part } from "../../dataset/dataset.ts";
 import type { Purpose, RunEvidence } from "../evidence.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { JudgeReport } from "../schema/judge.ts";
@@ -125,7 +126,10 @@ function remedy({ name, verdict, guard, misses, reason }: JudgeReport): string |
 }
 
 /** Such as "a repeat of run X". */
-export function describePurpose(purpose: Purpose): string {
+export function describePurpose(purpose: Purpose, part?: Part): string {
+  if (purpose.kind === "qualification" && part) {
+    return part.name === "open" ? "a run on the open units" : "a confirmation on the holdout";
+  }
   if (purpose.kind === "qualification") return "a qualification";
   if (purpose.kind === "monitor") return `part of a check by monitor ${purpose.monitor}`;
   if (purpose.kind === "grading") return `a grading by ${purpose.judge}`;

@@ -96,7 +96,7 @@ export function renderHtml(report: Report, evidence: Evidence, state: PresentSta
   const hasLapsed = report.outcome === "pass" && usableJudges(report, state).length === 0;
   return String(
     <Document
-      kicker={`The report of ${describePurpose(report.purpose)}`}
+      kicker={`The report of ${describePurpose(report.purpose, report.dataset.part)}`}
       opening={{ ...openingOf(report), ...(hasLapsed && { tone: "void" }) }}
       lead={<Lead report={report} state={state} />}
       sections={sections}
