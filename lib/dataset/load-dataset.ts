@@ -38,13 +38,13 @@ function optionsLike({ table, shape }: Source, like: DatasetSummary, given: Data
   };
 }
 
-/** Reads one file, or the files of the study's archives. `like` is a dataset whose way of reading is the default. */
-export async function loadDataset(
-  files: DatasetFile[],
-  options: DatasetOptions,
-  like?: DatasetSummary,
-): Promise<LoadedDataset> {
-  const source = await readSource(files, options);
+/** Reads one file, or the files of the study's archives. */
+export async function loadDataset(files: DatasetFile[], options: DatasetOptions): Promise<LoadedDataset> {
+  return datasetIn(await readSource(files, options), options);
+}
+
+/** `like` is a dataset whose way of reading is the default. */
+export function datasetIn(source: Source, options: DatasetOptions, like?: DatasetSummary): LoadedDataset {
   const usual = like ? optionsLike(source, like, options) : {};
   const settled = {
     ...options,

@@ -1,8 +1,9 @@
 import { digest } from "../base/digest.ts";
+import { MB } from "../base/limits.ts";
 import type { DatasetOptions, DatasetSummary } from "../dataset/dataset.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
 import { hasLabel } from "../dataset/label.ts";
-import { loadDataset, sourceDigest } from "../dataset/load-dataset.ts";
+import { datasetIn, type LoadedDataset, readSource, sourceDigest } from "../dataset/load-dataset.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import { allUnits, datasetsIn, saveUnits } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
@@ -29,15 +30,40 @@ export async function saveDataset(
   return dataset;
 }
 
-/** The id follows from the bytes and how they were read, so a file that is uploaded for every run is stored once. */
+/** A smaller file is not worth freeing early, and may share its buffer with other data. */
+const LARGE_FILE_BYTES = 16 * MB;
+
+/** The request holds its body until it is answered. Transferring the buffer to nobody lets its memory go sooner. */
+function freeIfLarge({ bytes }: DatasetFile): void {
+  const { buffer } = bytes;
+  if (buffer instanceof ArrayBuffer && bytes.length >= LARGE_FILE_BYTES && bytes.length === buffer.byteLength) {
+    structuredClone(buffer, { transfer: [buffer] });
+  }
+}
+
+/** The rows are let go when this returns, before the units are saved. */
+async function loadAndFree(
+  files: DatasetFile[],
+  options: DatasetOptions,
+  like?: DatasetSummary,
+): Promise<LoadedDataset> {
+  const source = await readSource(files, options);
+  for (const file of files) freeIfLarge(file);
+  return datasetIn(source, options, like);
+}
+
+/**
+ * The id follows from the bytes and how they were read, so a file that is uploaded for every run is stored once.
+ * A large file is left empty, also for a client in the same process, which must read it again if it needs it.
+ */
 export async function uploadDataset(
   services: Services,
   files: DatasetFile[],
   options: DatasetOptions,
   like?: DatasetSummary,
 ): Promise<Dataset> {
-  const { summary, units, unlabelled } = await loadDataset(files, options, like);
   const source = sourceDigest(files, options);
+  const { summary, units, unlabelled } = await loadAndFree(files, options, like);
   return saveDataset(services, digest([options, summary, source]), summary, [...units, ...unlabelled], source);
 }
 

@@ -85,7 +85,8 @@ async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
   function keep(parsed: string[] | { record: string[]; raw: string }): null {
     const values = Array.isArray(parsed) ? parsed : parsed.record;
     if ("raw" in parsed && values.some((value) => isHalfEscaped(value, parsed.raw))) halfEscapedAt ??= nextPlace();
-    if (!isBlank(values)) grid.push({ place: nextPlace(), values });
+    // The parser's list has room to grow, and a copy has none, which saves a hundred bytes a row.
+    if (!isBlank(values)) grid.push({ place: nextPlace(), values: values.slice() });
     for (const value of values) breaksInCells += value.match(/\r\n?|\n/g)?.length ?? 0;
     // The parser is slow on a row whose width is not the first row's, so such rows count even when blank.
     firstWidth ||= values.length;
