@@ -39,8 +39,12 @@ function optionsLike({ table, shape }: Source, like: DatasetSummary, given: Data
 }
 
 /** Reads one file, or the files of the study's archives. */
-export async function loadDataset(files: DatasetFile[], options: DatasetOptions): Promise<LoadedDataset> {
-  return datasetIn(await readSource(files, options), options);
+export async function loadDataset(
+  files: DatasetFile[],
+  options: DatasetOptions,
+  like?: DatasetSummary,
+): Promise<LoadedDataset> {
+  return datasetIn(await readSource(files, options), options, like);
 }
 
 /** `like` is a dataset whose way of reading is the default. */

@@ -31,7 +31,7 @@ describe("a path", () => {
     const rows = [single(1, { bot_verdict: "pass", meta: {} })];
     const path = await refusalOf(loadRows(rows, { columns: { group: "meta.topic" } }));
     expect(path.problems).toMatchObject([{ field: "dataset.columns.group" }]);
-    const typo = await refusalOf(loadRows(rows, { keep: ["bot_verdit"] }));
+    const typo = await refusalOf(loadRows(rows, { keep: ["bot"] }));
     expect(typo.problems[0].message).toContain('The nearest is "bot_verdict"');
     expect(JSON.stringify([typo.message, typo.problems])).not.toMatch(/dataset\.keep|YOUR_COLUMN/);
   });

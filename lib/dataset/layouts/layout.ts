@@ -62,7 +62,8 @@ export function layoutOf(columns: string[], options: DatasetOptions): Layout {
     if (found.length > 1)
       problems.push({ field, message: `the file has ${found.length} columns named ${quoted(name)}` });
     if (found.length === 0) {
-      const nearest = quoted(closest(name, columns) ?? "");
+      const longer = columns.filter((column) => nameKey(column).includes(nameKey(name)));
+      const nearest = quoted(closest(name, longer.length > 0 ? longer : columns) ?? "");
       problems.push({ field, message: `the file has no column or path ${quoted(name)}. The nearest is ${nearest}` });
     }
     return found[0] ?? name;
