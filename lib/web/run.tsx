@@ -92,13 +92,19 @@ function Invalid({ judge, isCandidate }: { judge: JudgeReport; isCandidate: bool
 }
 
 function stepsFor(run: RunStatus, invalid: JudgeReport[]): string[] {
-  const { id, status, purpose, budget } = run;
+  const { id, status, purpose, budget, result, judges } = run;
   if (isUnderWay(run)) return [];
   // A check is made again as a whole, and its runs cannot be resumed.
   if (purpose.kind === "monitor") return [`See what the monitor made of it: judgeproof monitors ${purpose.monitor}`];
   if (status !== "completed") return [howToResume(id, status === "paused" ? budget?.limit : undefined)];
+  // A grading gives its judge no verdict, and its headline has the cause.
+  const hasLostCalls =
+    purpose.kind === "grading"
+      ? result?.outcome === "no-result" &&
+        judges.some((judge) => judge.transportMisses > 0 || judge.halted === "unreachable")
+      : invalid.some(({ guard }) => guard === "transport");
   const steps = [
-    invalid.some(({ guard }) => guard === "transport") &&
+    hasLostCalls &&
       `If the cause can be mended with no change to the spec, ask again for what was lost: judgeproof resume ${id}`,
     invalid.length > 0 &&
       purpose.kind === "qualification" &&
@@ -142,7 +148,13 @@ export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): 
   const candidates = result?.verdicts.map(({ judge }) => judge) ?? [];
   const details = [id, `started ${moment(createdAt)}`, endedAt && `ended ${moment(endedAt)}`];
   return (
-    <Layout visit={visit} kicker="Run" title={name} status={runBadge(run)} details={details}>
+    <Layout
+      visit={visit}
+      kicker={purpose.kind === "grading" ? "Grading" : "Run"}
+      title={name}
+      status={runBadge(run)}
+      details={details}
+    >
       {inPlaceOfReport && <p class="callout void">This link will show the report once the run has ended.</p>}
       {purpose.kind !== "qualification" && !result && <p>This run is {describePurpose(purpose)}.</p>}
       {isUnderWay(run) ? <Refreshing visit={visit} live={live} /> : <Stopped run={run} />}

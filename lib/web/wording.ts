@@ -30,7 +30,10 @@ const OUTCOMES: Partial<Record<Result["outcome"], Cell>> = {
 
 /** A run that has completed shows what came of it. */
 export function runBadge({ status, result }: Pick<RunSummary, "status" | "result">): Cell {
-  return (status === "completed" && result && OUTCOMES[result.outcome]) || statusBadge(status);
+  if (status !== "completed" || !result) return statusBadge(status);
+  const isUnconfirmed =
+    result.outcome === "measured" && result.verdicts.some(({ verdict }) => verdict === "UNCONFIRMED");
+  return isUnconfirmed ? { text: "UNCONFIRMED", tone: "unsure" } : (OUTCOMES[result.outcome] ?? statusBadge(status));
 }
 
 export const TRIGGERS: Record<Check["trigger"], string> = {

@@ -3,7 +3,17 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { monitorsIn } from "../../lib/monitor/monitor.ts";
 import { runsIn } from "../../lib/run/run.ts";
 import type { Store } from "../../lib/store/store.ts";
-import { API_KEY, errorResponse, type Harness, judge, pairs, singles, startHarness } from "../support/harness.ts";
+import { openRound, unlabelled } from "../rounds/support.ts";
+import {
+  API_KEY,
+  errorResponse,
+  fileOf,
+  type Harness,
+  judge,
+  pairs,
+  singles,
+  startHarness,
+} from "../support/harness.ts";
 import { crawl, linksOn, pageOf, textOf } from "../support/pages.ts";
 
 const HOUR_MS = 3_600_000;
@@ -239,6 +249,23 @@ test("the home page leads to every other", async () => {
   expect(reached).toEqual(expect.arrayContaining(pages));
 });
 
+test("the home page lists gradings and rounds, each under its own heading", async () => {
+  const harness = await started({ steady: judge() });
+  const { client } = harness;
+  const { id: run } = await harness.run(singles(60));
+  const round = await openRound(harness, unlabelled(singles(6)));
+  const { id: dataset } = await client.uploadDataset([fileOf(unlabelled(singles(6)))]);
+  const grading = await client.waitForRun((await client.startGrading({ judge: { run, judge: "steady" }, dataset })).id);
+  const sections = (await textOf(await linkTo(harness, "home"))).split("<h2>").slice(1);
+  const listed = sections.map((html) => [html.split("<")[0], ...(html.match(/(?<=href=")\w+\/[\w-]+/g) ?? [])]);
+  expect(listed).toEqual([
+    ["Monitors"],
+    ["Runs", `runs/${run}`],
+    ["Gradings", `runs/${grading.id}`],
+    ["Rounds", `rounds/${round.id}`],
+  ]);
+});
+
 test("a monitor whose record is damaged is listed as such", async () => {
   const harness = await started({});
   await harness.host.store.records.put("monitors", "tone", "{", null);
@@ -261,6 +288,12 @@ test.each([
   for (const html of [page, await textOf(await linkTo(harness, "runs"))]) {
     expect(/class="badge \w+">([^<]+)/.exec(html)?.[1]).toBe(badge);
   }
+});
+
+test("a run whose judge awaits the holdout is listed as unconfirmed", async () => {
+  const harness = await started({ steady: judge() });
+  await harness.run(singles(200), { holdout: 0.5 });
+  expect((await textOf(await linkTo(harness, "runs"))).match(/(?<=class="badge \w+">)[^<]+/g)).toEqual(["UNCONFIRMED"]);
 });
 
 test("nothing about a monitor's check says to resume it", async () => {

@@ -1,10 +1,20 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import type { SimulatedDeployment } from "../../lib/demo/simulator.ts";
 import { monitorsIn } from "../../lib/monitor/monitor.ts";
 import { answerAll, openRound, rightly, unlabelled } from "../rounds/support.ts";
 import { commandLine } from "../support/command.ts";
-import { errorResponse, type Harness, jsonLines, judge, singles, specFor, startHarness } from "../support/harness.ts";
+import {
+  errorResponse,
+  fileOf,
+  type Harness,
+  jsonLines,
+  judge,
+  singles,
+  specFor,
+  startHarness,
+} from "../support/harness.ts";
 import { startTeamsInbox } from "../support/inboxes.ts";
 import { crawl, textOf } from "../support/pages.ts";
 
@@ -22,6 +32,7 @@ const FILLED: Record<string, string> = {
   JUDGE: "steady",
   NAME: "another",
   "NAME,NAME": "rater-1,rater-2",
+  DEPLOYMENT: "writer",
   TOKENS: "5000000",
   AMOUNT: "100",
 };
@@ -33,9 +44,16 @@ async function frozen(harness: Harness, spec = {}, beforeBaseline = () => {}) {
   await client.waitForCheck(await client.freeze({ run: id, judge: "steady", name: "tone" }));
 }
 
-async function checked({ client, simulator }: Harness, deployment: typeof DRIFTED | typeof GONE, budget?: object) {
+async function checked({ client, simulator }: Harness, deployment: SimulatedDeployment, budget?: object) {
   simulator.deployments.steady = deployment;
   await client.waitForCheck(await client.startCheck("tone", undefined, budget));
+}
+
+async function graded({ client, run, simulator }: Harness, deployment: SimulatedDeployment = judge()) {
+  const qualified = { run: (await run(ROWS)).id, judge: "steady" };
+  const dataset = await client.uploadDataset([fileOf(unlabelled(singles(30)))]);
+  simulator.deployments.steady = deployment;
+  return client.waitForRun((await client.startGrading({ judge: qualified, dataset: dataset.id })).id);
 }
 
 const OF_ANY_MONITOR = ["monitors tone", "spot-check tone --new"];
@@ -92,6 +110,18 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
       return run(ROWS);
     },
     ["resume ID", "run SPEC --reuse ID"],
+  ],
+  ["a grading", (harness) => graded(harness), ["audit ID --raters NAME"]],
+  ["a grading whose judge could not be reached", (harness) => graded(harness, GONE), ["resume ID"]],
+  ["a run on the open units that may pass", ({ run }) => run(singles(200), { holdout: 0.5 }), ["confirm ID steady"]],
+  [
+    "a run on the open units that falls short",
+    ({ run, simulator }) => {
+      simulator.deployments.writer = { answer: () => "Is it truly good?" };
+      simulator.deployments.steady = DRIFTED;
+      return run(singles(200), { holdout: 0.5, judges: [{ name: "steady", deployment: "steady" }] });
+    },
+    ["improve ID steady --with DEPLOYMENT"],
   ],
   [
     "a control",
