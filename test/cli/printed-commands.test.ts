@@ -111,7 +111,15 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
     },
     ["resume ID", "run SPEC --reuse ID"],
   ],
-  ["a grading", (harness) => graded(harness), ["audit ID --raters NAME"]],
+  [
+    "a grading and its audit",
+    async (harness) => {
+      const { client } = harness;
+      const round = await client.openAudit((await graded(harness)).id, { raters: ["rater-1"], each: 3 });
+      await answerAll((await client.roundLinks(round.id)).raters[0].url);
+    },
+    ["audit ID --raters NAME", "report ID", "rounds ID", "rounds ID --out labels.jsonl"],
+  ],
   ["a grading whose judge could not be reached", (harness) => graded(harness, GONE), ["resume ID"]],
   ["a run on the open units that may pass", ({ run }) => run(singles(200), { holdout: 0.5 }), ["confirm ID steady"]],
   [
