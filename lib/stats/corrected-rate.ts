@@ -80,20 +80,25 @@ export interface Spread {
   rows: number;
   rowsEffect: number;
   sampleEffect: number;
+  /** A cluster that the judge rates high may also be one whose labels are higher than its verdicts. */
+  covariance: number;
   critical: number;
 }
 
 const rateIn = ({ passes, labelled }: Stratum): number => (passes + 1) / (labelled + 2);
 
 /** Each stratum is given one more pass and one more fail, so that a small or uniform one still has a margin. */
-export function stratifiedRate(strata: Stratum[], { rows, rowsEffect, sampleEffect, critical }: Spread): Estimate {
+export function stratifiedRate(
+  strata: Stratum[],
+  { rows, rowsEffect, sampleEffect, covariance, critical }: Spread,
+): Estimate {
   const rate = total(strata, (stratum) => stratum.weight * rateIn(stratum));
   const inside = total(
     strata,
     (stratum) => (stratum.weight ** 2 * rateIn(stratum) * (1 - rateIn(stratum))) / (stratum.labelled + 2),
   );
   const between = total(strata, (stratum) => stratum.weight * (rateIn(stratum) - rate) ** 2) / rows;
-  const reach = critical * Math.sqrt(sampleEffect * inside + rowsEffect * between);
+  const reach = critical * Math.sqrt(sampleEffect * inside + rowsEffect * between + 2 * covariance);
   return { rate, interval: [within(rate - reach), within(rate + reach)] };
 }
 
@@ -114,6 +119,21 @@ export function strataOf(rows: SampledRow[]): Map<number, Stratum> {
   return strata;
 }
 
+/** Between what a cluster adds to the estimate through its verdicts, and what it adds through its labels. */
+function covarianceOf(rows: SampledRow[], strata: Map<number, Stratum>): number {
+  const rate = total([...strata.values()], (stratum) => stratum.weight * rateIn(stratum));
+  return total([...groupBy(rows, ({ cluster }) => cluster).values()], (members) => {
+    let [byVerdicts, byLabels] = [0, 0];
+    for (const { verdict, label } of members) {
+      const stratum = strata.get(verdict) as Stratum;
+      byVerdicts += (rateIn(stratum) - rate) / rows.length;
+      if (label !== undefined)
+        byLabels += (stratum.weight * (label - stratum.passes / stratum.labelled)) / stratum.labelled;
+    }
+    return byVerdicts * byLabels;
+  });
+}
+
 /** Within a stratum only the labels vary, so it is their departures from its mean that may be correlated. */
 export function spreadOf(rows: SampledRow[], strata: Map<number, Stratum>): Spread {
   const sampled = rows.filter(({ label }) => label !== undefined);
@@ -130,6 +150,7 @@ export function spreadOf(rows: SampledRow[], strata: Map<number, Stratum>): Spre
     rows: rows.length,
     rowsEffect: all.designEffect,
     sampleEffect: Math.max(sample.leastEffect, squares > 0 ? clustered / squares : 0),
+    covariance: Math.max(0, covarianceOf(rows, strata)),
     critical: criticalFor([all, sample]),
   };
 }
