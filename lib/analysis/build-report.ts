@@ -4,6 +4,7 @@ import { holm } from "../stats/holm.ts";
 import { rateOf } from "../stats/rate.ts";
 import { controlsOf } from "./comparison/controls.ts";
 import { comparePairs } from "./comparison/paired.ts";
+import { searchPanels } from "./comparison/panel-search.ts";
 import type { Evidence } from "./evidence.ts";
 import { purposeOf } from "./evidence.ts";
 import { judgeReport, verdictOf } from "./judge-report.ts";
@@ -36,7 +37,9 @@ export function buildReport(evidence: Evidence): Report {
   const axes = spec.axes.map((axis) => pooledAxis(evidence, axis, candidates, ceiling));
   const baselines =
     axes.find(({ axis }) => axis === mainAxis(spec))?.baselines ?? blindRatesOf(evidence, mainAxis(spec));
+  const panelSearch = searchPanels(evidence, study, judges);
   const facts = {
+    ...(panelSearch && { panelSearch }),
     purpose,
     bar,
     baselines,

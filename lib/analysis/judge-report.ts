@@ -57,7 +57,7 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
 }
 
 /** A panel costs what it needed of its members, and has no parameters or served model of its own. */
-function panelFigures(judge: ScoredJudge): Partial<JudgeReport> {
+export function panelFigures(judge: ScoredJudge): Partial<JudgeReport> {
   if (judge.kind !== "panel" || !judge.panel) return {};
   const members = judge.panel.works.map((work) => reportOnWork(work, judge.run));
   return {

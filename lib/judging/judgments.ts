@@ -24,6 +24,12 @@ function supersedes(candidate: Judgment, held: Judgment): boolean {
   return heldIsLost ? !isLost || isLater : !isLost && !isLater;
 }
 
+/** An entry of a log holds one judgment, or several that were stored together. */
+function judgmentsIn(entry: string): Judgment[] {
+  const stored = decode<Judgment | { judgments: Judgment[] }>(entry);
+  return "judgments" in stored ? stored.judgments : [stored];
+}
+
 /** For a reader of very many judgments that shows none of them. A miss keeps its reply, which explains it. */
 export const withoutTexts = (judgment: Judgment): Judgment =>
   judgment.outcome.kind === "verdict"
@@ -38,16 +44,13 @@ export async function readJudgments(
   kept = (judgment: Judgment): Judgment => judgment,
 ): Promise<Map<string, Judgment>> {
   const judgments = new Map<string, Judgment>();
-  const [own, reused] = await Promise.all([
-    store.logs.scan(judgmentLog(run, judge)),
-    store.logs.scan(reusedLog(run, judge)),
-  ]);
-  for (const text of [...reused, ...own]) {
-    const stored = decode<Judgment | { judgments: Judgment[] }>(text);
-    for (const judgment of "judgments" in stored ? stored.judgments : [stored]) {
-      const key = judgmentKey(judgment.unit, judgment.order);
-      const held = judgments.get(key);
-      if (!held || supersedes(judgment, held)) judgments.set(key, kept(judgment));
+  for (const log of [reusedLog(run, judge), judgmentLog(run, judge)]) {
+    for await (const entries of store.logs.scan(log)) {
+      for (const judgment of entries.flatMap(judgmentsIn)) {
+        const key = judgmentKey(judgment.unit, judgment.order);
+        const held = judgments.get(key);
+        if (!held || supersedes(judgment, held)) judgments.set(key, kept(judgment));
+      }
     }
   }
   return judgments;

@@ -104,9 +104,10 @@ function converting(store: Store, settings: Settings): Store {
     logs: {
       ...logs,
       get: async (path, key) => logs.get(path, key).then((text) => text && upgraded(path, text)),
-      async scan(path) {
-        const texts = await logs.scan(path);
-        return texts.some(format1.isFormat1) ? Promise.all(texts.map((text) => upgraded(path, text))) : texts;
+      async *scan(path) {
+        for await (const texts of logs.scan(path)) {
+          yield texts.some(format1.isFormat1) ? await Promise.all(texts.map((text) => upgraded(path, text))) : texts;
+        }
       },
     },
     blobs: {

@@ -21,6 +21,8 @@ import type { Store } from "../store/store.ts";
 export interface StoredAttempt extends Omit<Attempt, "resultsKnown"> {
   /** The identity of each of `judges`, and whether it passed. One that has no result yet has not. */
   candidates: { id: string; passed: boolean }[];
+  /** The panel that its report picked, and how many it picked from. They all count among that panel's tries. */
+  suggested?: { ids: string[]; among: number } | undefined;
 }
 
 /** One judge under two names gets two chances, so it is two candidates. */
@@ -36,9 +38,11 @@ export function triesAfter(
 ): NonNullable<RunEvidence["tries"]> {
   const earlier = attempts.flatMap((attempt) => attempt.candidates);
   const tried = new Set([...earlier, ...candidates].map(({ id }) => id)).size;
+  const pickedFrom = (id: string): number =>
+    attempts.reduce((most, { suggested }) => (suggested?.ids.includes(id) ? Math.max(most, suggested.among) : most), 0);
   return candidates.map(({ name, id }) => ({
     judge: name,
-    count: tried + count(earlier, (other) => other.id === id && !other.passed),
+    count: tried + count(earlier, (other) => other.id === id && !other.passed) + pickedFrom(id),
   }));
 }
 
@@ -49,7 +53,7 @@ const MOST_LISTED = 20;
 export const attemptsOn = (store: Store, datasetHash: string): Collection<StoredAttempt> =>
   new Collection(store, `attempts/${datasetHash}`, "attempt");
 
-async function withResultsKnown(store: Store, { candidates, ...attempt }: StoredAttempt): Promise<Attempt> {
+async function withResultsKnown(store: Store, { candidates, suggested, ...attempt }: StoredAttempt): Promise<Attempt> {
   const run = await runsIn(store).find(attempt.run);
   return { ...attempt, resultsKnown: !run || run.result !== null || run.execution > 1 };
 }
@@ -66,9 +70,11 @@ export async function attemptsIn(store: Store, sets: Pick<LabelledSet, "hash">[]
   return attempts.flat().sort((one, other) => byCodeUnit(one.run, other.run));
 }
 
-export async function recordPasses(store: Store, { id, registration, judges }: Report): Promise<void> {
+export async function recordPasses(store: Store, { id, registration, judges, panelSearch }: Report): Promise<void> {
   if (!registration) return;
-  await attemptsOn(store, registration.datasetHash).update(id, ({ candidates }) => {
+  await attemptsOn(store, registration.datasetHash).update(id, (attempt) => {
+    const { candidates } = attempt;
+    if (panelSearch?.suggestion) attempt.suggested = { ids: panelSearch.suggestion.ids, among: panelSearch.searched };
     for (const [place, candidate] of candidates.entries()) candidate.passed = reachesBar(judges[place]?.verdict);
   });
 }

@@ -155,8 +155,10 @@ export async function closeTranslation(services: Services, ref: RunRef & { fault
   const run = await runsIn(store).get(ref.run);
   if (!isCurrent(run, ref) || (await findLedger(store, run.id))?.reached) return;
   const original = await datasetsIn(store).get(run.spec.dataset);
-  const stored = (await store.logs.scan(logOf(run.id))).map((line) => decode<Translated>(line));
-  const texts = new Map(stored.map(({ passage, text }) => [passage, text]));
+  const texts = new Map<string, Translated["text"]>();
+  for await (const lines of store.logs.scan(logOf(run.id))) {
+    for (const { passage, text } of lines.map((line) => decode<Translated>(line))) texts.set(passage, text);
+  }
 
   const columns = await columnsToTranslate(store, run);
   const all = (await labelledUnits(store, original)).map((unit) => ({

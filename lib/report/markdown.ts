@@ -45,6 +45,8 @@ function blockText(block: PlainBlock): string {
     case "text":
     case "note":
       return escaped(block.text);
+    case "code":
+      return block.lines.map((line) => `    ${printable(line)}`).join("\n");
     case "table":
       return tableText(block);
     case "tiles":

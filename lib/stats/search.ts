@@ -8,3 +8,9 @@ export function firstWhere(low: number, high: number, holds: (value: number) => 
   }
   return from;
 }
+
+/** Every choice of `size` items, each in the items' own order. */
+export function combinations<T>(items: readonly T[], size: number): T[][] {
+  if (size === 0) return [[]];
+  return items.flatMap((item, place) => combinations(items.slice(place + 1), size - 1).map((rest) => [item, ...rest]));
+}

@@ -19,6 +19,7 @@ type ReadRow = StoredRow & { text: string };
 /** A string property holds 64 KiB of UTF-16. */
 const PROPERTY_CHARS = 32_000;
 const TRANSACTION_ROWS = 100;
+const PAGE_ROWS = 1000;
 
 const partitionOf = (path: string): string => path.replaceAll("/", ":");
 
@@ -76,10 +77,12 @@ export function azureStore({ table, container }: AzureClients): Store {
   const getRow = (folder: string, id: string): Promise<StoredRow | undefined> =>
     unless([404], table.getEntity<Row>(partitionOf(folder), rowKeyOf(id)));
 
-  async function rowsWhere(filter: string, limit = Number.POSITIVE_INFINITY): Promise<StoredRow[]> {
+  const pagesWhere = (filter: string, size = PAGE_ROWS): AsyncIterable<StoredRow[]> =>
+    table.listEntities<Row>({ queryOptions: { filter } }).byPage({ maxPageSize: Math.min(size, PAGE_ROWS) });
+
+  async function rowsWhere(filter: string, limit: number): Promise<StoredRow[]> {
     const rows: StoredRow[] = [];
-    const pages = table.listEntities<Row>({ queryOptions: { filter } }).byPage({ maxPageSize: Math.min(limit, 1000) });
-    for await (const page of pages) {
+    for await (const page of pagesWhere(filter, limit)) {
       rows.push(...page);
       if (rows.length >= limit) break;
     }
@@ -135,9 +138,10 @@ export function azureStore({ table, container }: AzureClients): Store {
       async add(path, key, text) {
         await unless([409], table.createEntity(await toRow(path, key, text)));
       },
-      async scan(path) {
-        const rows = await rowsWhere(odata`PartitionKey eq ${partitionOf(path)}`);
-        return (await withTexts(path, rows)).map(({ text }) => text);
+      async *scan(path) {
+        for await (const rows of pagesWhere(odata`PartitionKey eq ${partitionOf(path)}`)) {
+          yield (await withTexts(path, rows)).map(({ text }) => text);
+        }
       },
     },
     blobs,

@@ -99,7 +99,9 @@ export function folderStore(home: string): Store {
         beforeWriting();
         return logAt(path).add(key, text);
       },
-      scan: async (path) => [...(await logAt(path).entries()).values()],
+      async *scan(path) {
+        for await (const part of logAt(path).parts()) yield [...part.values()];
+      },
     },
     blobs: {
       get: async (path) => (existsSync(join(home, path)) ? readFile(join(home, path), "utf8") : undefined),

@@ -9,6 +9,12 @@ type Read =
   | [method: "logs.scan", path: string]
   | [method: "blobs.get", path: string];
 
+async function allOf(parts: AsyncIterable<string[]>): Promise<string[][]> {
+  const all: string[][] = [];
+  for await (const part of parts) all.push(part);
+  return all;
+}
+
 function perform({ records, logs, blobs }: Store, read: Read): Promise<unknown> {
   switch (read[0]) {
     case "records.get":
@@ -18,7 +24,7 @@ function perform({ records, logs, blobs }: Store, read: Read): Promise<unknown> 
     case "logs.get":
       return logs.get(read[1], read[2]);
     case "logs.scan":
-      return logs.scan(read[1]);
+      return allOf(logs.scan(read[1]));
     case "blobs.get":
       return blobs.get(read[1]);
   }
@@ -52,7 +58,13 @@ export function borrowedStore(port: MessagePort): Store {
       put: refuse,
       remove: refuse,
     },
-    logs: { get: (path, key) => ask("logs.get", path, key), scan: (path) => ask("logs.scan", path), add: refuse },
+    logs: {
+      get: (path, key) => ask("logs.get", path, key),
+      async *scan(path) {
+        yield* await ask<string[][]>("logs.scan", path);
+      },
+      add: refuse,
+    },
     blobs: { get: (path) => ask("blobs.get", path), put: refuse },
     removeFolder: refuse,
   };

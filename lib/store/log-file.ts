@@ -19,21 +19,34 @@ export class LogFile {
     this.#mayEndMidLine = existsSync(file);
   }
 
-  async entries(): Promise<Map<string, string>> {
-    const entries = new Map<string, string>();
-    if (!existsSync(this.#file)) return entries;
-    const take = (line: string): void => {
-      const [, key, text] = LINE.exec(line) ?? [];
-      if (key !== undefined && text !== undefined && !entries.has(key)) entries.set(key, text);
-    };
+  /** The values by their keys, about a megabyte at a time. */
+  async *parts(): AsyncGenerator<Map<string, string>> {
+    if (!existsSync(this.#file)) return;
+    const seen = new Set<string>();
+    function entriesIn(lines: string[]): Map<string, string> {
+      const entries = new Map<string, string>();
+      for (const line of lines) {
+        const [, key, text] = LINE.exec(line) ?? [];
+        if (key === undefined || text === undefined || seen.has(key)) continue;
+        // A part of a string keeps the whole of it in memory, and a copy does not.
+        seen.add(structuredClone(key));
+        entries.set(key, text);
+      }
+      return entries;
+    }
     let rest = "";
     // Not readline, which from Node 24 also ends a line at U+2028, and JSON leaves that character as it is.
     for await (const chunk of createReadStream(this.#file, { encoding: "utf8", highWaterMark: 2 ** 20 })) {
       const lines = (rest + chunk).split("\n");
       rest = lines.pop() ?? "";
-      lines.forEach(take);
+      yield entriesIn(lines);
     }
-    take(rest);
+    yield entriesIn([rest]);
+  }
+
+  async entries(): Promise<Map<string, string>> {
+    const entries = new Map<string, string>();
+    for await (const part of this.parts()) for (const [key, text] of part) entries.set(key, text);
     return entries;
   }
 
@@ -56,7 +69,11 @@ export class LogFile {
   }
 
   #knownKeys(): Promise<Set<string>> {
-    this.#keys ??= this.entries().then((entries) => new Set(entries.keys()));
+    this.#keys ??= (async () => {
+      const keys = new Set<string>();
+      for await (const part of this.parts()) for (const key of part.keys()) keys.add(structuredClone(key));
+      return keys;
+    })();
     return this.#keys;
   }
 }

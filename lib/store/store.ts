@@ -28,7 +28,8 @@ export interface Store {
     get(path: string, key: string): Promise<string | undefined>;
     /** A key that is already there keeps its first value. */
     add(path: string, key: string, text: string): Promise<void>;
-    scan(path: string): Promise<string[]>;
+    /** Gives some values at a time, so that a long log need not fit in memory. */
+    scan(path: string): AsyncIterable<string[]>;
   };
   /** Large values that are written whole. */
   blobs: {

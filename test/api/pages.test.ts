@@ -199,7 +199,10 @@ test("a failure of storage goes to the log, and not to the reader", async () => 
 test("only the report reads judgments", async () => {
   let scans = 0;
   const counting = (store: Store): Store => {
-    const scan = (path: string) => store.logs.scan(path).finally(() => scans++);
+    function scan(path: string) {
+      scans++;
+      return store.logs.scan(path);
+    }
     return { ...store, logs: { ...store.logs, scan } };
   };
   const harness = await started({ steady: judge() }, { wrapStore: counting });

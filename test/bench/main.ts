@@ -1,11 +1,19 @@
-// npm run bench [-- TABLE...] prints Markdown tables. The one for the engine needs .NET, so it must be named.
+// npm run bench [-- TABLE...] prints Markdown tables. Those for the engine need .NET, so they must be named.
+import { gradingLocally, gradingOnEngine } from "./grading.ts";
 import { againstPeer, atScale, withEngine } from "./runs.ts";
 import { waits } from "./waits.ts";
 
-const TABLES = { peer: againstPeer, scale: atScale, waits, engine: withEngine };
+const TABLES = {
+  peer: againstPeer,
+  scale: atScale,
+  waits,
+  grading: gradingLocally,
+  engine: withEngine,
+  "grading-on-engine": gradingOnEngine,
+};
 const named = process.argv.slice(2);
 
-for (const name of named.length > 0 ? named : ["peer", "scale", "waits"]) {
+for (const name of named.length > 0 ? named : ["peer", "scale", "waits", "grading"]) {
   if (!(name in TABLES)) throw new Error(`The tables are: ${Object.keys(TABLES).join(", ")}.`);
   let isFirst = true;
   for await (const row of TABLES[name]()) {

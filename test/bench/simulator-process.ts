@@ -10,6 +10,12 @@ function deploymentOf({ latencyMs = 0, quota, agreement = 1 }: Behaviour, salt: 
     answer({ prompt }) {
       const unit = Number(/Question (\d+)/.exec(prompt)?.[1] ?? 0);
       const isRight = ((unit + 17 * salt) * 0.618_034) % 1 < agreement;
+      if (!prompt.includes("<response_A>")) {
+        return JSON.stringify({
+          overall: prompt.includes("GOOD") === isRight ? "pass" : "fail",
+          rationale: "Simulated.",
+        });
+      }
       const goodIsFirst = prompt.indexOf("GOOD") < prompt.indexOf("POOR");
       return JSON.stringify({ overall: goodIsFirst === isRight ? "A" : "B", rationale: "Simulated." });
     },

@@ -18,6 +18,8 @@ export interface Workload {
   units: number;
   judges: Behaviour[];
   clusters?: number;
+  /** Single responses of about 500 bytes, in place of pairs. */
+  isPassFail?: boolean;
 }
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -25,24 +27,26 @@ const BIN = join(ROOT, manifest.bin.judgeproof);
 const FILLER = "The parcel left our depot on Monday and should reach you soon. ".repeat(17);
 const REPORT_MEMORY = `process.on("exit", () => require("node:fs").appendFileSync("rss", process.resourceUsage().maxRSS + "\\n"));`;
 
+function pairAt(i: number) {
+  const [response_a, response_b] = (i % 2 ? ["POOR", "GOOD"] : ["GOOD", "POOR"]).map((mark) => `${mark} ${FILLER}`);
+  return { prompt: `Question ${i}`, response_a, response_b, winner: i % 2 ? "b" : "a" };
+}
+
+function singleAt(i: number) {
+  const [mark, label] = i % 4 ? ["GOOD", "pass"] : ["POOR", "fail"];
+  return { prompt: `Question ${i}`, response: `${mark} ${FILLER.slice(0, 450)}`, label };
+}
+
 /** Pairs of about 2 KB, like the study's, with a fresh folder and a fresh simulated endpoint. */
-export async function setUp({ units, judges, clusters }: Workload) {
+export async function setUp({ units, judges, clusters, isPassFail }: Workload) {
   const names = judges.map((_, index) => `judge-${index}`);
   const behaviours = JSON.stringify(Object.fromEntries(names.map((name, index) => [name, judges[index]])));
   const simulator = fork(join(import.meta.dirname, "simulator-process.ts"), [behaviours]);
   const [url] = await once(simulator, "message");
   const folder = mkdtempSync(join(tmpdir(), "judgeproof-bench-"));
   const write = (name: string, content: string) => writeFileSync(join(folder, name), content);
-  const rows = Array.from({ length: units }, (_, i) => {
-    const [response_a, response_b] = (i % 2 ? ["POOR", "GOOD"] : ["GOOD", "POOR"]).map((mark) => `${mark} ${FILLER}`);
-    return {
-      prompt: `Question ${i}`,
-      response_a,
-      response_b,
-      winner: i % 2 ? "b" : "a",
-      cluster: clusters && `c${i % clusters}`,
-    };
-  });
+  const rowAt = isPassFail ? singleAt : pairAt;
+  const rows = Array.from({ length: units }, (_, i) => ({ ...rowAt(i), cluster: clusters && `c${i % clusters}` }));
   const spec = {
     name: "bench",
     dataset: "units.jsonl",
@@ -74,10 +78,21 @@ export async function setUp({ units, judges, clusters }: Workload) {
     settings,
     write,
     time,
+    /** A file of further rows like the dataset's, with no labels. */
+    writeUnlabelled(name: string, count: number) {
+      const withoutLabel = (key: string, value: unknown) => (key === "label" || key === "winner" ? undefined : value);
+      write(name, Array.from({ length: count }, (_, i) => JSON.stringify(rowAt(units + i), withoutLabel)).join("\n"));
+    },
     async judgeproof(...words: string[]) {
       const timed = await time(process.execPath, [BIN, ...words], settings);
       if (timed.code > 1) throw new Error(`judgeproof ${words.join(" ")} failed: ${timed.stderr}${timed.stdout}`);
       return timed;
+    },
+    /** The built command's server, on a free port. */
+    async serve() {
+      const child = spawn(process.execPath, [BIN, "serve", "--port", "0"], { cwd: folder, env: settings });
+      const printed = await once(child.stdout, "data");
+      return { url: /http:\/\/127[\d.:]+/.exec(String(printed))?.[0] ?? "", [Symbol.dispose]: () => void child.kill() };
     },
     async traffic() {
       simulator.send("traffic");

@@ -97,7 +97,7 @@ test("a judge that agrees on exactly 80% is drawn on the bar, and one that alway
   expect(await chart.getAttribute("aria-label")).toContain("middling: 80% (71.1–86.7)");
 
   const curve = await page.locator(".curve").evaluate((path) => path.getBoundingClientRect().toJSON());
-  const blind = await centreOf(page.locator(".ties .dot").nth(2));
+  const blind = await centreOf(page.locator(".scatter .dot").nth(2));
   expect(Math.hypot(blind.x - curve.right, blind.y - curve.top)).toBeLessThan(1);
 });
 

@@ -24,6 +24,12 @@ const backends = {
 };
 
 // Past a table's 64 KiB property and 1 MiB row, with what its keys forbid, a lone surrogate and line separators.
+async function scanned(store: Store, path: string) {
+  const values: string[] = [];
+  for await (const some of store.logs.scan(path)) values.push(...some);
+  return values;
+}
+
 const HUGE = JSON.stringify({ text: `a/b\\#?\u0000\ud800\u2028\r\n${"😀".repeat(400_000)}` });
 
 describe.each(Object.entries(backends))("the %s store", (_, start) => {
@@ -78,9 +84,9 @@ describe.each(Object.entries(backends))("the %s store", (_, start) => {
     await (await backend.open()).logs.add("long/log", "7", '"again"');
     expect(await store.logs.get("long/log", "7")).toBe("7");
     expect(await store.logs.get("long/log", "none")).toBeUndefined();
-    expect(await store.logs.scan("long/log")).toHaveLength(1050);
+    expect(await scanned(store, "long/log")).toHaveLength(1050);
     await store.removeFolder("long");
-    expect(await store.logs.scan("long/log")).toEqual([]);
+    expect(await scanned(store, "long/log")).toEqual([]);
   });
 
   test("stores values of any size and any characters whole", async () => {
@@ -89,7 +95,7 @@ describe.each(Object.entries(backends))("the %s store", (_, start) => {
     await store.blobs.put("huge/blob.json", HUGE);
     const fresh = await backend.open();
     const [listed] = await fresh.records.list("huge", { limit: 5 });
-    const read = [listed.text, ...(await fresh.logs.scan("huge/log")), await fresh.blobs.get("huge/blob.json")];
+    const read = [listed.text, ...(await scanned(fresh, "huge/log")), await fresh.blobs.get("huge/blob.json")];
     expect(read.map((text) => text === HUGE)).toEqual([true, true, true]);
   });
 

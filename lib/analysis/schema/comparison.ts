@@ -2,7 +2,7 @@ import { z } from "zod";
 import { labelChangeSchema } from "../../labels/labelled-sets.ts";
 import { excerptSchema } from "../scoring/samples.ts";
 import { batterySchema } from "./bias.ts";
-import { intervalSchema, rateSchema } from "./figures.ts";
+import { intervalSchema, rateSchema, verdictSchema } from "./figures.ts";
 
 const sideSchema = z.object({
   run: z.string(),
@@ -80,3 +80,21 @@ export const controlsSchema = z.object({
   noReference: controlRunSchema.nullable(),
 });
 export type Controls = z.infer<typeof controlsSchema>;
+
+const suggestionSchema = z.object({
+  name: z.string(),
+  lines: z.array(z.string()).describe("To add to the spec's `judges`."),
+  ids: z.array(z.string()).describe("The identity of the judge on each line."),
+  verdict: verdictSchema.describe("What it would get, with every panel that was looked at among its tries."),
+  agreement: rateSchema.nullable(),
+  moneyPerThousandUnits: z.number().nullable(),
+  escalated: z.int().nullable(),
+});
+export type Suggestion = z.infer<typeof suggestionSchema>;
+
+export const panelSearchSchema = z.object({
+  searched: z.int().describe("The votes and cascades that were looked at."),
+  finding: z.string(),
+  suggestion: suggestionSchema.nullable(),
+});
+export type PanelSearch = z.infer<typeof panelSearchSchema>;

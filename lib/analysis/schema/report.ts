@@ -2,7 +2,7 @@ import { z } from "zod";
 import { datasetSummarySchema } from "../../dataset/dataset.ts";
 import { kindSchema } from "../../dataset/unit.ts";
 import { attemptSchema, purposeSchema, registrationSchema } from "../evidence.ts";
-import { changedLabelsSchema, controlsSchema, pairedSchema } from "./comparison.ts";
+import { changedLabelsSchema, controlsSchema, pairedSchema, panelSearchSchema } from "./comparison.ts";
 import { agreementSchema, rateSchema, shareSchema, verdictSchema } from "./figures.ts";
 import { judgeReportSchema } from "./judge.ts";
 
@@ -104,6 +104,9 @@ export const reportSchema = z.object({
   decides: z.array(z.string()).describe("The axes on which a judge must pass."),
   axes: z.array(pooledAxisSchema),
   comparisons: z.array(pairedSchema).describe("Each candidate (after) against the best one (before)."),
+  panelSearch: panelSearchSchema
+    .optional()
+    .describe("Whether a panel of these judges would pass, or pass more cheaply."),
   controls: controlsSchema,
 });
 export type Report = z.infer<typeof reportSchema>;

@@ -20,7 +20,7 @@ const FEWEST_ON_A_SIDE = 5;
 const COIN_ON_A_SIDE = 0.5;
 
 /** The tries share one chance in twenty of a lucky pass, and none of them gets more than a 95% interval would give it. */
-const tailFor = (tries: number): number => Math.min(TAIL, 0.05 / tries);
+export const tailFor = (tries: number): number => Math.min(TAIL, 0.05 / tries);
 
 /** A rule that stands in the way, with the rest of the sentence that says how and what would settle it. */
 interface Obstacle {

@@ -7,7 +7,10 @@ import type { Report } from "../schema/report.ts";
 import { rubricAdvice, whichUnits } from "./holdout.ts";
 import { canBeCalled, rankedPassing } from "./ranking.ts";
 
-type Facts = Pick<Report, "purpose" | "bar" | "judges" | "ceiling" | "cheapestPassing" | "labelChanges" | "warnings">;
+type Facts = Pick<
+  Report,
+  "purpose" | "bar" | "judges" | "ceiling" | "cheapestPassing" | "labelChanges" | "panelSearch" | "warnings"
+>;
 type Summary = Pick<Report, "outcome" | "headline" | "nextSteps">;
 
 export const reachesBar = (verdict: Verdict | undefined): boolean => verdict === "PASS" || verdict === "UNCONFIRMED";
@@ -90,7 +93,7 @@ function dependence(changes: Report["labelChanges"], passing: string[]): string 
   return ` That depends on ${counted(changes.count, "changed label")}: on the earlier labels, ${names} would not pass.${lacks}`;
 }
 
-function nextSteps({ judges, ceiling, warnings }: Facts, run: RunEvidence): string[] {
+function nextSteps({ panelSearch, judges, ceiling, warnings }: Facts, run: RunEvidence): string[] {
   const passing = judges.filter(({ verdict }) => reachesBar(verdict));
   const unfinished = namesWith(judges, "INCOMPLETE");
   const best = bestOf(judges);
@@ -101,6 +104,7 @@ function nextSteps({ judges, ceiling, warnings }: Facts, run: RunEvidence): stri
     best?.verdict === "UNCONFIRMED" &&
       `Judge the holdout, once: judgeproof confirm ${run.id} ${commandWord(best.name)}`,
     ...[ceiling?.reference ?? [], judges].flat().map(remedy),
+    panelSearch?.suggestion && "Add the panel that is suggested under Panels to the spec, and run again with --reuse.",
     unfinished.length > 0 && `Resume the run to finish ${listed(unfinished)}.`,
     ...judges.map(
       ({ name, moreLabels }) =>

@@ -95,6 +95,8 @@ function Content({ block }: { block: Block }): JSX.Element {
           <Sentence text={block.text} />
         </p>
       );
+    case "code":
+      return <pre>{block.lines.map((line) => `  ${line}`).join("\n")}</pre>;
     case "table":
       return <DataTable table={block} />;
     case "list": {

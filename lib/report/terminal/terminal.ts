@@ -32,6 +32,8 @@ function blockText(block: PlainBlock, width: number, paint: Paint): string | nul
       return null;
     case "text":
       return wrap(block.text, width).join("\n");
+    case "code":
+      return block.lines.map((line) => `  ${printable(line)}`).join("\n");
     case "table":
       return terminalTable(block, width, paint);
     case "tiles": {

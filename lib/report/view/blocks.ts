@@ -51,6 +51,8 @@ export type PlainBlock =
   | { kind: "text"; text: string }
   /** Explains the figures. A terminal has no room for it. */
   | { kind: "note"; text: string }
+  /** Lines to copy, which no format wraps or changes. */
+  | { kind: "code"; lines: string[] }
   | { kind: "list"; ordered: boolean; items: Item[] }
   | { kind: "tiles"; tiles: Tile[] };
 
@@ -84,6 +86,8 @@ export const verdictCell = (verdict: string): Cell => ({ text: verdict, tone: to
 export const text = (words: string | null | undefined): Part => (words ? { kind: "text", text: words } : null);
 
 export const note = (words: string): Block => ({ kind: "note", text: words });
+
+export const code = (lines: string[]): Block => ({ kind: "code", lines });
 
 export function list(items: (Item | null)[], ordered = false): Part {
   const shown = present(items);

@@ -5,6 +5,7 @@ import { counted, duration, listed, money, opening, whole } from "../../base/wor
 import { total } from "../../stats/share.ts";
 import { fold, type Item, list, note, type Section, section, table, text } from "./blocks.ts";
 import { type Member, membersOf } from "./members.ts";
+import { costChart } from "./panels.ts";
 
 const SAMPLE_LENGTH = 160;
 
@@ -46,6 +47,7 @@ export function costSection(report: Report): Section | null {
         ? "These figures include the reused judgments, which an earlier run paid for."
         : null,
     ),
+    costChart(report),
     table("Cost and latency of each judge", called, {
       Judge: (judge) => judge.name,
       Calls: (judge) => whole(total(judge.members ?? [judge], ({ calls }) => calls.called)),

@@ -33,6 +33,19 @@ export interface TieChart {
   points: TiePoint[];
 }
 
+export interface CostPoint extends Rate {
+  label: string;
+  /** For 1,000 units. */
+  money: number;
+  tone: Tone;
+}
+
+export interface CostChart {
+  type: "costs";
+  points: CostPoint[];
+  bar: number | null;
+}
+
 export interface Histogram {
   type: "histogram";
   bins: { label: string; judge: number; trusted: number }[];
@@ -47,7 +60,7 @@ export interface Matrix {
   counts: { count: number; units?: UnitFilter }[][];
 }
 
-export type Chart = { title: string } & (IntervalChart | TieChart | Histogram | Matrix);
+export type Chart = { title: string } & (IntervalChart | TieChart | CostChart | Histogram | Matrix);
 
 type Rate = { rate: number; interval: [number, number] };
 

@@ -6,6 +6,7 @@ import { comparisonsSection } from "./comparisons.ts";
 import { controlSections } from "./controls.ts";
 import { eightNumbersSection } from "./eight-numbers.ts";
 import { directionSection, positionSection, scoresSection, sidesSection } from "./errors.ts";
+import { panelsSection } from "./panels.ts";
 import { ratersSection } from "./raters.ts";
 import { recordSection } from "./record.ts";
 import { axesSection, groupsSection } from "./slices.ts";
@@ -25,6 +26,7 @@ export const briefSections = (report: Report): Section[] =>
     missesSection(report),
     warningsSection(report),
     biasesFoundSection(report),
+    panelsSection(report),
     nextStepsSection(report),
   ]);
 
@@ -35,6 +37,7 @@ export const fullSections = (report: Report): Section[] =>
     labelChangesSection(report),
     eightNumbersSection(report),
     nextStepsSection(report),
+    panelsSection(report),
     missesSection(report),
     ratersSection(report),
     positionSection(report),

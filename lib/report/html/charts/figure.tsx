@@ -1,5 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Chart } from "../../view/chart.ts";
+import { Costs } from "./costs.tsx";
 import { Histogram } from "./histogram.tsx";
 import { Intervals } from "./intervals.tsx";
 import { Matrix } from "./matrix.tsx";
@@ -11,6 +12,8 @@ function Drawing({ chart }: { chart: Chart }): JSX.Element {
       return <Intervals chart={chart} />;
     case "ties":
       return <Ties chart={chart} />;
+    case "costs":
+      return <Costs chart={chart} />;
     case "histogram":
       return <Histogram chart={chart} />;
     case "matrix":
@@ -20,7 +23,7 @@ function Drawing({ chart }: { chart: Chart }): JSX.Element {
 
 export function Figure({ chart }: { chart: Chart }): JSX.Element {
   return (
-    <figure class={chart.type === "intervals" || chart.type === "ties" ? "wide" : undefined}>
+    <figure class={["intervals", "ties", "costs"].includes(chart.type) ? "wide" : undefined}>
       <figcaption>{chart.title}</figcaption>
       <Drawing chart={chart} />
     </figure>

@@ -3,6 +3,7 @@ import { hundredths, percent } from "../../../base/wording.ts";
 import type { TieChart, TiePoint } from "../../view/chart.ts";
 import { Levels } from "./levels.tsx";
 import { axisOf } from "./scale.ts";
+import { Key, labelsOf } from "./scatter.tsx";
 
 const across = axisOf(0, 1);
 const up = axisOf(1, 0);
@@ -16,22 +17,12 @@ const described = ({ slotARate, tieRate, contentBlindRate }: TiePoint): string =
 /** About the size of a dot and its number. */
 const NEAR = 0.05;
 
-/** Points that lie on top of one another share a label, so that none is hidden. */
-function labelsOf(points: TiePoint[]): { point: TiePoint; numbers: number[] }[] {
-  const labels: ReturnType<typeof labelsOf> = [];
-  for (const [index, point] of points.entries()) {
-    const shared = labels.find(
-      ({ point: other }) => Math.hypot(other.slotARate - point.slotARate, other.tieRate - point.tieRate) < NEAR,
-    );
-    if (shared) shared.numbers.push(index + 1);
-    else labels.push({ point, numbers: [index + 1] });
-  }
-  return labels;
-}
+const isNear = (one: TiePoint, other: TiePoint): boolean =>
+  Math.hypot(other.slotARate - one.slotARate, other.tieRate - one.tieRate) < NEAR;
 
 export function Ties({ chart: { points } }: { chart: TieChart }): JSX.Element {
   return (
-    <div class="ties">
+    <div class="scatter">
       <svg class="plot" role="img" aria-label={points.map((point) => `${point.label}: ${described(point)}`).join(". ")}>
         <Levels axis={up} label={(tick) => `${hundredths(tick)}%`} />
         {across.ticks.map((tick) => (
@@ -56,20 +47,13 @@ export function Ties({ chart: { points } }: { chart: TieChart }): JSX.Element {
         {points.map(({ slotARate, tieRate, tone }) => (
           <circle class={`dot ${tone}`} cx={across.at(slotARate)} cy={up.at(tieRate)} r="5.5" />
         ))}
-        {labelsOf(points).map(({ point: { slotARate, tieRate }, numbers }) => (
+        {labelsOf(points, isNear).map(({ point: { slotARate, tieRate }, numbers }) => (
           <text class="number" x={across.at(slotARate)} y={up.at(tieRate)} dy={tieRate < NEAR * 2 ? -11 : 20}>
             {numbers.join(", ")}
           </text>
         ))}
       </svg>
-      <ol>
-        {points.map((point) => (
-          <li class={point.tone}>
-            {point.label}
-            <small>{described(point)}</small>
-          </li>
-        ))}
-      </ol>
+      <Key points={points} described={described} />
     </div>
   );
 }

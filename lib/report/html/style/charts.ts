@@ -41,17 +41,17 @@ line.coin { stroke: var(--second); stroke-width: 2; stroke-dasharray: 2 2 }
 }
 
 .plot { display: block; width: calc(100% - 60px); margin-left: 44px }
-.ties { display: grid; gap: 0 2.5rem; align-items: center }
-@media (min-width: 40rem) { .ties { grid-template-columns: minmax(0, 3fr) minmax(0, 2fr) } }
-.ties .plot { height: clamp(220px, 36vw, 320px); margin-block: 36px 52px }
+.scatter { display: grid; gap: 0 2.5rem; align-items: center }
+@media (min-width: 40rem) { .scatter { grid-template-columns: minmax(0, 3fr) minmax(0, 2fr) } }
+.scatter .plot { height: clamp(220px, 36vw, 320px); margin-block: 36px 52px }
 .curve { fill: none; stroke: var(--ink); stroke-width: 1.5; vector-effect: non-scaling-stroke }
 .drop { stroke: var(--tone); stroke-dasharray: 2 3 }
-.ties .number {
+.scatter .number {
   fill: var(--ink); font-size: 12.5px; font-weight: 700; stroke: var(--page); stroke-width: 3; paint-order: stroke;
 }
-.ties ol { font-size: .9rem; padding-left: 1.8rem }
-.ties li::marker { color: var(--tone); font-weight: 700 }
-.ties small { display: block }
+.scatter ol { font-size: .9rem; padding-left: 1.8rem }
+.scatter li::marker { color: var(--tone); font-weight: 700 }
+.scatter small { display: block }
 
 .histogram .plot { height: 150px; margin-block: 30px 26px }
 .histogram .count { font-size: 10px; fill: var(--ink) }
