@@ -54,7 +54,7 @@ export async function settle(store: Store, round: Round, { item, labels }: Settl
   if (item >= size) throw new Refusal("not-found", `Round ${id} has no item ${item}.`);
   if (labels.length !== question.axes.length || !labels.every((label) => isOffered(label, question))) {
     const axes = listed(question.axes.map(({ name }) => name));
-    throw new Refusal("invalid", `Give one ${question.kind} label for each of these axes: ${axes}.`);
+    throw new Refusal("invalid", `Give one label for each axis (${axes}), as a rater could have given it.`);
   }
   const seen = (await answersOf(store, id, "owner")).get(item) ?? noAnswer(question);
   if (!(await saveAnswer(store, id, "owner", item, { seen, answer: { ...seen, labels, skipped: false } }))) {

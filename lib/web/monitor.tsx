@@ -17,9 +17,9 @@ import type { Visit } from "./visit.ts";
 import { checkBadge, statusBadge, TRIGGERS } from "./wording.ts";
 
 /** Several alarms can stand at once, though the status names only the gravest. */
-function findingsOf({ status, standing, checkedAt }: MonitorDetail): string[] {
+function findingsOf({ status, standing, checkedAt, readers }: MonitorDetail): string[] {
   if (status === "no-baseline") return ["There is no baseline yet, so drift cannot be seen."];
-  if (status === "stable") return ["No alarm stands."];
+  if (status === "stable") return [readers?.isBelowBar ? "The checks show no drift." : "No alarm stands."];
   return [
     standing.drift.length > 0 && `The judge has drifted on ${standing.drift.join(", ")}.`,
     standing.invalid && "The last check had no valid result.",

@@ -191,13 +191,16 @@ test("a spot check is answered by keys, and then shows the judge's verdicts and 
   const page = await open("monitors/tone", [toSpotCheck]);
   for (let number = 1; number <= 10; number++) {
     await page.getByRole("heading", { name: `Unit ${number} of` }).waitFor();
-    await page.keyboard.press(number === 10 ? "s" : "t");
+    await page.keyboard.press(number === 10 ? "s" : "p");
   }
   await page.getByRole("heading", { name: "What the judge said" }).waitFor();
   expect(await page.locator("main").textContent()).toContain(marked("Simulated."));
   await expectAccessible(page);
+  const passed = await page.getByText("The judge said: pass. The reader said: pass.").count();
   const monitor = await open("monitors/tone");
-  expect(await monitor.locator("#spot-checks").innerText()).toContain("0 agreed, 9 disagreed, 1 unread");
+  expect(await monitor.locator("#spot-checks").innerText()).toContain(
+    `${passed} agreed, ${9 - passed} disagreed, 1 unread`,
+  );
 });
 
 test("a run's page refreshes itself until the run ends, unless the reader stops it", async () => {

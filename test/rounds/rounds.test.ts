@@ -275,3 +275,20 @@ describe("raters on several axes", () => {
     expect((await harness.run(rows)).ceiling).toBeNull();
   });
 });
+
+test("a review of a run with a holdout shows no held-out unit, and its version splits in the same way", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { client } = harness;
+  const run = await harness.run(
+    singles(60).map((row, i) => (i % 2 ? row : { ...row, label: i % 3 ? "fail" : "pass" })),
+    { holdout: 0.4 },
+  );
+  const { id } = await client.openReview(run.id, { raters: ["rater-1"] });
+  const shown = await answerAll((await client.roundLinks(id)).raters[0].url);
+  const { n, hits } = run.judges[0].agreement;
+  expect(shown.filter(({ number }) => number % 2 === 0)).toHaveLength(n - hits);
+
+  const spec = specFor((await client.roundVersion(id)).id, ["d"], { holdout: 0.4 });
+  const again = await harness.reportOn(await client.startRun({ spec, reuse: run.id }));
+  expect(again.judges[0]).toMatchObject({ agreement: { hits: n, n }, calls: { reused: n } });
+});
