@@ -16,14 +16,9 @@ code { overflow-wrap: anywhere }
 .progress { margin: 1rem 0 }
 .progress label { display: block }
 
-.flip, .reading { margin-top: 1.5rem; border-top: 1px solid var(--line) }
-.reading:first-child { border: 0 }
-.flip h3, .reading h2 { margin-top: 1rem }
+.flip { margin-top: 1.5rem; border-top: 1px solid var(--line) }
+.flip h3 { margin-top: 1rem }
 .flip p { margin: .2rem 0 }
-.reading legend { padding: 0 .4rem }
-.reading blockquote { color: inherit }
-.reading label { display: inline-block; margin-right: 1.5rem; padding: .6rem 0; cursor: pointer }
-.reading input { width: 1.15rem; height: 1.15rem; margin: 0 .5rem 0 0; vertical-align: -.2rem }
 
 .history { margin: 1.75rem 0 }
 .history .panels { display: grid; gap: .5rem 2rem; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)) }
