@@ -1,4 +1,3 @@
-import { stripComments } from "jsonc-parser";
 import { Lexer, LineCounter, parseDocument, type YAMLError } from "yaml";
 import { z } from "zod";
 import { LIMITS, MB } from "../base/limits.ts";
@@ -6,6 +5,7 @@ import { Refusal } from "../base/refusal.ts";
 import { problemsOf } from "../base/schema-problems.ts";
 import { datasetOptionsSchema } from "../dataset/dataset.ts";
 import { decode } from "../dataset/formats/decode.ts";
+import { blankComments } from "../dataset/formats/json.ts";
 import { judgeSpecSchema } from "../judge/judge.ts";
 import { type Messages, messagesSchema } from "../judge/messages.ts";
 import { specSchema } from "./spec.ts";
@@ -70,7 +70,7 @@ function parseSyntax(name: string, bytes: Uint8Array): unknown {
   const text = [...decode({ name, bytes })].join("").replace(/\r\n?/g, "\n");
   if (/^\s*```/.test(text)) throw new Refusal("invalid", `${name} is inside a code fence. Remove the \`\`\` lines.`);
   // JSON is YAML once its comments are gone.
-  const source = STARTS_AS_JSON.test(text) ? stripComments(text, " ") : text;
+  const source = STARTS_AS_JSON.test(text) ? blankComments(text) : text;
   let tokens = 0;
   for (const _ of new Lexer().lex(source)) if (++tokens > MOST_TOKENS) throw tooLarge("has too many values");
 

@@ -91,6 +91,7 @@ describe("refusing", () => {
   test.each([
     ["a repeated key", `${YAML}bar: 0.5\n`, "line 7", "repeats a key"],
     ["a repeated key in JSON", '{"bar": 0.8,\n"bar": 0.5}', "line 2", "repeats a key"],
+    ["JSON with comments", '{\n// March\n/* one\ntwo */\n"bar": 0.8,\n"bar": 0.5}\n', "line 6", "repeats a key"],
     ["a tab", YAML.replace("    dep", "\tdep"), "line 6", "tab"],
     ["a colon in text", `${YAML}rubric: Decide: which?\n`, "line 7", "quotes"],
     ["a pattern in double quotes", `${YAML}    patterns: { A: "\\[A" }\n`, "line 7", "single quotes"],

@@ -93,7 +93,9 @@ function outsideStrings(pattern: RegExp, replace: (match: string) => string): (t
 }
 
 /** Line breaks stay, so that line numbers still hold. */
-const blankComments = outsideStrings(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\u00a0/, (match) => match.replace(/.+/g, " "));
+export const blankComments = outsideStrings(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\u00a0/, (match) =>
+  match.replace(/.+/g, " "),
+);
 const mendValues = outsideStrings(/\bNaN\b|,(?=\s*[\]}])/, (match) => (match === "," ? "" : "null"));
 const quoteLongIntegers = outsideStrings(/(?<![\w.+-])-?\d{16,}(?![\w.])/, (digits) => `"${LONG_MARK}${digits}"`);
 
