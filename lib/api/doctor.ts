@@ -15,6 +15,7 @@ import { wantedFor } from "../model/probe.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
 import { type Channel, checkChannel, configuredChannels, send } from "../notify/channels.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
+import { NO_CHANNEL } from "../notify/outbox.ts";
 import { Collection } from "../store/collection.ts";
 import { newId } from "../store/ids.ts";
 
@@ -25,7 +26,7 @@ export const doctorRequestSchema = z.strictObject({
     .array(deploymentSchema)
     .max(LIMITS.judges + 1)
     .default([])
-    .describe("Monitors' are always checked."),
+    .describe("The deployments of monitors are always checked too."),
 });
 
 const findingSchema = z.object({ subject: z.string(), ok: z.boolean(), detail: z.string() });
@@ -33,11 +34,11 @@ type Finding = z.infer<typeof findingSchema>;
 export const diagnosisSchema = z.object({ ok: z.boolean(), findings: z.array(findingSchema) });
 export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
-/** Together they stay under the 230 seconds that Azure gives an HTTP request. */
+/** The wait for a turn and the call itself together stay under the 230 seconds that Azure gives an HTTP request. */
 const PATIENCE_MS = 100_000;
 const TIMEOUT_SECONDS = 120;
 
-/** `look` gives what it saw, or throws what is wrong and how to mend it. */
+/** `look` returns a sentence about what works, or throws an error that says what is wrong and how to mend it. */
 async function examine(subject: string, look: () => Promise<string> | string): Promise<Finding> {
   try {
     return { subject, ok: true, detail: await look() };
@@ -47,7 +48,7 @@ async function examine(subject: string, look: () => Promise<string> | string): P
   }
 }
 
-async function storage({ store, now }: Services): Promise<string> {
+async function checkStorage({ store, now }: Services): Promise<string> {
   const id = newId(now());
   const records = new Collection(store, "doctor", "record");
   try {
@@ -58,17 +59,17 @@ async function storage({ store, now }: Services): Promise<string> {
     return "Can be written and read.";
   } catch (error) {
     const fix =
-      "Locally, see to JUDGEPROOF_HOME and free space. In Azure, the app needs the Blob and Table data roles.";
+      "Locally, check JUDGEPROOF_HOME and the free disk space. In Azure, the app needs the Blob and Table data roles.";
     throw new Error(`${(error as Error).message} ${fix}`);
   }
 }
 
-function connection({ settings }: Services, name: string | undefined): string {
+function checkConnection({ settings }: Services, name: string | undefined): string {
   const signIn = { key: "with a key", entra: "with Entra ID", none: "with no credentials" };
   return `Is set up, ${signIn[resolveConnection(settings, name).auth.kind]}.`;
 }
 
-async function deployment({ models }: Services, target: Deployment): Promise<string> {
+async function checkDeployment({ models }: Services, target: Deployment): Promise<string> {
   const brief = { kind: "pairwise" as const, scale: null, axes: ["overall"], showReference: false };
   const judge = judgeFrom(
     { name: target.deployment, timeoutSeconds: TIMEOUT_SECONDS, ...target },
@@ -93,7 +94,7 @@ async function deployment({ models }: Services, target: Deployment): Promise<str
   return said("Gave a verdict.", serves, ...quota, ...setup.quirks);
 }
 
-async function channel({ settings }: Services, name: Channel): Promise<string> {
+async function tryChannel({ settings }: Services, name: Channel): Promise<string> {
   const problems = await checkChannel(name, settings);
   if (problems.length > 0) throw new Refusal("invalid", "The channel does not work.", problems);
   return "Can be reached. To send a message: judgeproof test-alarm";
@@ -102,7 +103,7 @@ async function channel({ settings }: Services, name: Channel): Promise<string> {
 /** Checks storage, connections, deployments (one call each, or a few) and channels. It sends no message. */
 export async function diagnose(services: Services, named: Deployment[]): Promise<Diagnosis> {
   const { settings, store } = services;
-  const stored = await examine("storage", () => storage(services));
+  const stored = await examine("storage", () => checkStorage(services));
   const watched = stored.ok ? (await monitorsIn(store).all()).flatMap(({ frozen }) => frozen.spec.judges) : [];
   const targets = new Map<string, Deployment>();
   for (const { connection, deployment } of [...named, ...watched]) {
@@ -115,10 +116,14 @@ export async function diagnose(services: Services, named: Deployment[]): Promise
     stored,
     await examine("links", async () => `Start with ${await publicUrl(services)}.`),
     ...(await pMap(connections, (name) =>
-      examine(`connection ${name ?? "(default)"}`, () => connection(services, name)),
+      examine(`connection ${name ?? "(default)"}`, () => checkConnection(services, name)),
     )),
-    ...(await pMap(targets, ([name, target]) => examine(`deployment ${name}`, () => deployment(services, target)))),
-    ...(await pMap(configuredChannels(settings), (name) => examine(`channel ${name}`, () => channel(services, name)))),
+    ...(await pMap(targets, ([name, target]) =>
+      examine(`deployment ${name}`, () => checkDeployment(services, target)),
+    )),
+    ...(await pMap(configuredChannels(settings), (name) =>
+      examine(`channel ${name}`, () => tryChannel(services, name)),
+    )),
   ];
   return { ok: findings.every(({ ok }) => ok), findings };
 }
@@ -126,9 +131,7 @@ export async function diagnose(services: Services, named: Deployment[]): Promise
 /** One try on each channel, so that what is wrong shows at once. */
 export function sendTestAlarm({ settings, now }: Services): Promise<DeliveryState[]> {
   const channels = configuredChannels(settings);
-  if (channels.length === 0) {
-    throw new Refusal("invalid", "No channel is set up. Set TEAMS_WEBHOOK_URL, SMTP_HOST or JUDGEPROOF_WEBHOOK_URL.");
-  }
+  if (channels.length === 0) throw new Refusal("invalid", NO_CHANNEL);
   const message = {
     title: "A test alarm from judgeproof",
     tone: "info" as const,

@@ -1,6 +1,7 @@
-import { OpenAPIHono } from "@hono/zod-openapi";
+import { createRoute, OpenAPIHono } from "@hono/zod-openapi";
 import type { HonoRequest } from "hono";
 import { z } from "zod";
+import type { DatasetFile } from "../dataset/table.ts";
 import type { Env } from "../host/services.ts";
 import { idSchema } from "../store/ids.ts";
 import { invalidRequest, problemSchema } from "../web/problem.ts";
@@ -12,11 +13,11 @@ export const router = (): OpenAPIHono<Env> =>
     },
   });
 
-export interface Json<Schema> {
+export interface JsonContent<Schema> {
   content: { "application/json": { schema: Schema } };
 }
 
-export const body = <Schema extends z.ZodType>(schema: Schema): Json<Schema> & { required: true } => ({
+export const body = <Schema extends z.ZodType>(schema: Schema): JsonContent<Schema> & { required: true } => ({
   required: true,
   content: { "application/json": { schema } },
 });
@@ -24,29 +25,36 @@ export const body = <Schema extends z.ZodType>(schema: Schema): Json<Schema> & {
 export const json = <Schema extends z.ZodType>(
   description: string,
   schema: Schema,
-): Json<Schema> & { description: string } => ({
+): JsonContent<Schema> & { description: string } => ({
   description,
   content: { "application/json": { schema } },
 });
 
 export const binary = { schema: { type: "string", format: "binary" } } as const;
 
-/** `arrayBuffer()` makes two copies, even of a body that came in one piece, and this may be a hundred megabytes. */
+/** The request's body. `arrayBuffer()` would copy it twice, and it may be a hundred megabytes. */
 export async function bytesOf({ raw }: HonoRequest): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   for await (const chunk of raw.body ?? []) chunks.push(chunk);
   return chunks[0] && chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
 }
 
-/** Spread into every route's responses. */
-export const refusals = {
+export async function datasetFileOf(file: File): Promise<DatasetFile> {
+  return { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) };
+}
+
+const refusals = {
   "4XX": {
     description: "Refused. `errors` names each field at fault.",
     content: { "application/problem+json": { schema: problemSchema.meta({ id: "Problem" }) } },
   },
 };
 
-export const deleted = { 204: { description: "Deleted." }, ...refusals };
+/** Describes a route. Any route can refuse a request, so each gets that response. */
+export const route: typeof createRoute = (config) =>
+  createRoute({ ...config, responses: { ...config.responses, ...refusals } });
+
+export const deleted = { 204: { description: "Deleted." } };
 
 export const idParam = z.object({ id: idSchema });
 
@@ -60,19 +68,18 @@ export const pageOf = <Item extends z.ZodType>(
 ): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodNullable<z.ZodString> }> =>
   z.object({ items: z.array(item), next: z.string().nullable() });
 
-const RETRY_AFTER = "1";
-
 /** For work that goes on after the answer. */
 export const accepted = <Schema extends z.ZodType>(
   schema: Schema,
-): { 202: Json<Schema> & { description: string; headers: z.ZodObject } } => ({
+): { 202: JsonContent<Schema> & { description: string; headers: z.ZodObject } } => ({
   202: {
     ...json("Under way. Poll `Location` until `status` is no longer `running` or `cancelling`.", schema),
     headers: z.object({ Location: z.string(), "Retry-After": z.string() }),
   },
 });
 
+/** The headers that tell a client where to poll. */
 export const followAt = (path: string): Record<string, string> => ({
   Location: `/api${path}`,
-  "Retry-After": RETRY_AFTER,
+  "Retry-After": "1",
 });

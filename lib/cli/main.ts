@@ -2,15 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/version.ts";
 import { EXIT, explainError } from "./output.ts";
-import {
-  addGradingCommands,
-  addHoldoutCommands,
-  addLabellingCommands,
-  addMonitorCommands,
-  addOperatorCommands,
-  addResultCommands,
-  addRunCommands,
-} from "./program.ts";
+import { addCommands } from "./program.ts";
 
 const program = new Command("judgeproof")
   .description("Backtest LLM judges against trusted verdicts, show their biases, and alarm when they drift.")
@@ -23,16 +15,7 @@ const program = new Command("judgeproof")
   )
   .exitOverride();
 
-for (const add of [
-  addRunCommands,
-  addHoldoutCommands,
-  addLabellingCommands,
-  addResultCommands,
-  addGradingCommands,
-  addMonitorCommands,
-  addOperatorCommands,
-])
-  add(program);
+addCommands(program);
 
 // `judgeproof runs | head` closes the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

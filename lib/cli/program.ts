@@ -1,4 +1,15 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
+import {
+  columnMapping,
+  commaList,
+  linkHoursOption,
+  notifyOption,
+  positiveNumber,
+  repeated,
+  reuseOption,
+  wholeNumber,
+  withBudget,
+} from "./options.ts";
 import type { ExitCode } from "./output.ts";
 
 type Handler = (...parameters: never[]) => Promise<ExitCode>;
@@ -14,19 +25,18 @@ function lazy<Name extends string>(
   };
 }
 
-function number(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError("It must be a number above 0.");
+/** Declares every command, in the order of the help. What each one does is in `commands/`. */
+export function addCommands(program: Command): void {
+  addRunCommands(program);
+  addHoldoutCommands(program);
+  addLabellingCommands(program);
+  addResultCommands(program);
+  addGradingCommands(program);
+  addMonitorCommands(program);
+  addOperatorCommands(program);
 }
 
-const list = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
-const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
-const reuse = (): Option =>
-  new Option("--reuse <run>", "take that run's judgments wherever the judge and the texts are the same");
-const notify = (): Option =>
-  new Option("--notify <channels>", "say when it ends: teams, email, webhook").argParser(list);
-
-export function addRunCommands(program: Command): void {
+function addRunCommands(program: Command): void {
   const setup = () => import("./commands/setup.ts");
   const runs = () => import("./commands/runs.ts");
   program.commandsGroup("Qualify judges:");
@@ -37,7 +47,7 @@ export function addRunCommands(program: Command): void {
   program
     .command("init <dataset>")
     .description("write a starter spec for a dataset")
-    .option("--deployment <names>", "the judges' deployments", list)
+    .option("--deployment <names>", "the judges' deployments", commaList)
     .option("--scale <min..max>", "the labels are scores on this scale, such as 1..5")
     .option("--out <file>", "where to write it", "judgeproof.yaml")
     .action(lazy(setup, "init"));
@@ -45,53 +55,42 @@ export function addRunCommands(program: Command): void {
     .command("plan <spec>")
     .description("show calls, cost and odds, calling no judge")
     .option("--show-request", "also print what each judge is sent for the first unit")
-    .addOption(reuse())
+    .addOption(reuseOption())
     .action(lazy(setup, "plan"));
   program
     .command("run <spec>")
     .description("qualify the judges, wait, and print the report")
     .option("--stop-early", "stop each judge as soon as it cannot pass")
-    .addOption(reuse())
-    .addOption(notify())
+    .addOption(reuseOption())
+    .addOption(notifyOption())
     .action(lazy(runs, "run"));
-  program
-    .command("resume <run>")
+  withBudget(program.command("resume <run>"), "the new budget, with what is already spent")
     .description("ask again for what is missing or was lost in transport")
-    .option("--budget-tokens <total>", "raise the budget in tokens", number)
-    .option("--budget-money <total>", "raise the budget in money", number)
     .action(lazy(runs, "resume"));
   program.command("follow <run>").description("wait for a run, and print its report").action(lazy(runs, "follow"));
   program.command("cancel <run>").description("stop a run, keeping what it has").action(lazy(runs, "cancel"));
   program
     .command("runs")
     .description("list runs, newest first")
-    .option("--limit <count>", "only the newest", number)
+    .option("--limit <count>", "list only this many", positiveNumber)
     .action(lazy(runs, "list"));
 }
 
-function wholeNumber(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number.");
-}
-
-const linkHours = (): Option =>
-  new Option("--hours <count>", "until the links expire (default: 14 days)").argParser(number);
-
-export function addLabellingCommands(program: Command): void {
+function addLabellingCommands(program: Command): void {
   const rounds = () => import("./commands/rounds.ts");
   const opening = (usage: string, defaults = { each: "all", overlap: "all" }): Command =>
     program
       .command(usage)
-      .requiredOption("--raters <names>", "such as rater-1,rater-2", list)
+      .requiredOption("--raters <names>", "such as rater-1,rater-2", commaList)
       .option("--each <count>", `how many units each rater gets (default: ${defaults.each})`, wholeNumber)
       .option("--overlap <count>", `how many of those every rater gets (default: ${defaults.overlap})`, wholeNumber)
-      .addOption(linkHours());
+      .addOption(linkHoursOption());
   program.commandsGroup("Get labels from people:");
   opening("label <file>")
     .description("open a round of blind labelling, and print a link for each rater")
     .option("--spec <file>", "ask what this spec's judges are asked, and read the file as it says")
     .option("--rubric <file>", "what to judge by")
-    .option("--axes <names>", "such as grounded,polite", list)
+    .option("--axes <names>", "such as grounded,polite", commaList)
     .option("--scale <min..max>", "ask for scores on this scale, such as 1..5")
     .action(lazy(rounds, "label"));
   opening("review <run>")
@@ -107,35 +106,29 @@ export function addLabellingCommands(program: Command): void {
     .option("--out <file>", "save its labels, such as labels.jsonl")
     .option("--settle <item=labels>", "such as 12=pass; repeat for more", repeated)
     .option("--revoke <rater>", "stop that rater's links from working")
-    .addOption(linkHours())
+    .addOption(linkHoursOption())
     .action(lazy(rounds, "rounds"));
 }
 
-export function addHoldoutCommands(program: Command): void {
+function addHoldoutCommands(program: Command): void {
   const improve = () => import("./commands/improve.ts");
   program.commandsGroup("With a holdout:");
-  program
-    .command("confirm <run> <judge...>")
+  withBudget(program.command("confirm <run> <judge...>"), "the budget (default: the run's)")
     .description("judge the held-out units, which gives the result that counts")
-    .option("--budget-tokens <total>", "the budget in tokens (default: the run's)", number)
-    .option("--budget-money <total>", "the budget in money (default: the run's)", number)
-    .addOption(reuse())
-    .addOption(notify())
+    .addOption(reuseOption())
+    .addOption(notifyOption())
     .action(lazy(() => import("./commands/runs.ts"), "confirm"));
-  program
-    .command("improve <run> <judge>")
+  withBudget(program.command("improve <run> <judge>"), "the budget of the writer and all the runs together")
     .description("have a model rewrite the rubric, try each draft, and confirm the best")
     .requiredOption("--with <deployment>", "the writer")
     .option("--connection <name>", "the writer's connection")
     .option("--price <in,out>", "the writer's price per million tokens, for a budget in money")
-    .option("--rounds <count>", "the most drafts to write (default: 3)", number)
-    .option("--budget-tokens <total>", "the budget of the writer and all the runs together, in tokens", number)
-    .option("--budget-money <total>", "the budget of the writer and all the runs together, in money", number)
+    .option("--rounds <count>", "the most drafts to write (default: 3)", positiveNumber)
     .action(lazy(improve, "improve"));
   program.command("improvements").description("list improvements, newest first").action(lazy(improve, "list"));
 }
 
-export function addResultCommands(program: Command): void {
+function addResultCommands(program: Command): void {
   const results = () => import("./commands/results.ts");
   const controls = () => import("./commands/controls.ts");
   program.commandsGroup("Read and test a result:");
@@ -143,7 +136,7 @@ export function addResultCommands(program: Command): void {
     .command("report <run>")
     .description("print or save a report")
     .addOption(
-      new Option("--format <format>", "default: by the file's ending").choices([
+      new Option("--format <format>", "by default, it follows from the ending of --out").choices([
         "json",
         "html",
         "markdown",
@@ -157,12 +150,9 @@ export function addResultCommands(program: Command): void {
     .command("compare <before> <after>")
     .description("compare two judges, each given as RUN or RUN:JUDGE, or two gradings")
     .action(lazy(results, "compare"));
-  program
-    .command("repeat <run>")
+  withBudget(program.command("repeat <run>"), "the budget of all the repeats together")
     .description("measure the noise floor, on identical input")
-    .option("--times <count>", "further runs", number, 2)
-    .option("--budget-tokens <total>", "the budget of all the repeats together, in tokens", number)
-    .option("--budget-money <total>", "the budget of all the repeats together, in money", number)
+    .option("--times <count>", "how many more runs to make", positiveNumber, 2)
     .action(lazy(controls, "repeat"));
   program
     .command("translate <run>")
@@ -193,33 +183,24 @@ export function addResultCommands(program: Command): void {
     .action(lazy(() => import("./commands/verify.ts"), "verify"));
   program
     .command("gate <spec> <judge>")
-    .description("for CI: does this judge and prompt hold a pass, with a quiet monitor?")
-    .option("--any-dataset", "where the dataset is not at hand: go by the latest result on any")
+    .description("for CI: does this judge and prompt hold a pass that nothing has since spoken against?")
+    .option("--any-dataset", "if the dataset is not at hand, go by the latest result on any dataset")
     .action(lazy(results, "gate"));
 }
 
-function mapping(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const pairs = text.split(",").map((pair) => /^([^=]+)=(.*)$/.exec(pair)?.slice(1));
-  if (pairs.includes(undefined)) throw new InvalidArgumentError("It must be like prompt=question,response=answer.");
-  return { ...earlier, ...Object.fromEntries(pairs as string[][]) };
-}
-
-export function addGradingCommands(program: Command): void {
+function addGradingCommands(program: Command): void {
   const grading = () => import("./commands/grade.ts");
   program.commandsGroup("Put a judge to work:");
-  program
-    .command("grade <run> <judge> [file]")
+  withBudget(program.command("grade <run> <judge> [file]"), "the budget (default: the run's)")
     .usage("RUN JUDGE FILE, or MONITOR FILE")
     .description("judge every row of a file, and estimate its true rate; a monitor's name can stand for RUN JUDGE")
     .option("--out <file>", "write the rows with their verdicts, as .csv or .jsonl")
     .option("--random-labels", "the file's labelled rows are a random sample")
-    .option("--threshold <fraction>", "for CI: fail unless the whole interval clears this rate", number)
-    .option("--columns <field=column>", "where the file's columns differ from the qualification's", mapping)
+    .option("--threshold <fraction>", "for CI: fail unless the whole interval clears this rate", positiveNumber)
+    .option("--columns <field=column>", "where the file's columns differ from the qualification's", columnMapping)
     .option("--sheet <name>", "the worksheet, where a workbook has several")
     .option("--plan", "show calls, cost and time, calling no judge")
-    .option("--budget-tokens <total>", "the budget in tokens (default: the run's)", number)
-    .option("--budget-money <total>", "the budget in money (default: the run's)", number)
-    .addOption(notify())
+    .addOption(notifyOption())
     .action(lazy(grading, "grade"));
   program
     .command("verdicts <grading> <file>")
@@ -229,50 +210,41 @@ export function addGradingCommands(program: Command): void {
     .action(lazy(grading, "verdicts"));
 }
 
-export function addMonitorCommands(program: Command): void {
+function addMonitorCommands(program: Command): void {
   const monitors = () => import("./commands/monitors.ts");
   program.commandsGroup("Watch for drift:");
-  program
-    .command("freeze <run> <judge>")
+  withBudget(program.command("freeze <run> <judge>"), "the budget of the baseline and of each check")
     .description("freeze a judge as a monitor, and measure its baseline")
     .requiredOption("--name <name>", "the monitor's name")
-    .option("--threshold <fraction>", "the drop that alarms (default: 0.05)", number)
+    .option("--threshold <fraction>", "the drop that alarms (default: 0.05)", positiveNumber)
     .option("--schedule <when>", "daily, weekly, monthly or cron in UTC (default: monthly)")
-    .option("--budget-tokens <total>", "the budget of the baseline and of each check, in tokens", number)
-    .option("--budget-money <total>", "the budget of the baseline and of each check, in money", number)
     .action(lazy(monitors, "freeze"));
-  program
-    .command("drift <name>")
+  withBudget(program.command("drift <name>"), "a new budget for this and later checks")
     .description("check a monitor now, and send what the timer would send")
     .option("--rubric <file>", "try an edited prompt instead; sends nothing")
-    .option("--budget-tokens <total>", "a new budget for this and later checks, in tokens", number)
-    .option("--budget-money <total>", "a new budget for this and later checks, in money", number)
     .action(lazy(monitors, "drift"));
-  program
-    .command("rebaseline <name>")
+  withBudget(program.command("rebaseline <name>"), "a new budget for this and later checks")
     .description("measure a new baseline, keeping the old")
-    .requiredOption("--reason <text>", "why")
-    .option("--budget-tokens <total>", "a new budget for this and later checks, in tokens", number)
-    .option("--budget-money <total>", "a new budget for this and later checks, in money", number)
+    .requiredOption("--reason <text>", "why a new one is needed")
     .action(lazy(monitors, "rebaseline"));
-  program
-    .command("take-over <name> <run> <judge>")
+  withBudget(program.command("take-over <name> <run> <judge>"), "a new budget for the baseline and each check")
     .description("put a judge that passed behind a monitor's name, keeping its history and callers")
-    .option("--budget-tokens <total>", "a new budget for the baseline and each check, in tokens", number)
-    .option("--budget-money <total>", "a new budget for the baseline and each check, in money", number)
     .action(lazy(monitors, "takeOver"));
   program.command("monitors [name]").description("list monitors, or show one's history").action(lazy(monitors, "show"));
   program
     .command("spot-check <name>")
-    .description("read ten verdicts, or answer for them")
+    .description("read ten of a monitor's verdicts, or say whether you agree with them")
     .option("--new", "draw and send ten more now")
-    .option("--agree <items>", "such as 1,2,5", list)
-    .option("--disagree <items>", "such as 3,4", list)
+    .option("--agree <items>", "such as 1,2,5", commaList)
+    .option("--disagree <items>", "such as 3,4", commaList)
     .action(lazy(monitors, "spotCheck"));
-  program.command("due").description("do what the timer does; for cron").action(lazy(monitors, "due"));
+  program
+    .command("due")
+    .description("run the checks that are due, and send waiting messages; for cron")
+    .action(lazy(monitors, "due"));
 }
 
-export function addOperatorCommands(program: Command): void {
+function addOperatorCommands(program: Command): void {
   const operator = () => import("./commands/operator.ts");
   program.commandsGroup("Operate:");
   program
@@ -288,7 +260,7 @@ export function addOperatorCommands(program: Command): void {
   program
     .command("link [page]")
     .description("print a signed link: home (default), runs, runs/ID, monitors, monitors/NAME")
-    .option("--hours <count>", "until it expires (default: 24)", number)
+    .option("--hours <count>", "until it expires (default: 24)", positiveNumber)
     .action(lazy(operator, "link"));
   program.command("datasets").description("list stored datasets").action(lazy(operator, "datasets"));
   program

@@ -1,3 +1,4 @@
+import betainc from "@stdlib/math-base-special-betainc";
 import normalCdf from "@stdlib/stats-base-dists-normal-cdf";
 import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
@@ -26,17 +27,8 @@ export function criticalValue(clusters: number | null, tail = TAIL): number {
 /** The two-sided p-value that goes with `criticalValue`. */
 export function twoSidedP(statistic: number, clusters: number | null): number {
   if (clusters === null) return 2 * normalCdf(-Math.abs(statistic), 0, 1);
-  return clusters < 2 ? 1 : Math.max(0, 1 - centralMass(Math.abs(statistic), clusters - 1));
-}
-
-/** P(|T| < t) for whole degrees of freedom: Abramowitz and Stegun, 26.7.3 and 26.7.4. */
-function centralMass(t: number, degrees: number): number {
-  const angle = Math.atan(t / Math.sqrt(degrees));
-  const odd = degrees % 2;
-  let series = 0;
-  for (let power = odd, term = Math.cos(angle) ** odd; power <= degrees - 2; power += 2) {
-    series += term;
-    term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
-  }
-  return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series;
+  if (clusters < 2) return 1;
+  // The two tails of Student's t are the regularised incomplete beta function.
+  const degrees = clusters - 1;
+  return betainc(degrees / (degrees + statistic ** 2), degrees / 2, 0.5);
 }

@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import { checkSchema, checksOf, monitorsIn } from "../../monitor/monitor.ts";
 import {
   drawSpotCheck,
@@ -13,51 +12,52 @@ import { baselineRequestSchema, checkRequestSchema, startCheck } from "../../mon
 import { checkStatus } from "../../monitor/status.ts";
 import { sendWaiting } from "../../notify/outbox.ts";
 import { idSchema, newId } from "../../store/ids.ts";
-import { accepted, body, followAt, json, pageOf, pageQuery, refusals, router } from "../route.ts";
-import { check, nameParam } from "./monitors.ts";
+import { accepted, body, json, pageOf, pageQuery, route, router } from "../route.ts";
+import { check, followCheck, nameParam } from "./monitors.ts";
 
 const childParams = nameParam.extend({ id: idSchema });
 const spotCheck = json("The spot check.", spotCheckSchema.meta({ id: "SpotCheck" }));
 
 export const checkRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "startCheck",
       summary: "Check a monitor now, or try an edited prompt against its baseline.",
       method: "post",
       path: "/monitors/{name}/checks",
       request: { params: nameParam, body: body(checkRequestSchema) },
-      responses: { ...accepted(check), ...refusals },
+      responses: accepted(check),
     }),
     async (c) => {
-      const [{ name }, { rubric, budget }] = [c.req.valid("param"), c.req.valid("json")];
+      const { name } = c.req.valid("param");
+      const { rubric, budget } = c.req.valid("json");
       const id = await startCheck(c.env.host, name, { trigger: rubric ? "prompt" : "request", rubric, budget });
-      return c.json(await checkStatus(c.env.host, name, id), 202, followAt(`/monitors/${name}/checks/${id}`));
+      return c.json(await checkStatus(c.env.host, name, id), 202, followCheck(name, id));
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "rebaseline",
       summary: "Measure a new baseline. The earlier ones are kept.",
       method: "post",
       path: "/monitors/{name}/baselines",
       request: { params: nameParam, body: body(baselineRequestSchema) },
-      responses: { ...accepted(check), ...refusals },
+      responses: accepted(check),
     }),
     async (c) => {
       const { name } = c.req.valid("param");
       const id = await startCheck(c.env.host, name, { trigger: "baseline", ...c.req.valid("json") });
-      return c.json(await checkStatus(c.env.host, name, id), 202, followAt(`/monitors/${name}/checks/${id}`));
+      return c.json(await checkStatus(c.env.host, name, id), 202, followCheck(name, id));
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "listChecks",
       summary: "A monitor's history, newest first.",
       method: "get",
       path: "/monitors/{name}/checks",
       request: { params: nameParam, query: pageQuery },
-      responses: { 200: json("A page.", pageOf(checkSchema)), ...refusals },
+      responses: { 200: json("A page.", pageOf(checkSchema)) },
     }),
     async (c) => {
       const { frozen } = await monitorsIn(c.env.host.store).get(c.req.valid("param").name);
@@ -66,44 +66,41 @@ export const checkRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getCheck",
       summary: "A check's status and result.",
       method: "get",
       path: "/monitors/{name}/checks/{id}",
       request: { params: childParams },
-      responses: { 200: json("The check.", check), ...refusals },
+      responses: { 200: json("The check.", check) },
     }),
     async (c) => c.json(await checkStatus(c.env.host, c.req.valid("param").name, c.req.valid("param").id), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "drawSpotCheck",
       summary: "Send the team ten verdicts to read now, without waiting for the week.",
       method: "post",
       path: "/monitors/{name}/spot-checks",
       request: { params: nameParam },
-      responses: { 201: spotCheck, ...refusals },
+      responses: { 201: spotCheck },
     }),
     async (c) => {
       const { host } = c.env;
-      const drawn = await drawSpotCheck(
-        host,
-        await monitorsIn(host.store).get(c.req.valid("param").name),
-        newId(host.now()),
-      );
+      const monitor = await monitorsIn(host.store).get(c.req.valid("param").name);
+      const drawn = await drawSpotCheck(host, monitor, newId(host.now()));
       await sendWaiting(host);
       return c.json(drawn, 201);
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "listSpotChecks",
       summary: "A monitor's spot checks, newest first.",
       method: "get",
       path: "/monitors/{name}/spot-checks",
       request: { params: nameParam, query: pageQuery },
-      responses: { 200: json("A page.", pageOf(spotCheckTallySchema)), ...refusals },
+      responses: { 200: json("A page.", pageOf(spotCheckTallySchema)) },
     }),
     async (c) => {
       const { frozen } = await monitorsIn(c.env.host.store).get(c.req.valid("param").name);
@@ -112,13 +109,13 @@ export const checkRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getSpotCheck",
       summary: "Ten verdicts with their transcripts.",
       method: "get",
       path: "/monitors/{name}/spot-checks/{id}",
       request: { params: childParams },
-      responses: { 200: spotCheck, ...refusals },
+      responses: { 200: spotCheck },
     }),
     async (c) => {
       const { name, id } = c.req.valid("param");
@@ -126,13 +123,13 @@ export const checkRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "recordReadings",
       summary: "Agree or disagree with a spot check's verdicts.",
       method: "patch",
       path: "/monitors/{name}/spot-checks/{id}",
       request: { params: childParams, body: body(readingsSchema) },
-      responses: { 200: spotCheck, ...refusals },
+      responses: { 200: spotCheck },
     }),
     async (c) => {
       const { name, id } = c.req.valid("param");

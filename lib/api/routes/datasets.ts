@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import type { HonoRequest } from "hono";
 import { z } from "zod";
 import { jsonString } from "../../base/json.ts";
@@ -14,7 +13,7 @@ import { refuseIfBeingLabelled } from "../../rounds/manage.ts";
 import { removeDataset } from "../../run/remove.ts";
 import { specIn, starterSpec, withHoldoutSuggested } from "../../spec/starter-spec.ts";
 import { idSchema } from "../../store/ids.ts";
-import { binary, bytesOf, deleted, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
+import { binary, bytesOf, datasetFileOf, deleted, idParam, json, pageOf, pageQuery, route, router } from "../route.ts";
 
 const dataset = datasetSchema.meta({ id: "Dataset" });
 
@@ -50,34 +49,34 @@ async function filesOf(request: HonoRequest, name: string): Promise<DatasetFile[
     throw new Refusal("invalid", "The body is not the multipart form that its content type promises.");
   });
   const files = [...form.values()].filter((part) => typeof part !== "string");
-  return Promise.all(files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })));
+  return Promise.all(files.map(datasetFileOf));
 }
 
 export const datasetRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "uploadDataset",
       summary: "Store a dataset: one file as the body, or a set of archives as a form.",
       method: "post",
       path: "/datasets",
       request: { ...upload, query: uploadQuery.extend({ like: likeSchema }) },
-      responses: { 201: json("Its id, and what was understood.", dataset), ...refusals },
+      responses: { 201: json("Its id, and what was understood.", dataset) },
     }),
     async (c) => {
       const { name, options = {}, like } = c.req.valid("query");
-      const model = like === undefined ? undefined : await datasetsIn(c.env.host.store).get(like);
-      const stored = await uploadDataset(c.env.host, await filesOf(c.req, name), options, model?.summary);
+      const earlier = like === undefined ? undefined : await datasetsIn(c.env.host.store).get(like);
+      const stored = await uploadDataset(c.env.host, await filesOf(c.req, name), options, earlier?.summary);
       return c.json(stored, 201, { Location: `/api/datasets/${stored.id}` });
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "findMapping",
       summary: "Guess where a nested file has its fields and its recorded judges. Nothing is stored.",
       method: "post",
       path: "/mappings",
       request: upload,
-      responses: { 200: json("What was found.", mappingSchema), ...refusals },
+      responses: { 200: json("What was found.", mappingSchema) },
     }),
     async (c) => {
       const { name, options = {} } = c.req.valid("query");
@@ -86,13 +85,13 @@ export const datasetRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "listDatasets",
       summary: "List datasets.",
       method: "get",
       path: "/datasets",
       request: { query: pageQuery },
-      responses: { 200: json("A page.", pageOf(dataset)), ...refusals },
+      responses: { 200: json("A page.", pageOf(dataset)) },
     }),
     async (c) => {
       const { items, next } = await datasetsIn(c.env.host.store).page(c.req.valid("query"));
@@ -100,18 +99,18 @@ export const datasetRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getDataset",
       summary: "What was understood of a dataset.",
       method: "get",
       path: "/datasets/{id}",
       request: { params: idParam },
-      responses: { 200: json("The dataset.", dataset), ...refusals },
+      responses: { 200: json("The dataset.", dataset) },
     }),
     async (c) => c.json(await datasetsIn(c.env.host.store).get(c.req.valid("param").id), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getStarterSpec",
       summary: "A spec file to start from.",
       method: "get",
@@ -123,7 +122,7 @@ export const datasetRoutes = router()
           deployments: z.string().default("").describe("Separated by commas."),
         }),
       },
-      responses: { 200: { description: "YAML.", content: { "text/plain": { schema: z.string() } } }, ...refusals },
+      responses: { 200: { description: "YAML.", content: { "text/plain": { schema: z.string() } } } },
     }),
     async (c) => {
       const stored = await datasetsIn(c.env.host.store).get(c.req.valid("param").id);
@@ -135,7 +134,7 @@ export const datasetRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "deleteDataset",
       summary: "Delete a dataset that no run or round uses.",
       method: "delete",

@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { gradingComparisonSchema, gradingSchema } from "../../analysis/schema/grading.ts";
 import { gradedRows } from "../../grade/graded-rows.ts";
@@ -8,14 +7,14 @@ import { compareGradingsIn, endedGrading, gradingOf } from "../../grade/result.t
 import { gradingRequestSchema, startGrading } from "../../grade/start.ts";
 import { statusOf } from "../../run/status.ts";
 import { idSchema } from "../../store/ids.ts";
-import { binary, body, followAt, idParam, json, refusals, router } from "../route.ts";
+import { binary, body, followAt, idParam, json, route, router } from "../route.ts";
 import { idempotencyHeader, started } from "./runs.ts";
 
 const request = body(gradingRequestSchema);
 
 export const gradingRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "startGrading",
       summary:
         "Have a judge grade every row of a dataset. A grading is a run, to follow, cancel and resume as any other.",
@@ -30,24 +29,24 @@ export const gradingRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "planGrading",
       summary: "What a grading would take.",
       method: "post",
       path: "/plans/grading",
       request: { body: request },
-      responses: { 200: json("The plan.", gradingPlanSchema), ...refusals },
+      responses: { 200: json("The plan.", gradingPlanSchema) },
     }),
     async (c) => c.json(await planGrading(c.env.host, c.req.valid("json")), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getGrading",
       summary: "The result of a grading that has ended. Its run's report has it in the other formats.",
       method: "get",
       path: "/gradings/{id}",
       request: { params: idParam },
-      responses: { 200: json("The result.", gradingSchema.meta({ id: "Grading" })), ...refusals },
+      responses: { 200: json("The result.", gradingSchema.meta({ id: "Grading" })) },
     }),
     async (c) => {
       const { store } = c.env.host;
@@ -55,16 +54,13 @@ export const gradingRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getGradedRows",
       summary: "Each row's verdict, rationale, tokens and cost, in the order of the file.",
       method: "get",
       path: "/gradings/{id}/rows",
       request: { params: idParam },
-      responses: {
-        200: { description: "A JSON Lines file.", content: { "application/octet-stream": binary } },
-        ...refusals,
-      },
+      responses: { 200: { description: "A JSON Lines file.", content: { "application/octet-stream": binary } } },
     }),
     async (c) => {
       const { store } = c.env.host;
@@ -75,13 +71,13 @@ export const gradingRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "compareGradings",
       summary: "How the rate changed from one grading to another.",
       method: "post",
       path: "/comparisons/gradings",
       request: { body: body(z.strictObject({ before: idSchema, after: idSchema })) },
-      responses: { 200: json("The comparison.", gradingComparisonSchema), ...refusals },
+      responses: { 200: json("The comparison.", gradingComparisonSchema) },
     }),
     async (c) => {
       const { before, after } = c.req.valid("json");
@@ -94,16 +90,13 @@ function* jsonLines(rows: Iterable<object>): Generator<Buffer> {
 }
 
 export const verdictRoute = router().openapi(
-  createRoute({
+  route({
     operationId: "askForVerdict",
-    summary: "A monitor's judge's verdict on one unit, while its gate is open. The route's own key opens it.",
+    summary: "Ask a monitor's judge about one unit, while its gate is open. The route's own key is enough.",
     method: "post",
     path: "/verdict",
     request: { body: body(verdictRequestSchema) },
-    responses: {
-      200: json("The verdict. It is null, with a `miss`, when the judge gave none.", oneVerdictSchema),
-      ...refusals,
-    },
+    responses: { 200: json("The verdict. It is null, with a `miss`, when the judge gave none.", oneVerdictSchema) },
   }),
   async (c) => c.json(await askForVerdict(c.env.host, c.req.valid("json")), 200),
 );

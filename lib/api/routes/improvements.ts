@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import { improvementsIn } from "../../qualify/improve/improvement.ts";
 import {
   cancelImprovement,
@@ -14,15 +13,15 @@ import {
 } from "../../qualify/improve/status.ts";
 import { resumeRequestSchema } from "../../run/lifecycle.ts";
 import { isUnderWay } from "../../run/status.ts";
-import { accepted, body, followAt, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
+import { accepted, body, followAt, idParam, json, pageOf, pageQuery, route, router } from "../route.ts";
 import { idempotencyHeader } from "./runs.ts";
 
 const status = improvementStatusSchema.meta({ id: "ImprovementStatus" });
-const started = { ...accepted(status), ...refusals };
+const started = accepted(status);
 
 export const improvementRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "startImprovement",
       summary: "Have a deployment rewrite a judge's rubric, try each draft, and confirm the best on the holdout.",
       method: "post",
@@ -37,13 +36,13 @@ export const improvementRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "listImprovements",
       summary: "List improvements, newest first.",
       method: "get",
       path: "/improvements",
       request: { query: pageQuery },
-      responses: { 200: json("A page.", pageOf(improvementSummarySchema)), ...refusals },
+      responses: { 200: json("A page.", pageOf(improvementSummarySchema)) },
     }),
     async (c) => {
       const { items, next } = await improvementsIn(c.env.host.store).page(c.req.valid("query"));
@@ -51,13 +50,13 @@ export const improvementRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getImprovement",
       summary: "An improvement's progress and rounds, and its result once it has one.",
       method: "get",
       path: "/improvements/{id}",
       request: { params: idParam },
-      responses: { 200: json("The improvement.", status), ...refusals },
+      responses: { 200: json("The improvement.", status) },
     }),
     async (c) => {
       const found = await improvementStatus(c.env.host, c.req.valid("param").id);
@@ -65,7 +64,7 @@ export const improvementRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "cancelImprovement",
       summary: "Stop an improvement, and the run that it is waiting for.",
       method: "post",
@@ -80,7 +79,7 @@ export const improvementRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "resumeImprovement",
       summary: "Go on from the drafts and judgments that are stored.",
       method: "post",

@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import pMap from "p-map";
 import { z } from "zod";
 import { takeOver, takeOverRequestSchema } from "../../grade/take-over.ts";
@@ -15,54 +14,52 @@ import {
 } from "../../monitor/status.ts";
 import { dueSchema, runDue } from "../../monitor/timer.ts";
 import { idSchema } from "../../store/ids.ts";
-import { accepted, body, deleted, followAt, json, pageOf, pageQuery, refusals, router } from "../route.ts";
+import { accepted, body, deleted, followAt, json, pageOf, pageQuery, route, router } from "../route.ts";
 
 export const nameParam = z.object({ name: idSchema });
 export const check = checkStatusSchema.meta({ id: "Check" });
+export const followCheck = (monitor: string, id: string): Record<string, string> =>
+  followAt(`/monitors/${monitor}/checks/${id}`);
 
 export const monitorRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "freeze",
       summary: "Freeze a judge as a monitor, and start measuring its baseline.",
       method: "post",
       path: "/monitors",
       request: { body: body(freezeRequestSchema) },
-      responses: { ...accepted(check), ...refusals },
+      responses: accepted(check),
     }),
     async (c) => {
       const request = c.req.valid("json");
       const id = await freeze(c.env.host, request);
-      return c.json(
-        await checkStatus(c.env.host, request.name, id),
-        202,
-        followAt(`/monitors/${request.name}/checks/${id}`),
-      );
+      return c.json(await checkStatus(c.env.host, request.name, id), 202, followCheck(request.name, id));
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "takeOver",
       summary: "Put a judge that holds a PASS behind a monitor's name, and start measuring its baseline.",
       method: "post",
       path: "/monitors/{name}/successors",
       request: { params: nameParam, body: body(takeOverRequestSchema) },
-      responses: { ...accepted(check), ...refusals },
+      responses: accepted(check),
     }),
     async (c) => {
       const { name } = c.req.valid("param");
       const id = await takeOver(c.env.host, name, c.req.valid("json"));
-      return c.json(await checkStatus(c.env.host, name, id), 202, followAt(`/monitors/${name}/checks/${id}`));
+      return c.json(await checkStatus(c.env.host, name, id), 202, followCheck(name, id));
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "listMonitors",
       summary: "List monitors.",
       method: "get",
       path: "/monitors",
       request: { query: pageQuery },
-      responses: { 200: json("A page.", pageOf(monitorSummarySchema)), ...refusals },
+      responses: { 200: json("A page.", pageOf(monitorSummarySchema)) },
     }),
     async (c) => {
       const { host } = c.env;
@@ -73,18 +70,18 @@ export const monitorRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getMonitor",
       summary: "A monitor, its baselines and its spot checks.",
       method: "get",
       path: "/monitors/{name}",
       request: { params: nameParam },
-      responses: { 200: json("The monitor.", monitorDetailSchema), ...refusals },
+      responses: { 200: json("The monitor.", monitorDetailSchema) },
     }),
     async (c) => c.json(await monitorDetail(c.env.host, c.req.valid("param").name), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "deleteMonitor",
       summary: "Delete a monitor with its checks, their runs and their history.",
       method: "delete",
@@ -98,12 +95,12 @@ export const monitorRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "runDue",
       summary: "Do now what the timer does.",
       method: "post",
       path: "/due",
-      responses: { 200: json("What was done for each monitor.", dueSchema), ...refusals },
+      responses: { 200: json("What was done for each monitor.", dueSchema) },
     }),
     async (c) => c.json(await runDue(c.env.host), 200),
   );

@@ -1,20 +1,19 @@
-import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { createLink, linkRequestSchema, linkSchema } from "../../host/links.ts";
 import { deliverySchema } from "../../notify/outbox.ts";
 import { specFileSchema } from "../../spec/spec-file.ts";
 import { diagnose, diagnosisSchema, doctorRequestSchema, sendTestAlarm } from "../doctor.ts";
-import { body, json, refusals, router } from "../route.ts";
+import { body, json, route, router } from "../route.ts";
 
 export const operatorRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "createLink",
       summary: "A signed link that opens one page, and those that it lists, until it expires.",
       method: "post",
       path: "/links",
       request: { body: body(linkRequestSchema) },
-      responses: { 200: json("The link.", linkSchema), ...refusals },
+      responses: { 200: json("The link.", linkSchema) },
     }),
     async (c) => {
       const { page, hours } = c.req.valid("json");
@@ -22,28 +21,28 @@ export const operatorRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "diagnose",
       summary: "Check storage, connections, deployments and channels.",
       method: "post",
       path: "/doctor",
       request: { body: body(doctorRequestSchema) },
-      responses: { 200: json("What works, and how to mend what does not.", diagnosisSchema), ...refusals },
+      responses: { 200: json("What works, and how to mend what does not.", diagnosisSchema) },
     }),
     async (c) => c.json(await diagnose(c.env.host, c.req.valid("json").deployments), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "sendTestAlarm",
       summary: "Send a test alarm on every channel.",
       method: "post",
       path: "/test-alarm",
-      responses: { 200: json("How each fared.", z.array(deliverySchema)), ...refusals },
+      responses: { 200: json("How each fared.", z.array(deliverySchema)) },
     }),
     async (c) => c.json(await sendTestAlarm(c.env.host), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getSpecSchema",
       summary: "The JSON Schema of spec files, for editors.",
       method: "get",

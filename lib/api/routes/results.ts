@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { comparisonSchema } from "../../analysis/schema/comparison.ts";
 import { reportSchema } from "../../analysis/schema/report.ts";
@@ -14,7 +13,7 @@ import { firstRequestSchema, firstRequests, qualifiedRequest, qualifiedRequestSc
 import { runRequestSchema } from "../../qualify/start.ts";
 import { endedRun } from "../../run/reports.ts";
 import { MEDIA_TYPES, renderReport, reportFormatSchema } from "../../web/render-report.ts";
-import { binary, body, bytesOf, idParam, json, refusals, router } from "../route.ts";
+import { binary, body, bytesOf, idParam, json, route, router } from "../route.ts";
 
 const reportContent = {
   ...Object.fromEntries(Object.values(MEDIA_TYPES).map((type) => [type, { schema: z.string() }])),
@@ -24,58 +23,58 @@ const reportContent = {
 /** None of these calls a model. */
 export const resultRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "planRun",
       summary: "What a run would take, and the odds of a pass.",
       method: "post",
       path: "/plans",
       request: { body: body(runRequestSchema) },
-      responses: { 200: json("The plan.", planSchema), ...refusals },
+      responses: { 200: json("The plan.", planSchema) },
     }),
     async (c) => c.json(await planRun(c.env.host, c.req.valid("json")), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "suggestHoldout",
       summary: "A share of the units to set aside, if both parts would be large enough.",
       method: "post",
       path: "/plans/holdout",
       request: { body: body(runRequestSchema.pick({ spec: true })) },
-      responses: { 200: json("The share, or null.", z.object({ holdout: z.number().nullable() })), ...refusals },
+      responses: { 200: json("The share, or null.", z.object({ holdout: z.number().nullable() })) },
     }),
     async (c) => c.json({ holdout: await suggestedHoldout(c.env.host.store, c.req.valid("json").spec) }, 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "planRequests",
       summary: "What each judge would be sent for the first unit.",
       method: "post",
       path: "/plans/requests",
       request: { body: body(runRequestSchema.pick({ spec: true })) },
-      responses: { 200: json("A request for each judge and order.", z.array(firstRequestSchema)), ...refusals },
+      responses: { 200: json("A request for each judge and order.", z.array(firstRequestSchema)) },
     }),
     async (c) => c.json(await firstRequests(c.env.host, c.req.valid("json").spec), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getQualifiedRequest",
       summary: "The request of a judge that passed, to use elsewhere.",
       method: "get",
       path: "/runs/{id}/request",
       request: { params: idParam, query: z.object({ judge: z.string() }) },
-      responses: { 200: json("The request, with placeholders.", qualifiedRequestSchema), ...refusals },
+      responses: { 200: json("The request, with placeholders.", qualifiedRequestSchema) },
     }),
     async (c) =>
       c.json(await qualifiedRequest(c.env.host.store, c.req.valid("param").id, c.req.valid("query").judge), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getReport",
       summary: "The report of a run that has ended.",
       method: "get",
       path: "/runs/{id}/report",
       request: { params: idParam, query: z.object({ format: reportFormatSchema.default("json") }) },
-      responses: { 200: { description: "The report.", content: reportContent }, ...refusals },
+      responses: { 200: { description: "The report.", content: reportContent } },
     }),
     async (c) => {
       const { format } = c.req.valid("query");
@@ -84,35 +83,35 @@ export const resultRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "compare",
       summary: "Two judges, of one run or two, on the units that both scored.",
       method: "post",
       path: "/comparisons",
       request: { body: body(compareRequestSchema) },
-      responses: { 200: json("The comparison.", comparisonSchema), ...refusals },
+      responses: { 200: json("The comparison.", comparisonSchema) },
     }),
     async (c) => c.json(await compare(c.env.host.store, c.req.valid("json")), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "askGate",
-      summary: "Does this judge, with this exact prompt, hold a pass, and is its monitor quiet?",
+      summary: "Does this judge, with this exact prompt, hold a pass that nothing has since spoken against?",
       method: "post",
       path: "/gate",
       request: { body: body(gateRequestSchema) },
-      responses: { 200: json("Look at `open`.", gateSchema), ...refusals },
+      responses: { 200: json("Look at `open`.", gateSchema) },
     }),
     async (c) => c.json(await askGate(c.env.host, c.req.valid("json")), 200),
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "exportRun",
       summary: "A bundle that others can verify.",
       method: "post",
       path: "/runs/{id}/export",
       request: { params: idParam, body: body(exportOptionsSchema) },
-      responses: { 200: { description: "A zip file.", content: { "application/zip": binary } }, ...refusals },
+      responses: { 200: { description: "A zip file.", content: { "application/zip": binary } } },
     }),
     async (c) => {
       const { store, settings } = c.env.host;
@@ -122,13 +121,13 @@ export const resultRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "verifyBundle",
       summary: "Derive a bundle's numbers again.",
       method: "post",
       path: "/verifications",
       request: { body: { content: { "application/zip": binary } } },
-      responses: { 200: json("What moved, if anything.", verificationSchema), ...refusals },
+      responses: { 200: json("The values that differ from the bundle's, if any do.", verificationSchema) },
     }),
     async (c) => c.json(verifyBundle(await bytesOf(c.req)), 200),
   );

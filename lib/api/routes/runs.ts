@@ -1,4 +1,3 @@
-import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { refuseIfWatched } from "../../monitor/remove.ts";
 import { confirmRequestSchema, startConfirmation } from "../../qualify/confirm.ts";
@@ -9,17 +8,17 @@ import { cancelRun, resumeRequestSchema, resumeRun } from "../../run/lifecycle.t
 import { removeRun } from "../../run/remove.ts";
 import { runsIn } from "../../run/run.ts";
 import { isUnderWay, runStatusSchema, runSummarySchema, statusOf, summariseRun } from "../../run/status.ts";
-import { accepted, body, deleted, followAt, idParam, json, pageOf, pageQuery, refusals, router } from "../route.ts";
+import { accepted, body, deleted, followAt, idParam, json, pageOf, pageQuery, route, router } from "../route.ts";
 
 const status = runStatusSchema.meta({ id: "RunStatus" });
-export const started = { ...accepted(status), ...refusals };
+export const started = accepted(status);
 export const idempotencyHeader = z.object({
   "idempotency-key": z.string().min(1).max(255).optional().describe("A repeated request then gives the same run."),
 });
 
 export const runRoutes = router()
   .openapi(
-    createRoute({
+    route({
       operationId: "startRun",
       summary: "Start qualifying judges.",
       method: "post",
@@ -33,13 +32,13 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "listRuns",
       summary: "List runs, newest first.",
       method: "get",
       path: "/runs",
       request: { query: pageQuery },
-      responses: { 200: json("A page.", pageOf(runSummarySchema)), ...refusals },
+      responses: { 200: json("A page.", pageOf(runSummarySchema)) },
     }),
     async (c) => {
       const { items, next } = await runsIn(c.env.host.store).page(c.req.valid("query"));
@@ -47,13 +46,13 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "getRun",
       summary: "A run's status and progress.",
       method: "get",
       path: "/runs/{id}",
       request: { params: idParam },
-      responses: { 200: json("The run.", status), ...refusals },
+      responses: { 200: json("The run.", status) },
     }),
     async (c) => {
       const run = await statusOf(c.env.host, await runsIn(c.env.host.store).get(c.req.valid("param").id));
@@ -61,7 +60,7 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "cancelRun",
       summary: "Stop a run. Calls in flight are still stored.",
       method: "post",
@@ -75,7 +74,7 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "resumeRun",
       summary: "Ask again for what is missing or was lost in transport.",
       method: "post",
@@ -89,7 +88,7 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "startControl",
       summary: "Run the same judges again: unchanged, translated, or without reference answers.",
       method: "post",
@@ -104,7 +103,7 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "confirmRun",
       summary: "Judge the holdout of a run. This starts a run of its own, whose result is the one that counts.",
       method: "post",
@@ -119,7 +118,7 @@ export const runRoutes = router()
     },
   )
   .openapi(
-    createRoute({
+    route({
       operationId: "deleteRun",
       summary: "Delete a run with its judgments, controls, improvements and history.",
       method: "delete",

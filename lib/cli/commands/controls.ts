@@ -1,7 +1,7 @@
 import type { Control } from "../../analysis/evidence.ts";
-import type { BudgetOptions } from "../budget-options.ts";
-import { budgetIn } from "../budget-options.ts";
 import { connect } from "../connect.ts";
+import type { BudgetOptions } from "../options.ts";
+import { budgetIn } from "../options.ts";
 import type { Output } from "../output.ts";
 import { EXIT, type ExitCode, say } from "../output.ts";
 import { printReport, watchRun } from "../watch-run.ts";

@@ -1,11 +1,10 @@
-import { randomUUID } from "node:crypto";
 import type { Client } from "../../client/client.ts";
 import type { GraderName } from "../../grade/grader.ts";
 import type { Channel } from "../../notify/channels.ts";
-import type { BudgetOptions } from "../budget-options.ts";
-import { budgetIn } from "../budget-options.ts";
-import { connect, isRemote } from "../connect.ts";
+import { connect, requestKey } from "../connect.ts";
 import { upload } from "../files.ts";
+import type { BudgetOptions } from "../options.ts";
+import { budgetIn } from "../options.ts";
 import type { ExitCode, Output } from "../output.ts";
 import { EXIT, print, say } from "../output.ts";
 import { howToReadGrading, renderGradingPlan } from "../views/runs.ts";
@@ -22,7 +21,7 @@ interface GradeOptions extends Output, BudgetOptions {
   notify?: Channel[];
 }
 
-function partsOf(first: string, second: string, third: string | undefined): { judge: GraderName; path: string } {
+function judgeAndFileIn(first: string, second: string, third: string | undefined): { judge: GraderName; path: string } {
   return third === undefined
     ? { judge: { monitor: first }, path: second }
     : { judge: { run: first, judge: second }, path: third };
@@ -42,7 +41,7 @@ export async function grade(
   options: GradeOptions,
 ): Promise<ExitCode> {
   const { out, randomLabels, threshold, columns, sheet, notify } = options;
-  const { judge, path } = partsOf(first, second, third);
+  const { judge, path } = judgeAndFileIn(first, second, third);
   if (out) await refuseIfUnwritable(out, path);
   const client = await connect();
   const dataset = await upload(client, path, { columns, sheet }, await qualifiedDataset(client, judge));
@@ -52,7 +51,7 @@ export async function grade(
     return EXIT.good;
   }
 
-  const { id } = await client.startGrading(request, isRemote() ? randomUUID() : undefined);
+  const { id } = await client.startGrading(request, requestKey());
   say(`Grading ${id}\n`);
   const { result } = await watchRun(client, id);
   const code = await printReport(client, id, options);

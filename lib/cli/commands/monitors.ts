@@ -1,10 +1,10 @@
 import { Refusal } from "../../base/refusal.ts";
 import type { Client } from "../../client/client.ts";
 import type { CheckStatus } from "../../monitor/status.ts";
-import type { BudgetOptions } from "../budget-options.ts";
-import { budgetIn } from "../budget-options.ts";
 import { connect } from "../connect.ts";
 import { readRubric } from "../files.ts";
+import type { BudgetOptions } from "../options.ts";
+import { budgetIn } from "../options.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { renderCheck, renderDue, renderMonitor, renderMonitors, renderSpotCheck } from "../views/monitors.ts";
 

@@ -1,10 +1,10 @@
 import type { Client } from "../../client/client.ts";
 import type { Channel } from "../../notify/channels.ts";
 import { isImprovement } from "../../qualify/improve/id.ts";
-import type { BudgetOptions } from "../budget-options.ts";
-import { budgetIn } from "../budget-options.ts";
 import { connect, requestKey } from "../connect.ts";
 import { uploadSpec } from "../files.ts";
+import type { BudgetOptions } from "../options.ts";
+import { budgetIn } from "../options.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
 import { howToReadGrading, renderRuns } from "../views/runs.ts";
 import { improvementAt, printReport, runAt, watchRun } from "../watch-run.ts";
