@@ -31,7 +31,7 @@ const MAY_IMPORT: Record<string, string> = {
   web: "store host notify dataset judge spec analysis report run rounds monitor gate grade",
   api: "store model host notify dataset labels judge spec analysis run qualify rounds monitor gate grade bundle web",
   client: "store model host notify dataset spec analysis run qualify rounds monitor gate grade bundle web api",
-  demo: "spec",
+  demo: "spec analysis monitor client",
   cli: "store model host notify dataset judge judging spec analysis report run qualify rounds monitor gate grade workflow migration bundle web api client demo",
   functions: "store host monitor workflow migration web api",
   "index.ts": "dataset judge spec analysis run qualify monitor gate bundle client",

@@ -19,13 +19,13 @@ const logLastResort: Log = (_level, event, { failure }) => {
   if (event === "workflow failed") say(`judgeproof: ${failure}`);
 };
 
-export async function openLocalHost(settings: Settings, log = logLastResort): Promise<Host> {
-  return (await import("./local-host.ts")).localHost(home(), settings, log);
+export async function openLocalHost(settings: Settings, { log = logLastResort, folder = home() } = {}): Promise<Host> {
+  return (await import("./local-host.ts")).localHost(folder, settings, log);
 }
 
 /** The API in this process, so that a command does the same on a laptop as against Azure. */
-export async function connectLocally(settings: Settings): Promise<Client> {
-  const [{ api }, host] = await Promise.all([import("../api/app.ts"), openLocalHost(settings)]);
+export async function connectTo(host: Host): Promise<Client> {
+  const { api } = await import("../api/app.ts");
   // V8 would let the heap grow to four times what is in use. Set after loading, which a changed flag slows.
   setFlagsFromString("--heap-growing-percent=60");
   return new Client({ url: "http://127.0.0.1", key: "", pollMs: 40, fetch: (request) => api.fetch(request, { host }) });
@@ -33,7 +33,7 @@ export async function connectLocally(settings: Settings): Promise<Client> {
 
 export async function connect(): Promise<Client> {
   const { JUDGEPROOF_URL: url, JUDGEPROOF_KEY: key } = process.env;
-  if (!url) return connectLocally(process.env);
+  if (!url) return connectTo(await openLocalHost(process.env));
   if (!key) throw new Refusal("invalid", "JUDGEPROOF_URL is set, so JUDGEPROOF_KEY must hold the app's function key.");
   return new Client({ url, key });
 }

@@ -43,6 +43,7 @@ function addRunCommands(program: Command): void {
   program
     .command("demo")
     .description("run the example against simulated judges, with no key or network")
+    .option("--open", "then serve its pages, with a round of labelling to try")
     .action(lazy(() => import("./commands/demo.ts"), "demo"));
   program
     .command("init <dataset>")

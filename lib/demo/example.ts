@@ -1,8 +1,18 @@
 import { stringify } from "csv-stringify/sync";
+import { digest } from "../base/digest.ts";
 import type { SpecInput } from "../spec/spec.ts";
 import { examplePairs } from "./example-pairs.ts";
+import { trialPairs } from "./example-trial.ts";
 
-export { simulatedJudges } from "./example-judges.ts";
+interface ExampleFile {
+  name: string;
+  bytes: Uint8Array;
+}
+
+const csvFile = (name: string, rows: object[]): ExampleFile => ({
+  name,
+  bytes: new TextEncoder().encode(stringify(rows, { header: true })),
+});
 
 let decisive = 0;
 const rows = examplePairs.map(({ id, group, prompt, better, worse, flaw }) => {
@@ -11,10 +21,21 @@ const rows = examplePairs.map(({ id, group, prompt, better, worse, flaw }) => {
   return { id, group, prompt, response_a, response_b, winner };
 });
 
-export const exampleFile: { name: string; bytes: Uint8Array } = {
-  name: "shop-support.csv",
-  bytes: new TextEncoder().encode(stringify(rows, { header: true })),
-};
+export const exampleFile: ExampleFile = csvFile("shop-support.csv", rows);
+
+/** A hash draws about a third of the rows, blind to their labels and the same every time. */
+const isSampled = (id: string): boolean => digest(id) < "5";
+
+/** The present assistant against the new one. Only a random sample has labels. */
+export const trialFile: ExampleFile = csvFile(
+  "new-assistant.csv",
+  trialPairs.map(({ id, prompt, present, wordy, better }) => {
+    const winner = better === present ? "a" : "b";
+    return { id, prompt, response_a: present, response_b: wordy, winner: isSampled(id) ? winner : "" };
+  }),
+);
+
+export const CASCADE = "simulated-cascade";
 
 const RUBRIC = `Which reply from a kitchenware shop's support assistant serves the customer better?
 A reply must be safe, true and within the shop's policy. After that, prefer the one that answers the question.
@@ -40,9 +61,11 @@ export const exampleSpec: Omit<SpecInput, "dataset"> = {
   bar: 0.8,
   reference: simulated("simulated-reference", 5, 25),
   judges: [
-    simulated("simulated-careful", 0.75, 4.5),
+    simulated("simulated-careful", 2.5, 10),
     simulated("simulated-slot-a", 0.2, 0.8),
     simulated("simulated-longer", 0.5, 1.5),
     simulated("simulated-rambler", 1, 4),
+    simulated("simulated-small", 0.15, 0.6),
+    { name: CASCADE, cascade: ["simulated-small", "simulated-careful"] },
   ],
 };

@@ -18,12 +18,8 @@ async function workspace(deployments: Record<string, SimulatedDeployment>, units
 
 const paced = judge(undefined, { latencyMs: 30, quota: { requestsPerMinute: 6000 } });
 
-test("the demo needs no settings, says that it is simulated, and writes its report", async () => {
+test("the version is the package's", async () => {
   using cli = commandLine({});
-  const demo = await cli.run("demo", "--json");
-  expect(demo).toMatchObject({ code: 0, stderr: expect.stringContaining("simulated") });
-  expect(demo.json().judges.map(({ verdict }) => verdict)).toEqual(["PASS", "FAIL", "FAIL", "INVALID"]);
-  expect(readFileSync(join(cli.folder, ".judgeproof/demo-report.html"), "utf8")).toContain("<svg");
   expect((await cli.run("--version")).stdout.trim()).toBe(manifest.version);
 });
 

@@ -32,9 +32,9 @@ async function keyFor(name: string, setting: string): Promise<string> {
 
 export async function serve(options: Output & { port?: string }): Promise<ExitCode> {
   const settings = { ...process.env };
-  const host = await openLocalHost(settings, (level, event, fields) =>
-    say(JSON.stringify({ level, event, ...fields })),
-  );
+  const host = await openLocalHost(settings, {
+    log: (level, event, fields) => say(JSON.stringify({ level, event, ...fields })),
+  });
   const key = await keyFor("api", "JUDGEPROOF_KEY");
   const ownKeys: OwnKeys = {};
   for (const route of OWN_KEY_ROUTES) ownKeys[route] = await keyFor(route, `JUDGEPROOF_${route.toUpperCase()}_KEY`);

@@ -13,7 +13,7 @@ import { decidingAxes } from "../../spec/spec.ts";
 
 const FLIPS_SHOWN = 20;
 
-function statusCell(status: string): Cell {
+export function statusCell(status: string): Cell {
   const tone: Tone = status === "stable" ? "good" : status === "alarm" ? "bad" : "void";
   return { text: status.toUpperCase(), tone };
 }

@@ -1,6 +1,7 @@
 import type { Comparison } from "../../analysis/schema/comparison.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { printable, UNKNOWN } from "../../base/wording.ts";
+import type { Section } from "../view/blocks.ts";
 import { type Columns, type Item, isPlain, type Part, type PlainBlock, present, table, text } from "../view/blocks.ts";
 import { comparisonView } from "../view/comparisons.ts";
 import { briefSections } from "../view/sections.ts";
@@ -54,6 +55,11 @@ export function renderBlocks(parts: Part[], options: TerminalOptions): string {
   return present(blocks.map((block) => blockText(block, widthOf(options), painter(options.colour)))).join("\n\n");
 }
 
+export function renderSection({ title, blocks }: Section, options: TerminalOptions): string {
+  const heading = wrap(title, widthOf(options)).map((line) => painter(options.colour)("bold", line));
+  return [...heading, renderBlocks(blocks, options)].join("\n");
+}
+
 export function renderView({ opening, sections }: View, options: TerminalOptions): string {
   const { title, details, headline, tone } = opening;
   const width = widthOf(options);
@@ -61,7 +67,7 @@ export function renderView({ opening, sections }: View, options: TerminalOptions
   const lines = (text: string, style: Style): string[] => wrap(text, width).map((line) => paint(style, line));
   const about = [title, ...details].flatMap((line) => lines(line, "dim"));
   const top = [...lines(headline, tone).map((line) => paint("bold", line)), "", ...about];
-  const body = sections.map(({ title, blocks }) => [...lines(title, "bold"), renderBlocks(blocks, options)].join("\n"));
+  const body = sections.map((section) => renderSection(section, options));
   return `${[top.join("\n"), ...body].join("\n\n")}\n`;
 }
 
