@@ -1,5 +1,5 @@
 // The one place that says what a PASS takes. The report, the plan, stopping early, the monitors and the gate all ask
-// it, so they cannot disagree. docs/method.md gives the rules in the order in which they stand here.
+// it, so they cannot disagree. docs/method.md explains these rules to users.
 import { againstBar, counted, percent, range, shortOf, whole } from "../../base/wording.ts";
 import { TAIL, wilson } from "../../stats/intervals.ts";
 import { intervalOf, itemsToSettle } from "../../stats/rate.ts";
