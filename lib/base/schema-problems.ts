@@ -26,8 +26,10 @@ function explain(issue: Issue, parent: PropertyKey[]): Problem[] {
     return issue.keys.map((key) => ({ field: fieldOf([...path, key]), message: unknownKey(key) }));
   }
   if (issue.code === "invalid_union") {
-    // Where only one alternative has the value's type, that is the one meant, and its issues are more exact.
-    const [meant, ...others] = issue.errors.filter((issues) => !issues.some(isWrongType));
+    // If only one alternative has the value's type and keys, that is the one meant, and its issues are more exact.
+    const ofItsType = issue.errors.filter((issues) => !issues.some(isWrongType));
+    const [meant, ...others] =
+      ofItsType.length > 1 ? ofItsType.filter((issues) => !issues.some(isStrayKey)) : ofItsType;
     if (meant && others.length === 0) return meant.flatMap((inner) => explain(inner, path));
   }
   return [{ field: fieldOf(path), message: messageOf(issue) }];
@@ -35,6 +37,8 @@ function explain(issue: Issue, parent: PropertyKey[]): Problem[] {
 
 const isWrongType = ({ code, path }: Issue): boolean =>
   path.length === 0 && (code === "invalid_type" || code === "invalid_value");
+
+const isStrayKey = ({ code, path }: Issue): boolean => path.length === 0 && code === "unrecognized_keys";
 
 const fieldOf = (path: PropertyKey[]): string => path.map(String).join(".") || "(top level)";
 
