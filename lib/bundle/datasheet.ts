@@ -45,15 +45,7 @@ function composition({ dataset }: Evidence): string[] {
 }
 
 function collection(evidence: Evidence): string[] {
-  const {
-    id,
-    spec,
-    createdAt,
-    registration,
-    earlierAttempts,
-    attemptCount = earlierAttempts.length,
-    controls,
-  } = evidence;
+  const { id, spec, createdAt, registration, earlierAttempts, attemptCount, controls } = evidence;
   const folders = runsOf(evidence).map(({ folder }) => folder);
   return [
     "## The run",
@@ -63,7 +55,7 @@ function collection(evidence: Evidence): string[] {
       registration
         ? `A bar of ${percent(registration.bar)} was registered at ${verbatim(moment(registration.at))}.`
         : "No bar was registered.",
-      `${counted(attemptCount, "earlier attempt")} on the same data.`,
+      `${counted(attemptCount ?? earlierAttempts.length, "earlier attempt")} on the same data.`,
       ...controls.map(({ control }, place) => `A ${control.kind} control, in \`${folders[place + 1]}\`.`),
     ]),
   ];
@@ -97,7 +89,7 @@ const FILES = [
 ];
 
 /** After Gebru et al., "Datasheets for Datasets". The labels' author comes first, since every figure depends on it. */
-export function datasheet(evidence: Evidence, report: Report, checks: ScreenRecord[]): string {
+function datasheet(evidence: Evidence, report: Report, checks: ScreenRecord[]): string {
   const parts = [authorship(report), composition(evidence), collection(evidence), cleaning(checks), FILES];
   return `${parts.flat().join("\n\n")}\n`;
 }

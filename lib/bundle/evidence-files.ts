@@ -6,6 +6,7 @@ import {
   type RunEvidence,
   runEvidenceSchema,
 } from "../analysis/evidence.ts";
+import { evidenceOn } from "../analysis/scoring/score-judge.ts";
 import { LIMITS } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
@@ -35,10 +36,8 @@ const jsonLines = (rows: unknown[]): string => [...rows.map((row) => JSON.string
 export function writeEvidence(evidence: Evidence): Files {
   const files: Files = new Map();
   for (const { folder, run } of runsOf(evidence)) {
-    const { spec, units, judges: called, ...rest } = run;
-    const judges = judgeSpecsOf(spec).map(
-      ({ name }) => called.find((judge) => judge.name === name) ?? { name, setup: null, halt: null, judgments: [] },
-    );
+    const { spec, units, judges: _called, ...rest } = run;
+    const judges = judgeSpecsOf(spec).map((judge) => evidenceOn(run, judge));
     const runFile: RunFile = {
       ...rest,
       judges: judges.map((judge) => ({ ...judge, judgments: judge.judgments.length })),

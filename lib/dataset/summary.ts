@@ -1,6 +1,6 @@
 import { byCodeUnit } from "../base/digest.ts";
 import { counted, listed, quoted } from "../base/wording.ts";
-import { count } from "../stats/share.ts";
+import { count, countBy, fractionOf } from "../stats/share.ts";
 import { type Arrangement, hashOf } from "./arrange.ts";
 import { clusterCount, duplicateCount } from "./clusters.ts";
 import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
@@ -82,12 +82,8 @@ function columnsOf({ form, fields, labels, swappedLabels }: Layout, { origins }:
 }
 
 function balanceOf(units: LabelledUnit[], axis: string): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const unit of units) {
-    const label = trustedLabel(unit, axis)?.toString();
-    if (label !== undefined) counts.set(label, (counts.get(label) ?? 0) + 1);
-  }
-  return Object.fromEntries([...counts].sort(([a], [b]) => byCodeUnit(a, b)));
+  const labels = units.flatMap((unit) => trustedLabel(unit, axis) ?? []);
+  return Object.fromEntries([...countBy(labels, String)].sort(([a], [b]) => byCodeUnit(a, b)));
 }
 
 function longerWins(units: LabelledUnit[], axis: string): number | null {
@@ -96,7 +92,7 @@ function longerWins(units: LabelledUnit[], axis: string): number | null {
     const [a = 0, b = 0] = unit.responses.map(({ text }) => plainText(text).length);
     return a !== b && (label === "a" || label === "b") ? [label === (a > b ? "a" : "b")] : [];
   });
-  return outcomes.length > 0 ? outcomes.filter(Boolean).length / outcomes.length : null;
+  return fractionOf(outcomes, Boolean);
 }
 
 function clusterNotes(units: LabelledUnit[], { fields }: Layout): string[] {
@@ -113,15 +109,10 @@ function clusterNotes(units: LabelledUnit[], { fields }: Layout): string[] {
 
 /** What is legitimate but may be a slip in the file. */
 function cautions({ table, shape }: Source, { layout, units, unlabelled, leftOut }: Reading): string[] {
-  const note = (what: string, rows: Row[]): string[] =>
-    rows.length > 0
-      ? [
-          `${counted(rows.length, "row")} ${what}: ${listed(
-            rows.map(({ place }) => place),
-            5,
-          )}.`,
-        ]
-      : [];
+  function note(what: string, rows: Row[]): string[] {
+    const places = rows.map(({ place }) => place);
+    return rows.length > 0 ? [`${counted(rows.length, "row")} ${what}: ${listed(places, 5)}.`] : [];
+  }
   const rowsOf = (some: LabelledUnit[]): Row[] => some.flatMap(({ row }) => table.rows[row] ?? []);
   const all = [...units, ...unlabelled].sort((one, other) => one.row - other.row);
   const where = (test: (unit: LabelledUnit) => boolean): Row[] => rowsOf(all.filter(test));

@@ -26,6 +26,13 @@ export const parametersSchema = z.strictObject({
 const dialectSchema = z.enum(["chat", "legacy-chat", "messages"]);
 export type Dialect = z.infer<typeof dialectSchema>;
 
+/** Chat completions renamed its token cap, and a deployment may know only one of the two names. */
+export const CAP_FIELDS: Record<Dialect, string> = {
+  chat: "max_completion_tokens",
+  "legacy-chat": "max_tokens",
+  messages: "max_tokens",
+};
+
 /** What is sent with every call of one judge. */
 export const callParametersSchema = z.object({
   ...parametersSchema.required({ maxTokens: true, responseFormat: true }).shape,

@@ -1,6 +1,6 @@
 import { whole } from "../base/wording.ts";
 import type { CallParameters, Setup } from "./deployment.ts";
-import { CAP_FIELDS } from "./dialects.ts";
+import { CAP_FIELDS } from "./deployment.ts";
 import type { Failure, Reply } from "./exchange.ts";
 import type { Asked, Model, NotAsked, Question } from "./model.ts";
 import { capAfterCutOff, capToFit, endedBeforeCap } from "./token-cap.ts";

@@ -39,20 +39,14 @@ export async function datasetNamedIn(store: Store, spec: Spec): Promise<Dataset>
   return dataset;
 }
 
-/** The spec's dataset, once the two are known to fit. */
-export async function datasetFor(store: Store, spec: Spec): Promise<Dataset> {
-  const dataset = await datasetNamedIn(store, spec);
-  validateSpec(spec, dataset.summary);
-  return dataset;
-}
-
 /** What a run of a spec judges: with a holdout, one part of its dataset. A spec that already names a part keeps it. */
 export async function datasetToJudge(
   services: Services,
   given: Spec,
   part: PartName = "open",
 ): Promise<{ spec: Spec; dataset: Dataset }> {
-  const named = await datasetFor(services.store, given);
+  const named = await datasetNamedIn(services.store, given);
+  validateSpec(given, named.summary);
   const dataset = given.holdout && !named.summary.part ? await partOf(services, named, given.holdout, part) : named;
   return { spec: { ...given, dataset: dataset.id }, dataset };
 }

@@ -1,6 +1,6 @@
 import { scaleLinear } from "d3-scale";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { hundredths, moment, percent } from "../base/wording.ts";
+import { moment, percent } from "../base/wording.ts";
 import type { Check } from "../monitor/monitor.ts";
 import { Levels } from "../report/html/charts/levels.tsx";
 import { type Axis, axisOf } from "../report/html/charts/scale.ts";
@@ -69,7 +69,7 @@ function Plot({ series: { title, points }, versions, threshold }: PlotProps): JS
             height={up.between(limit, Math.min(...up.ticks))}
           />
         ))}
-        <Levels axis={up} label={(tick) => `${hundredths(tick)}%`} />
+        <Levels axis={up} label={percent} />
         {steps.map(({ from, to, baseline, limit }) => (
           <>
             <line class="baseline" x1={x(from)} x2={x(to)} y1={up.at(baseline)} y2={up.at(baseline)} />

@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { ROUNDS } from "./labelling/round-page.tsx";
-import { Entries, Layout, type Listing, Step } from "./layout.tsx";
+import { Entries, Layout, type Listing } from "./layout.tsx";
 import { MONITORS } from "./monitors.tsx";
 import { GRADINGS, RUNS } from "./runs.tsx";
 import type { Visit } from "./visit.ts";
@@ -12,24 +12,16 @@ const SHOWN = 5;
 
 async function Section({ visit, listing }: { visit: Visit; listing: Listing }): Promise<JSX.Element> {
   const { title, page, query, whenEmpty } = listing;
-  const entries = await listing.first(visit.host, SHOWN);
+  const first = await listing.first(visit.host, SHOWN);
+  const entries = first.map((entry) => ({ ...entry, path: entry.path && `${page}/${entry.path}` }));
   return (
     <section>
       <h2>{title}</h2>
-      {entries.length === 0 ? (
-        <p>
-          <Step text={whenEmpty} />
-        </p>
-      ) : (
-        <>
-          <Entries
-            visit={visit}
-            entries={entries.map((entry) => ({ ...entry, path: entry.path && `${page}/${entry.path}` }))}
-          />
-          <nav aria-label={title}>
-            <a href={await visit.beneath(page, query)}>All {title.toLowerCase()}</a>
-          </nav>
-        </>
+      <Entries visit={visit} entries={entries} whenEmpty={whenEmpty} />
+      {entries.length > 0 && (
+        <nav aria-label={title}>
+          <a href={await visit.beneath(page, query)}>All {title.toLowerCase()}</a>
+        </nav>
       )}
     </section>
   );

@@ -107,8 +107,24 @@ export interface Listing {
   first(host: Host, limit: number): Promise<Entry[]>;
 }
 
+interface EntriesProps {
+  visit: Visit;
+  entries: Entry[];
+  whenEmpty?: string;
+}
+
 /** A list of links. On a phone its columns stack, where a table's would scroll out of sight. */
-export async function Entries({ visit, entries }: { visit: Visit; entries: Entry[] }): Promise<JSX.Element> {
+export async function Entries({
+  visit,
+  entries,
+  whenEmpty = "There are none to show.",
+}: EntriesProps): Promise<JSX.Element> {
+  if (entries.length === 0)
+    return (
+      <p>
+        <Step text={whenEmpty} />
+      </p>
+    );
   const addresses = await Promise.all(entries.map(({ path }) => path && visit.beneath(path)));
   return (
     <ul class="entries">

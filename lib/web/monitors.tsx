@@ -4,7 +4,7 @@ import { counted, moment } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
 import { monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
 import { type MonitorSummary, summariseMonitor } from "../monitor/status.ts";
-import { Entries, type Entry, Layout, type Listing, Step } from "./layout.tsx";
+import { Entries, type Entry, Layout, type Listing } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { statusBadge } from "./wording.ts";
 
@@ -58,13 +58,7 @@ export async function MonitorsPage({ visit }: { visit: Visit }): Promise<JSX.Ele
   const entries = await allEntries(visit.host);
   return (
     <Layout visit={visit} kicker="judgeproof" title={MONITORS.title}>
-      {entries.length > 0 ? (
-        <Entries visit={visit} entries={entries} />
-      ) : (
-        <p>
-          <Step text={MONITORS.whenEmpty} />
-        </p>
-      )}
+      <Entries visit={visit} entries={entries} whenEmpty={MONITORS.whenEmpty} />
     </Layout>
   );
 }

@@ -9,7 +9,7 @@ import { type Run, runsIn } from "../run/run.ts";
 import { type RunSummary, summariseRun } from "../run/status.ts";
 import type { Page } from "../store/collection.ts";
 import type { PageRequest } from "../store/store.ts";
-import { Entries, type Entry, Layout, type Listing, Pager, Step } from "./layout.tsx";
+import { Entries, type Entry, Layout, type Listing, Pager } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { runBadge } from "./wording.ts";
 
@@ -83,11 +83,7 @@ export async function RunsPage({ visit, list, after }: RunsProps): Promise<JSX.E
             <a href={visit.here({ list: other })}>{LISTS[other].title}</a>
           ))}
       </nav>
-      {items.length > 0 ? (
-        <Entries visit={visit} entries={items} />
-      ) : (
-        <p>{after ? "There are no older runs." : <Step text={whenEmpty} />}</p>
-      )}
+      <Entries visit={visit} entries={items} whenEmpty={after ? "There are no older runs." : whenEmpty} />
       <Pager visit={visit} noun="runs" query={{ list }} after={after} next={next} />
     </Layout>
   );

@@ -92,7 +92,6 @@ export async function SpotChecksPage({
   return (
     <Layout visit={visit} kicker={`Monitor ${name}`} title="Spot checks">
       <Entries visit={visit} entries={items.map((one) => spotCheckEntry(spotCheckTallyOf(one)))} />
-      {items.length === 0 && <p>There are none to show.</p>}
       <Pager visit={visit} noun="spot checks" after={after} next={next} />
     </Layout>
   );

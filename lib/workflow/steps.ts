@@ -17,7 +17,7 @@ export interface WorkflowInputs {
 }
 export type WorkflowName = keyof WorkflowInputs;
 
-/** All that a workflow can ask of its engine. `inputs` is never empty, and runs side by side. */
+/** All that a workflow can ask of its engine. There is at least one input, and all are worked on side by side. */
 export type Step =
   | { kind: "activities"; name: ActivityName; inputs: object[] }
   | { kind: "children"; name: WorkflowName; inputs: object[] }
@@ -25,7 +25,7 @@ export type Step =
 
 export type Flow<Result> = Generator<Step, Result, unknown>;
 
-/** To return an input is to start again with it, and with an empty history. */
+/** A workflow that returns an input is started again with that input, and with an empty history. */
 export type Workflow<Input> = (input: Input) => Flow<Input | undefined>;
 
 type InputOf<Name extends ActivityName> = Parameters<Activities[Name]>[1];
@@ -38,7 +38,7 @@ export function* sleep(ms: number): Flow<void> {
   yield { kind: "sleep", ms };
 }
 
-/** An activity gives its own failure back as a value. One that is thrown is the host's: its worker died. */
+/** An activity returns its own failure as a value, so an error that is thrown means that the host's worker died. */
 function* performAll(name: ActivityName, inputs: object[]): Flow<Returned[]> {
   try {
     return (yield { kind: "activities", name, inputs }) as Returned[];
@@ -50,23 +50,23 @@ function* performAll(name: ActivityName, inputs: object[]): Flow<Returned[]> {
 /** Every activity can be run twice with the effect of once, so those that fail are simply run again. */
 export function* callMany<Name extends ActivityName>(name: Name, inputs: InputOf<Name>[]): Flow<ResultOf<Name>[]> {
   const results: ResultOf<Name>[] = [];
-  let open = inputs.map((input, index) => ({ input, index }));
-  for (const wait of [...RETRY_MS, null]) {
-    if (open.length === 0) break;
+  let open = [...inputs.entries()];
+  for (let tries = 0; open.length > 0; tries++) {
     const returned = yield* performAll(
       name,
-      open.map(({ input }) => input),
+      open.map(([, input]) => input),
     );
-    const outcomes = open.map((entry, place) => ({
-      ...entry,
-      ...(returned[place] ?? { failure: "The host failed." }),
-    }));
-    for (const outcome of outcomes) if ("result" in outcome) results[outcome.index] = outcome.result as ResultOf<Name>;
-
-    const failed = outcomes.filter((outcome) => "failure" in outcome);
-    open = failed.map(({ input, index }) => ({ input, index }));
-    if (failed[0] && wait === null) throw new Error(failed[0].failure);
-    if (failed[0] && wait !== null) yield* sleep(wait);
+    let failure: string | undefined;
+    for (const [place, [index]] of open.entries()) {
+      const outcome = returned[place] ?? { failure: "The host failed." };
+      if ("result" in outcome) results[index] = outcome.result as ResultOf<Name>;
+      else failure ??= outcome.failure;
+    }
+    if (failure === undefined) break;
+    const wait = RETRY_MS[tries];
+    if (wait === undefined) throw new Error(failure);
+    yield* sleep(wait);
+    open = open.filter(([index]) => !(index in results));
   }
   return results;
 }

@@ -92,7 +92,8 @@ export function unitsOf({ units, dataset }: Pick<RunEvidence, "units" | "dataset
   return found;
 }
 
-function evidenceOn(run: RunEvidence, { name }: Judge): JudgeEvidence {
+/** A judge that was never called, such as a recorded one, has empty evidence. */
+export function evidenceOn(run: RunEvidence, { name }: Pick<Judge, "name">): JudgeEvidence {
   return run.judges.find((held) => held.name === name) ?? { name, setup: null, halt: null, judgments: [] };
 }
 

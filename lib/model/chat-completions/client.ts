@@ -1,7 +1,7 @@
 // Only the SDK's types are used. Its deadline would not cover a reply's body, and it takes a tenth of a call's time.
 import type { ChatCompletionCreateParamsNonStreaming as ChatRequest } from "openai/resources/chat/completions";
 import { baseUrlFor } from "../connection.ts";
-import { CAP_FIELDS } from "../dialects.ts";
+import { CAP_FIELDS } from "../deployment.ts";
 import type { ModelRequest, Protocol, RequestBody } from "../protocol.ts";
 import { readCompletion } from "./read-completion.ts";
 

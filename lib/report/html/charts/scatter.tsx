@@ -1,3 +1,7 @@
+import type { Child } from "hono/jsx";
+import { percent } from "../../../base/wording.ts";
+import { Levels } from "./levels.tsx";
+import type { Axis } from "./scale.ts";
 // What the scatter charts share: each point has a number, and a list beside the chart says what it is.
 
 import type { JSX } from "hono/jsx/jsx-runtime";
@@ -17,18 +21,43 @@ export function labelsOf<Point>(
   return labels;
 }
 
-export function Key<Point extends { label: string; tone: Tone }>(props: {
+interface ScatterProps<Point> {
   points: Point[];
   described(point: Point): string;
-}): JSX.Element {
+  across: Axis & { title: string; label(tick: number): string };
+  /** It is a rate. */
+  up: Axis & { title: string };
+  children: Child;
+}
+
+/** The axes and the list of points. The children draw the points. */
+export function Scatter<Point extends { label: string; tone: Tone }>(props: ScatterProps<Point>): JSX.Element {
+  const { points, described, across, up, children } = props;
   return (
-    <ol>
-      {props.points.map((point) => (
-        <li class={point.tone}>
-          {point.label}
-          <small>{props.described(point)}</small>
-        </li>
-      ))}
-    </ol>
+    <div class="scatter">
+      <svg class="plot" role="img" aria-label={points.map((point) => `${point.label}: ${described(point)}`).join(". ")}>
+        <Levels axis={up} label={percent} />
+        {across.ticks.map((tick) => (
+          <text x={across.at(tick)} y="100%" dy="22">
+            {across.label(tick)}
+          </text>
+        ))}
+        <text x="50%" y="100%" dy="42">
+          {across.title}
+        </text>
+        <text class="start" x="-38" y="-18">
+          {up.title}
+        </text>
+        {children}
+      </svg>
+      <ol>
+        {points.map((point) => (
+          <li class={point.tone}>
+            {point.label}
+            <small>{described(point)}</small>
+          </li>
+        ))}
+      </ol>
+    </div>
   );
 }
