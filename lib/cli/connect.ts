@@ -27,7 +27,7 @@ export async function openLocalHost(settings: Settings, { log = logLastResort, f
 export async function connectTo(host: Host): Promise<Client> {
   const { api } = await import("../api/app.ts");
   // V8 would let the heap grow to four times what is in use. Set after loading, which a changed flag slows.
-  setFlagsFromString("--heap-growing-percent=60");
+  setFlagsFromString("--heap-growing-percent=25");
   return new Client({ url: "http://127.0.0.1", key: "", pollMs: 40, fetch: (request) => api.fetch(request, { host }) });
 }
 

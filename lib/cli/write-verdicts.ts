@@ -7,7 +7,8 @@ import type { GradedRow } from "../analysis/schema/grading.ts";
 import { entry } from "../base/json.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Client } from "../client/client.ts";
-import { readSource, sourceDigest } from "../dataset/load-dataset.ts";
+import { consumeSource } from "../dataset/consume-source.ts";
+import { sourceDigest } from "../dataset/load-dataset.ts";
 import type { Cells, Table } from "../dataset/table.ts";
 import { cellText } from "../dataset/table.ts";
 import { FOR_SPREADSHEETS } from "../report/csv.ts";
@@ -82,7 +83,7 @@ export async function writeVerdicts(
   if (source !== sourceDigest(files, { sheet })) {
     throw new Refusal("invalid", `${path} is not the file and sheet that grading ${id} read, or it has changed since.`);
   }
-  const { table, origins } = await readSource(files, { sheet });
+  const { table, origins } = await consumeSource(files, { sheet });
   const rows = withVerdicts(table, graded);
   const columns = table.columns.filter((column) => !origins?.has(column));
   if (extname(out).toLowerCase() === ".jsonl") await pipeline(jsonLines(rows), createWriteStream(out));

@@ -1,9 +1,9 @@
 import { digest } from "../base/digest.ts";
-import { MB } from "../base/limits.ts";
+import { consumeSource } from "../dataset/consume-source.ts";
 import type { DatasetOptions, DatasetSummary } from "../dataset/dataset.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
 import { hasLabel } from "../dataset/label.ts";
-import { datasetIn, type LoadedDataset, readSource, sourceDigest } from "../dataset/load-dataset.ts";
+import { datasetIn, type LoadedDataset, sourceDigest } from "../dataset/load-dataset.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import { allUnits, datasetsIn, saveUnits } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
@@ -30,26 +30,13 @@ export async function saveDataset(
   return dataset;
 }
 
-/** A smaller file is not worth freeing early, and may share its buffer with other data. */
-const LARGE_FILE_BYTES = 16 * MB;
-
-/** The request holds its body until it is answered. Transferring the buffer to nobody lets its memory go sooner. */
-function freeIfLarge({ bytes }: DatasetFile): void {
-  const { buffer } = bytes;
-  if (buffer instanceof ArrayBuffer && bytes.length >= LARGE_FILE_BYTES && bytes.length === buffer.byteLength) {
-    structuredClone(buffer, { transfer: [buffer] });
-  }
-}
-
 /** The rows are let go when this returns, before the units are saved. */
 async function loadAndFree(
   files: DatasetFile[],
   options: DatasetOptions,
   like?: DatasetSummary,
 ): Promise<LoadedDataset> {
-  const source = await readSource(files, options);
-  for (const file of files) freeIfLarge(file);
-  return datasetIn(source, options, like);
+  return datasetIn(await consumeSource(files, options), options, like);
 }
 
 /**

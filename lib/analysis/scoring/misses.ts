@@ -40,7 +40,8 @@ export const adviceByCause = (again: string): Record<Miss["cause"], string> => (
   "off-menu":
     "The judge gave a verdict that is not allowed. State the allowed ones in its prompt, or add the value to its " +
     "`verdict`.",
-  split: "The vote's members were evenly split. Give it an odd number of members.",
+  split:
+    "The vote's members were evenly split. In a cascade those units go on to the next stage. A vote that stands alone needs an odd number of members.",
   conflict: "The replies gave two different verdicts. Ask for exactly one in the prompt.",
 });
 

@@ -28,8 +28,9 @@ export function renderRound(round: RoundStatus & { links: RoundLinks }, terminal
     lead: `Item ${item} (${unit})`,
     text: answers.map((answer) => answerInWords(answer, question)).join("; "),
   }));
+  const shared = overlap > 0 ? ` Every rater gets ${overlap === size ? "all" : whole(overlap)} of them.` : "";
   const parts = [
-    text(`Round ${id}. ${purposeOf(round)}: ${counted(size, "unit")}, of which every rater gets ${whole(overlap)}.`),
+    text(`Round ${id}. ${purposeOf(round)}: ${counted(size, "unit")}.${shared}`),
     progressTable(round),
     axes.some(({ compared }) => compared > 0) ? agreementTable(round) : null,
     text(unsettled > 0 ? `${counted(unsettled, "unit")} to settle, on your own page or with --settle.` : null),

@@ -103,6 +103,11 @@ function moreLabelsSection({ id, estimate, moreLabels }: Grading): Section | nul
       "Further labels": ({ labels }) => whole(labels),
       "Points either way": ({ halfWidth }) => hundredths(halfWidth),
     }),
+    text(
+      estimate?.method === "qualification" && now !== null && (moreLabels[0]?.halfWidth ?? 0) > now
+        ? "An estimate from labels assumes nothing about the judge's errors, so with few labels its interval is the wider one."
+        : null,
+    ),
     text(`To have people label a random sample: judgeproof audit ${id} --raters NAME`),
   ]);
 }
