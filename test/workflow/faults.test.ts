@@ -10,7 +10,8 @@ const intercepted = (around: Around) => (store: Store) => {
     Object.fromEntries(
       Object.entries(store[part]).map(([name, method]) => [
         name,
-        (...given: unknown[]) => around(`${part}.${name}`, () => method(...given)),
+        // A scan gives a stream and not a promise, so it is left alone.
+        name === "scan" ? method : (...given: unknown[]) => around(`${part}.${name}`, () => method(...given)),
       ]),
     );
   return { ...store, records: wrap("records"), logs: wrap("logs"), blobs: wrap("blobs") } as Store;
