@@ -7,10 +7,13 @@ import { servicesFor } from "./services.ts";
 const UNDER_WAY: string[] = ["Pending", "Running", "ContinuedAsNew", "Suspended"];
 
 function durableEngine(client: df.DurableClient): Engine {
+  /** Deletes the history of an instance, and then of each child in turn. Returns false if it had none. */
   async function purge(instance: string): Promise<boolean> {
-    const existed = (await client.purgeInstanceHistory(instance)).instancesDeleted > 0;
-    for (let child = 0; existed && (await purge(childInstance(instance, child))); ) child++;
-    return existed;
+    const { instancesDeleted } = await client.purgeInstanceHistory(instance);
+    if (instancesDeleted === 0) return false;
+    let child = 0;
+    while (await purge(childInstance(instance, child))) child++;
+    return true;
   }
   return {
     async start(name, instanceId, input) {

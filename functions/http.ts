@@ -38,7 +38,7 @@ for (const name of OWN_KEY_ROUTES) {
     methods: ["POST"],
     authLevel: "function",
     extraInputs: [df.input.durableClient()],
-    // The path is checked again, so that no spelling of it can lead this key to another route.
+    // The path is checked again, so that an oddly spelt one cannot take this key to another route.
     handler: (request, context) =>
       ownKeyRouteAt(new URL(request.url).pathname) === name ? mount(api)(request, context) : { status: 404 },
   });

@@ -22,7 +22,7 @@ const causeOf = ({ message }: Error): Error =>
       .trim(),
   );
 
-/** Only plain calls under one Task.all: Task.any and the retrying calls each mix up results on replay. */
+/** This uses only plain calls under one Task.all, because Task.any and the retrying calls mix up results on replay. */
 function* drive(
   workflow: Workflow<object>,
   { df: engine }: df.OrchestrationContext,

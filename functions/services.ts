@@ -12,7 +12,7 @@ async function open(): Promise<Services> {
   return createServices(store, process.env, () => undefined, credential);
 }
 
-/** The process's services, logging through this invocation so that Application Insights ties the two. */
+/** The process's services. They log through this invocation, so that Application Insights files each line under it. */
 export async function servicesFor(context: InvocationContext): Promise<Services> {
   shared ??= open().catch((error) => {
     shared = undefined;

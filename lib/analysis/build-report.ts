@@ -88,9 +88,10 @@ function sideBySide(judges: JudgeReport[], ceiling: Ceiling | null): JudgeReport
 
 function pooledAxis(evidence: Evidence, axis: string, candidates: ScoredJudge[], ceiling: Ceiling | null): PooledAxis {
   const results = candidates.flatMap(({ axes }) => axes.filter((result) => result.axis === axis && !result.withheld));
-  const alone = (id: string): string | undefined => (results.length > 1 ? `\0${id}` : undefined);
+  // The verdicts of several judges on one unit are not independent, so a unit with no cluster becomes one.
+  const ownCluster = (id: string): string | undefined => (results.length > 1 ? `\0${id}` : undefined);
   const verdicts = results.flatMap(({ scored }) =>
-    scored.map(({ unit, agrees }) => ({ cluster: unit.cluster ?? alone(unit.id), agrees })),
+    scored.map(({ unit, agrees }) => ({ cluster: unit.cluster ?? ownCluster(unit.id), agrees })),
   );
   const reference = ceiling?.reference;
   return {

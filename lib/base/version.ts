@@ -1,2 +1,2 @@
-/** package.json's, which a test holds it to. */
+/** A test checks that this is the version in package.json. */
 export const VERSION = "0.2.0";

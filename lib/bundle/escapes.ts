@@ -1,7 +1,7 @@
 /** JSON's escapes, and Markdown's: a backslash before punctuation. */
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|[bfnrt]|[!-/:-@[-`{-~])/g;
 
-/** A reply is JSON, may quote JSON, and is stored in JSON. */
+/** The most layers of escapes that are undone. A reply is JSON, which may quote JSON, and is itself stored in JSON. */
 export const DEEPEST = 4;
 
 const CONTROLS: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };

@@ -14,12 +14,12 @@ export interface Finding {
   count: number;
 }
 
-/** Line by line, so that a finding has a place. */
+/** Searches each line by itself, so that a finding can name its line. */
 export function scan(files: Files, screens: Screen[]): Finding[] {
   const findings: Finding[] = [];
   for (const [file, text] of files) {
     for (const [index, line] of text.split("\n").entries()) {
-      // In JSON the outer escapes are not text: a line break and "ate" do not spell Nate.
+      // The escapes of a JSON file are undone first. Otherwise `\nate`, a line break and "ate", would match the name Nate.
       const readings = readingsOf(file.endsWith(".md") ? line : unescaped(line));
       for (const screen of screens) {
         const count = countIn(readings, screen);

@@ -2,7 +2,7 @@ export interface Screen {
   name: "secrets" | "keys" | "endpoints" | "emails" | "banned";
   /** Goes into the manifest, so it never quotes what is looked for. */
   looksFor: string;
-  /** Global. Null when there is nothing to look for. */
+  /** It has the global flag. It is null when there is nothing to look for. */
   pattern: RegExp | null;
   /** Every match of the pattern holds a match of this, which is far quicker to look for. */
   clue?: RegExp;
@@ -45,7 +45,7 @@ const ENDPOINTS = [
 
 const ENDPOINT_CLUE = new RegExp(String.raw`://|\.(?:${SERVICE_DOMAINS}|\d{1,3}:\d\d)`, "i");
 
-/** Not the `n@` of an escaped line break before a decorator, such as `\n@app.route`. */
+/** This does not match an escaped line break before a decorator, such as `\n@app.route`. */
 const EMAIL = /(?<![\p{L}\d._%+-])(?!(?<=\\)[nrt]@)[\p{L}\d._%+-]+@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
 
 const anyOf = (sources: string[], flags: string): RegExp | null =>

@@ -22,17 +22,19 @@ import { unpack } from "./zip.ts";
 
 const MOST_LISTED = 1000;
 const LONGEST_VALUE = 1000;
-/** Besides the units and judgments. Any other file would pass for verified without having been read. */
+/** The files of a bundle besides its units and judgments. Any other is reported, or it would seem to have been verified. */
 const OTHER_FILES =
   /^(?:(?:controls\/\d+\/)?(?:spec|run)\.json|(?:manifest|report)\.json|(?:datasheet|quirks|report)\.md)$/;
 
 export const verificationSchema = z.object({
-  verified: z.boolean().describe("Nothing moved."),
+  verified: z.boolean().describe("No value differs from what was derived again."),
   run: z.string(),
   release: z.string().describe("The release of judgeproof that wrote the bundle, by its own account."),
-  sha256: z.string().describe("Of the zip. Compare it with one that you got from the sender by another route."),
+  sha256: z
+    .string()
+    .describe("The hash of the zip. Compare it with one that you got from the sender by another route."),
   units: z.int(),
-  judgments: z.int().describe("Stored ones, those of controls included."),
+  judgments: z.int().describe("The stored judgments, with those of the controls."),
   movedCount: z.int(),
   moved: z.array(changeSchema).describe("The first thousand."),
   byMethod: z

@@ -14,7 +14,7 @@ import { parseMessagesFile, parseSpecFile, type SpecFile } from "../spec/spec-fi
 import { say } from "./output.ts";
 import { describeDataset } from "./views/dataset.ts";
 
-/** Says what the system said, without its codes. */
+/** Turns a file system's error into a refusal, with the system's description in place of its code. */
 function refuse({ errno = 0, path, message }: NodeJS.ErrnoException): never {
   const [, description] = getSystemErrorMap().get(errno) ?? [];
   throw new Refusal("invalid", description && path ? `${path}: ${description}.` : message);

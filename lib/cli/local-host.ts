@@ -8,7 +8,7 @@ import { inProcessEngine } from "../workflow/in-process-engine.ts";
 import { say } from "./output.ts";
 import { beforeStopping, STORING_CALLS } from "./stop-signals.ts";
 
-/** A command with no call in flight stops before this, and says nothing. */
+/** A command with no call in flight stops within this time, so it prints no notice. */
 const NOTICE_AFTER_MS = 50;
 
 /** The same workflows as in Azure, in this process and over a folder. */

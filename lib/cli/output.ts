@@ -19,14 +19,15 @@ export function explainError(error: Error): ExitCode {
   const refusal = error instanceof Refusal || error instanceof ApiError ? error : undefined;
   const cause = error.cause instanceof Error ? ` (${error.cause.message})` : "";
   say(`judgeproof: ${error.message}${cause}`);
-  // One mistake in a label's spelling is otherwise a line for every row, which scrolls the advice away.
+  // Problems with the same message share a line. Otherwise one misspelt label would scroll the advice off the screen.
   const faults = [...groupBy(refusal?.problems ?? [], (problem) => problem.message)];
   for (const [message, alike] of faults.slice(0, MOST_FAULTS)) {
     const places = alike.map(({ field }) => field);
     say(`  ${listed(places, MOST_PLACES)}: ${message}`);
   }
   if (faults.length > MOST_FAULTS) say(`  and ${counted(faults.length - MOST_FAULTS, "other fault")}`);
-  return refusal && !(refusal instanceof ApiError && refusal.status >= 500) ? EXIT.badInput : EXIT.noResult;
+  const isServerFault = error instanceof ApiError && error.status >= 500;
+  return refusal && !isServerFault ? EXIT.badInput : EXIT.noResult;
 }
 
 export interface Output {

@@ -19,7 +19,7 @@ export type OwnKeys = Partial<Record<OwnKeyRoute, string>>;
 /** The pages and the API on loopback. As in Azure, the API wants a key and a page wants its signed link. */
 export async function serve(host: Host, key: string, port: number, ownKeys: OwnKeys = {}): Promise<LocalServer> {
   async function respond({ url, method, headers, body }: Request): Promise<Response> {
-    // The adapter's stand-in for a request cannot be copied, which the limit on a body's size needs.
+    // The limit on a body's size has to copy the request, and the adapter's lightweight one cannot be copied.
     const request = new Request(url, { method, headers, body, duplex: "half" });
     const { pathname } = new URL(url);
     const route = ownKeyRouteAt(pathname);

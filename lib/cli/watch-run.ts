@@ -43,7 +43,7 @@ export const improvementAt = (client: Client, id: string): Work<ImprovementStatu
   cancel: () => client.cancelImprovement(id),
 });
 
-/** Bars in a terminal; a line now and then in a log. */
+/** Shows progress as bars in a terminal, and as an occasional line in a log. */
 async function progressShower(): Promise<{ show(status: Progress): void; clear(): void }> {
   if (process.stderr.isTTY) {
     const { createLogUpdate } = await import("log-update");
@@ -59,7 +59,10 @@ async function progressShower(): Promise<{ show(status: Progress): void; clear()
   return { show, clear: () => undefined };
 }
 
-/** Shows progress until the work ends. Ctrl-C or SIGTERM stops work that this process drives, and only leaves any other. */
+/**
+ * Shows progress until the work ends. If this process runs the work, Ctrl-C or SIGTERM cancels it. Otherwise they only
+ * stop the watching.
+ */
 export async function watch<Status extends Progress>(work: Work<Status>, isOurs = !isRemote()): Promise<Status> {
   const { id } = work;
   const progress = await progressShower();
@@ -73,7 +76,9 @@ export async function watch<Status extends Progress>(work: Work<Status>, isOurs 
     const isCancelled = isOurs && (await work.cancel().catch(() => null));
     if (isCancelled) await work.wait();
   });
-  const status = await work.wait((latest) => isLeaving || progress.show(latest));
+  const status = await work.wait((latest) => {
+    if (!isLeaving) progress.show(latest);
+  });
   // The process is about to exit, and must print no report of a run that was stopped.
   if (isLeaving) await new Promise(() => undefined);
   stopWatching();

@@ -52,13 +52,14 @@ const json = async <Answer extends ClientResponse<unknown>>(answer: Promise<Answ
 const bytes = async (answer: Promise<ClientResponse<unknown>>): Promise<Uint8Array> =>
   new Uint8Array(await (await answer).arrayBuffer());
 
-/** Hono's client puts a path's parameters in as they are. */
+/** Encodes a path's parameters, which Hono's client does not do. */
 function path<Params extends Record<string, string>>(params: Params): { param: Params } {
   const encoded = Object.entries(params).map(([name, value]) => [name, encodeURIComponent(value)]);
   return { param: Object.fromEntries(encoded) };
 }
 
-async function all<Item>(
+/** Reads page after page of a list, until it ends or there are `most` items. */
+async function allPages<Item>(
   page: (request: { query: { after?: string; limit: number } }) => Promise<Page<Item>>,
   most = Number.POSITIVE_INFINITY,
 ): Promise<Item[]> {
@@ -75,8 +76,10 @@ const keyed = (idempotencyKey: string | undefined): { "idempotency-key"?: string
   idempotencyKey ? { "idempotency-key": idempotencyKey } : {};
 
 function* parsedLines<Item>(jsonLines: Buffer): Generator<Item> {
-  for (let from = 0, to = jsonLines.indexOf("\n"); to >= 0; from = to + 1, to = jsonLines.indexOf("\n", from)) {
-    yield JSON.parse(jsonLines.toString("utf8", from, to));
+  let start = 0;
+  for (let end = jsonLines.indexOf("\n"); end >= 0; end = jsonLines.indexOf("\n", start)) {
+    yield JSON.parse(jsonLines.toString("utf8", start, end));
+    start = end + 1;
   }
 }
 
@@ -120,7 +123,7 @@ export class Client {
 
   dataset = (id: string): Promise<Dataset> => json(this.#api.datasets[":id"].$get(path({ id })));
 
-  datasets = (): Promise<Dataset[]> => all((page) => json(this.#api.datasets.$get(page)));
+  datasets = (): Promise<Dataset[]> => allPages((page) => json(this.#api.datasets.$get(page)));
 
   async starterSpec(id: string, file: string, deployments: string[]): Promise<string> {
     const query = { path: file, deployments: deployments.join(",") };
@@ -157,7 +160,7 @@ export class Client {
   ): Promise<ImprovementStatus> =>
     json(this.#api.runs[":id"].improvements.$post({ ...path({ id }), json: request, header: keyed(idempotencyKey) }));
 
-  improvements = (): Promise<ImprovementSummary[]> => all((page) => json(this.#api.improvements.$get(page)));
+  improvements = (): Promise<ImprovementSummary[]> => allPages((page) => json(this.#api.improvements.$get(page)));
 
   cancelImprovement = (id: string): Promise<ImprovementStatus> =>
     json(this.#api.improvements[":id"].cancel.$post(path({ id })));
@@ -168,7 +171,7 @@ export class Client {
   waitForImprovement = (id: string, onProgress?: (status: ImprovementStatus) => void): Promise<ImprovementStatus> =>
     this.#poll(() => json(this.#api.improvements[":id"].$get(path({ id }))), onProgress);
 
-  runs = (limit?: number): Promise<RunSummary[]> => all((page) => json(this.#api.runs.$get(page)), limit);
+  runs = (limit?: number): Promise<RunSummary[]> => allPages((page) => json(this.#api.runs.$get(page)), limit);
 
   run = (id: string): Promise<RunStatus> => json(this.#api.runs[":id"].$get(path({ id })));
 
@@ -208,7 +211,7 @@ export class Client {
   openAudit = (id: string, sharing: Sharing): Promise<RoundStatus> =>
     json(this.#api.gradings[":id"].audits.$post({ ...path({ id }), json: sharing }));
 
-  rounds = (): Promise<RoundSummary[]> => all((page) => json(this.#api.rounds.$get(page)));
+  rounds = (): Promise<RoundSummary[]> => allPages((page) => json(this.#api.rounds.$get(page)));
 
   round = (id: string): Promise<RoundStatus> => json(this.#api.rounds[":id"].$get(path({ id })));
 
@@ -254,12 +257,12 @@ export class Client {
   takeOver = (name: string, request: TakeOverRequest): Promise<CheckStatus> =>
     json(this.#api.monitors[":name"].successors.$post({ ...path({ name }), json: request }));
 
-  monitors = (): Promise<MonitorSummary[]> => all((page) => json(this.#api.monitors.$get(page)));
+  monitors = (): Promise<MonitorSummary[]> => allPages((page) => json(this.#api.monitors.$get(page)));
 
   monitor = (name: string): Promise<MonitorDetail> => json(this.#api.monitors[":name"].$get(path({ name })));
 
   checks = (name: string, limit?: number): Promise<Check[]> =>
-    all((page) => json(this.#api.monitors[":name"].checks.$get({ ...path({ name }), ...page })), limit);
+    allPages((page) => json(this.#api.monitors[":name"].checks.$get({ ...path({ name }), ...page })), limit);
 
   startCheck = (name: string, rubric?: string, budget?: Budget): Promise<CheckStatus> =>
     json(this.#api.monitors[":name"].checks.$post({ ...path({ name }), json: { rubric, budget } }));
@@ -271,7 +274,7 @@ export class Client {
     this.#poll(() => json(this.#api.monitors[":name"].checks[":id"].$get(path({ name, id }))));
 
   spotChecks = (name: string, limit?: number): Promise<SpotCheckTally[]> =>
-    all((page) => json(this.#api.monitors[":name"]["spot-checks"].$get({ ...path({ name }), ...page })), limit);
+    allPages((page) => json(this.#api.monitors[":name"]["spot-checks"].$get({ ...path({ name }), ...page })), limit);
 
   drawSpotCheck = (name: string): Promise<SpotCheck> =>
     json(this.#api.monitors[":name"]["spot-checks"].$post(path({ name })));

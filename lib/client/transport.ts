@@ -52,7 +52,7 @@ export function apiFetch({ url, key, fetch = globalThis.fetch }: ClientOptions):
       if (!response.ok) throw await errorOf(response);
       return response;
     };
-    // A wait for a long run outlasts restarts of the app. Other requests are not safe to repeat.
+    // Retries let a wait for a long run survive a restart of the app. Only reads and keyed requests are safe to repeat.
     return pRetry(send, {
       retries: init.method === "GET" || headers.has("idempotency-key") ? 5 : 0,
       minTimeout: 250,

@@ -87,7 +87,7 @@ export function clustersOf(rows: Likeness[], column: string | undefined): Cluste
   const isSettled = ({ cluster }: Likeness): boolean => Boolean(column) && cluster !== undefined;
   const open = rows.filter((row) => !isSettled(row));
 
-  // The prefixes make a given name sort before a digest.
+  // A cluster's given name has the prefix "a" and a row's digest has "b". A set then takes a given name, if it has one.
   const links = new Links();
   for (const { content, cluster } of open) if (cluster !== undefined) links.join(`b${content}`, `a${cluster}`);
   if (column !== "") {

@@ -27,7 +27,7 @@ import { tasksOn } from "./task.ts";
 export const gateRequestSchema = z.strictObject({
   spec: specSchema
     .partial({ dataset: true })
-    .describe("Without a dataset, the judge must hold a pass on those it was tried on."),
+    .describe("Without a dataset, the judge must hold a pass on the datasets that it was tried on."),
   judge: z.string(),
   scale: datasetOptionsSchema.shape.scale.describe("For scores, when no dataset is named."),
 });
@@ -45,7 +45,7 @@ export type Gate = z.infer<typeof gateSchema>;
 const UNWATCHED_DAYS = 35;
 const NEARLY_ALL = 0.9;
 
-/** Of a judge's qualifications on several tasks, one that failed still counts unless the pass covers nearly all its units. */
+/** Finds a failure of the judge on another dataset. A pass outweighs that only if it covers nearly all of those units. */
 async function failureElsewhere(store: Store, pass: ReadResult, others: ReadResult[]): Promise<ReadResult | undefined> {
   const covered = await textsOf(store, pass.entry.result.dataset.hash);
   for (const other of others.filter(({ conclusion }) => conclusion.verdict !== "PASS")) {
@@ -65,7 +65,7 @@ async function monitorsOf(store: Store, isOurs: GateQuery["isOurs"]): Promise<Mo
   return items.filter((_, place) => watching[place]);
 }
 
-/** Why a pass that nothing has spoken against is too old to go by, if it is. */
+/** Says why a pass is too old to rely on. It is undefined while the pass is recent, or a monitor keeps checking it. */
 function lapseOf(
   { oldestAt, dataset, axes, passMark }: TrackedResult,
   monitors: Monitor[],

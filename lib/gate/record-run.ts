@@ -27,7 +27,7 @@ import { tasksOn } from "./task.ts";
 /** The drop that a monitor alarms on by default. */
 const THRESHOLD = 0.05;
 
-/** A run's repeats are held to the test that a monitor's check is, with the run as their baseline. */
+/** Tests a run's repeats as a monitor tests a check, with the run as the baseline. Gives the objection, if there is one. */
 async function fallIn(store: Store, run: Run, name: string): Promise<string | null> {
   if (run.purpose.kind !== "control" || run.purpose.control.kind !== "repeat") return null;
   const parent = await runsIn(store).get(run.purpose.of);
@@ -126,7 +126,7 @@ async function resultOf(
 async function recordJudge(recording: Recording, judge: Judge, own: JudgeReport): Promise<void> {
   const { store, run } = recording;
   const { purpose } = run;
-  // A judge that was shown other texts says nothing about itself on the usual ones.
+  // A control that changes the texts says nothing about how the judge does on the usual ones.
   const isUnchanged = purpose.kind !== "control" || purpose.control.kind === "repeat";
   const hasResult = isUnchanged && own.verdict !== "INVALID" && own.verdict !== "INCOMPLETE";
   const result = hasResult && (await resultOf(recording, judge, own));
@@ -140,7 +140,7 @@ async function recordJudge(recording: Recording, judge: Judge, own: JudgeReport)
       judge === single ? seen : { ...seen, key: digest([seen.key, judge.id, own.calls]), judge: judge.id };
     const from = await startOf(store, run, single, sighting);
     if (from === null) continue;
-    // A result is about the models that gave it, in this run or an earlier one. No unit may have reached a last stage.
+    // A result names the models that gave its answers. If no unit reached this member, the probe's model is named.
     const answering = work.servedModels.map(({ model }) => model);
     const probed = (await setupIn(store, run, single.name))?.servedModel;
     await track(store, single.deployment, {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 
-/** It stands above every other page. */
+/** A link to the home page leads on to every other page. */
 export const HOME = "home";
 
 /** The pages that a link can be asked for. A word in capitals stands for an id or a name. */
@@ -35,8 +35,9 @@ const recordIn = <T extends object>(store: Store, folder: string, id: string): P
   new Collection<T>(store, folder, "record").find(id);
 
 /**
- * The things whose names can be used again, or whose links can be revoked. Each has a stamp: a random text that is stored with it. A link to its page,
- * or to one beneath, holds that stamp and stops working when it changes. The first entry that fits a page counts.
+ * The things whose names can be used again, or whose links can be revoked. Each has a stamp, which is a random text
+ * that is stored with it. A link to its page, or to one beneath, holds that stamp and stops working when it changes.
+ * The first entry that fits a page counts.
  */
 const STAMPED: Record<string, ReadStamp> = {
   "monitors/NAME": async (store, name) => (await recordIn<{ stamp?: string }>(store, "monitors", name))?.stamp,

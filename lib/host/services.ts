@@ -43,7 +43,7 @@ export interface Host extends Services {
   engine: Engine;
 }
 
-/** A record is written just before its orchestration starts. */
+/** A record is written just before its orchestration starts, so for this long the engine may not know of it yet. */
 const START_GRACE_MS = 15_000;
 
 export async function isAlive(host: Host, work: { instance: string; startedAt: string }): Promise<boolean> {

@@ -116,7 +116,7 @@ function usualParameters(spec: JudgeSpec, axes: string[]): CallParameters {
   };
 }
 
-/** `mapping` is what else turns a reply into a decision. A judge with none keeps the version of its request alone. */
+/** `mapping` holds the settings that say how a reply is read. If there are any, they are part of the prompt's version. */
 function templateOf(spec: JudgeSpec, brief: Brief, mapping: unknown[]): PromptTemplate {
   const { messages, patterns, rubric = brief.rubric } = spec;
   const template = messages

@@ -34,7 +34,10 @@ const wordsOf = (text: string): string =>
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
     .trim()} `;
 
-/** A response such as "Yes." may be in the instructions by chance, so something that it is shown with must be too. */
+/**
+ * Tells whether the instructions quote a unit. A response such as "Yes." may be in them by chance, so its prompt or its
+ * context must be there too.
+ */
 function quotedIn({ instructions, showsPrompt, shownBeside }: PromptTemplate): (unit: Unit) => boolean {
   const words = wordsOf(instructions);
   // The length is looked at first, which settles it for nearly every unit of a large dataset.
@@ -56,7 +59,7 @@ function ownOutputOf(judge: Judge, servedModel: string | null): (unit: Unit) => 
     if (!known.has(model))
       known.set(
         model,
-        ownNames.some((name) => same(name, model)),
+        ownNames.some((name) => isSameModel(name, model)),
       );
     return known.get(model) === true;
   }
@@ -64,7 +67,7 @@ function ownOutputOf(judge: Judge, servedModel: string | null): (unit: Unit) => 
 }
 
 /** `openai/GPT-4o` is `gpt-4o-2024-08-06`, but two dated releases are two models. */
-function same(left: string, right: string): boolean {
+function isSameModel(left: string, right: string): boolean {
   const undated = (name: string): string => bare(name.replace(RELEASE_DATE, ""));
   return bare(left) === bare(right) || undated(left) === bare(right) || bare(left) === undated(right);
 }

@@ -23,7 +23,7 @@ function quotaOf(headers: Headers): Quota {
   };
 }
 
-/** No prompt has no tokens. A server that says so does not count, and its calls must not be free under a budget. */
+/** A server that reports 0 input tokens is not counting. Its usage is taken as unknown, so that a budget still charges it. */
 const withoutFalseUsage = (exchange: Exchange): Exchange =>
   exchange.kind !== "throttled" && exchange.tokens?.input === 0 ? { ...exchange, tokens: null } : exchange;
 

@@ -66,7 +66,7 @@ export function defaultTimeoutMs(maxTokens: number, slowestMs: number | undefine
   return Math.min(LONGEST_TIMEOUT_MS, Math.max(45_000 + 25 * maxTokens, 4 * (slowestMs ?? LONGEST_TIMEOUT_MS)));
 }
 
-/** No tokeniser makes more than a token of a byte; the rest is for the chat format's own tokens. */
+/** The most that a call can use. A byte is at most one token, and each message adds a few for the chat format. */
 function mostTokens({ prompt: { messages, schema }, parameters: { maxTokens, extra } }: Question): Tokens {
   const texts = [...messages.map(({ content }) => content), JSON.stringify(schema), JSON.stringify(extra)];
   return { input: Buffer.byteLength(texts.join("")) + 16 * messages.length, output: maxTokens, reasoning: 0 };

@@ -91,13 +91,13 @@ export class Pace {
     );
   }
 
-  /** Done once the pause is over, when the fate of a whole burst is known: what got through is the rate. */
+  /** Takes the rate of the calls that got through as the limit. It waits until the pause is over, when that rate is known. */
   #learnFromRefusals(now: number): void {
     if (this.#refusedAt === undefined) return;
     const since = this.#refusedAt - MEASURED_MS;
     this.#refusedAt = undefined;
     const accepted = this.#recent.filter(({ at, refused }) => !refused && at >= since);
-    // The window's length is unknown, but it is the stretch up to now that was the fullest.
+    // The length of the service's window is unknown, so the highest rate over any stretch that ends now is taken.
     const rateSince = ({ at }: Sent, index: number): number =>
       ((accepted.length - index) * MINUTE) / Math.max(now - at, 1000);
     const measured = accepted.reduce((most, sent, index) => Math.max(most, rateSince(sent, index)), 0) || 60;

@@ -45,7 +45,7 @@ export const RUNS_TO_CONFIRM = 3;
  */
 const NOISE_CHANCE = { agreement: 0.05, failSide: 0.004, slices: 0.002 };
 const MOST_SLICES = 20;
-/** So that 0.73 − 0.68 reaches 0.05. */
+/** Allows for floating point, in which 0.73 − 0.68 is just under 0.05. */
 export const ROUNDING = 1e-9;
 const CHURN_SHARE = 0.1;
 
@@ -69,8 +69,8 @@ const fromNoise = (units: UnitHistory[], noise: number): number =>
   noise * sum(units.map(({ before, after }) => 1 / before.length + 1 / after.length));
 
 /**
- * The same variance if each unit's results had fallen into the baseline and the check at random. It is the stricter
- * test, for small slices: among many groups, some unsteady unit will go three times one way and then three the other.
+ * The same variance if each unit's results had been dealt to the baseline and the check at random. Small slices get
+ * this stricter test, because among many groups some noisy unit will agree three times and then disagree three times.
  */
 const fromShuffling = (units: UnitHistory[]): number =>
   sum(units.map((unit) => fromNoise([unit], sampleVariance(hitsOf([...unit.before, ...unit.after])))));
@@ -88,7 +88,10 @@ const usualDecision = (runs: Observation[]): string => {
   return decisions[mode(decisions.map((verdict) => decisions.indexOf(verdict)))] ?? "";
 };
 
-/** A judge that stops answering on the few fails loses little overall. One lost fail may be chance. */
+/**
+ * The fails are counted by themselves too, because a judge that stops answering on them loses little overall. One lost
+ * fail is forgiven, since it may be chance.
+ */
 function coverageOf(baselineRuns: Observation[][], currentRuns: Observation[][]): number {
   const units = (runs: Observation[][]): number => mean(runs.map((run) => run.length));
   const fails = (runs: Observation[][]): number =>

@@ -37,7 +37,7 @@ export async function scoreIn(store: Store, run: Run, name: string): Promise<Sco
   return scoreJudge(evidence, judge);
 }
 
-/** What went wrong for a panel went wrong for its members. */
+/** A panel makes no calls of its own, so its misses are those of its members. */
 const missesBehind = (judge: ScoredJudge): Miss[] =>
   judge.panel?.works.flatMap((work) => reportOnWork(work, judge.run).misses) ?? missesOf(judge);
 

@@ -127,7 +127,7 @@ export const isAhead = (time: string, now: Date): boolean => Date.parse(time) > 
 export const nextSlot = ({ frozen, slotTakenAt }: Monitor, now: Date): Date =>
   isAhead(slotTakenAt, now) ? now : slotAfter(frozen.schedule, slotTakenAt);
 
-/** A day has passed since a slot that no check has answered, or a wrong clock has hidden whether one has. */
+/** True when a scheduled check is more than a day late, or when a wrong clock makes it impossible to tell. */
 export const isOverdue = ({ frozen, checkedAt }: Monitor, now: Date): boolean =>
   Date.parse(checkedAt) > now.getTime() + DAY_MS ||
   now.getTime() > slotAfter(frozen.schedule, checkedAt).getTime() + DAY_MS;

@@ -1,10 +1,10 @@
 // A step that has a command ends with it, after a colon, so that no punctuation is copied with it.
 
 import type { Budget } from "../model/deployment.ts";
-import { raising } from "../run/resume-command.ts";
+import { budgetOptionsFor } from "../run/resume-command.ts";
 import type { Baseline, Check, Frozen } from "./monitor.ts";
 
-/** What decides which commands a monitor will take. */
+/** As much of a monitor as decides which commands to suggest. */
 export type Watched = Pick<Frozen, "name" | "spec"> & { baselines: Baseline[]; budget: Budget | null };
 
 export const BUDGET_TOO_SMALL =
@@ -17,7 +17,7 @@ export const howToMeasure = ({ name, baselines }: Watched): string =>
   baselines.length > 0 ? `judgeproof drift ${name}` : rebaseline(name);
 
 export const stepsWhenOverdue = (monitor: Watched): string[] => [
-  "See that the timer runs. In Azure it is the function `due`, and on your own machine cron must run the command `due`.",
+  "Check that the timer runs. In Azure it is the function `due`, and on your own machine cron must run the command `due`.",
   `To measure the judge now: ${howToMeasure(monitor)}`,
 ];
 
@@ -39,7 +39,7 @@ function stepsAfterNoResult(monitor: Watched, { trigger, status, summary }: Chec
   const again = trigger === "baseline" ? rebaseline(monitor.name) : howToMeasure(monitor);
   if (status === "interrupted") return [`To start it again: ${again}`];
   if (monitor.budget && summary.includes(BUDGET_TOO_SMALL)) {
-    return [`To try again with a larger budget: ${again} ${raising(monitor.budget)}`];
+    return [`To try again with a larger budget: ${again} ${budgetOptionsFor(monitor.budget)}`];
   }
   return ["To test the settings and connections: judgeproof doctor", `Once the cause is mended, try again: ${again}`];
 }

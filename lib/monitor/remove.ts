@@ -6,7 +6,7 @@ import { runsIn } from "../run/run.ts";
 import type { Store } from "../store/store.ts";
 import { checkInstance, checksOf, monitorsIn, readableMonitors } from "./monitor.ts";
 
-/** With its checks, their runs, its messages and its spot checks. */
+/** Deletes a monitor with its checks, their runs, its messages and its spot checks. */
 export async function removeMonitor(host: Host, name: string): Promise<void> {
   const { store, engine } = host;
   const { active } = await monitorsIn(store).get(name);

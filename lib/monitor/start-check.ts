@@ -26,8 +26,8 @@ type Wanted = Pick<ActiveCheck, "trigger"> & {
 };
 
 /**
- * Takes the monitor's one place for a check, and starts it. Null when `mayStart` says no. It is asked within the
- * write, and may mark a slot as taken there, so that two timers cannot both take it.
+ * Starts a check and gives its id, or gives null if `mayStart` returns false. `mayStart` runs inside the update of the
+ * monitor's record, so two timers cannot both start one.
  */
 export async function claimCheck(
   { store, engine, now }: Host,

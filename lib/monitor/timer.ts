@@ -35,7 +35,7 @@ export const dueSchema = z.object({
       failure: z.string().nullable().describe("What could not be done for this monitor."),
     }),
   ),
-  delivered: z.int().describe("How many messages that were waiting a channel has now accepted."),
+  delivered: z.int().describe("How many of the waiting messages have now been accepted by a channel."),
   undelivered: z.array(undeliveredSchema).describe("Messages that no channel has accepted. They are tried again."),
 });
 export type Due = z.infer<typeof dueSchema>;
@@ -45,7 +45,7 @@ const PROBE_PATIENCE_MS = 60_000;
 /** A daily cron job that starts a second earlier than yesterday must still find the probe due. */
 const JITTER_MS = 10 * 60_000;
 
-/** True for the one caller that finds the day over. */
+/** Takes the monitor's daily probe, if it is due. Of several timers that ask at once, only one gets true. */
 function claimProbe({ store, now }: Host, name: string): Promise<boolean> {
   return monitorsIn(store).update(name, (monitor) => {
     const isDue =
@@ -55,7 +55,7 @@ function claimProbe({ store, now }: Host, name: string): Promise<boolean> {
   });
 }
 
-/** The same check under a new orchestration: what it had stored is not paid for again. */
+/** Goes on with an interrupted check under a new orchestration. What it had stored is not paid for again. */
 async function takeUp({ store, engine, now }: Host, name: string, instance: string): Promise<string | null> {
   const active = await monitorsIn(store).update(name, ({ active }) => {
     if (active?.instance !== instance) return null;
@@ -91,28 +91,28 @@ async function deploymentHasChanged(host: Host, monitor: Monitor): Promise<boole
   return found.includes("down") ? monitor.lastSeen !== null : found.includes("changed");
 }
 
+/** No retry is put off for more than a day, so a time beyond that came from a wrong clock and counts as due. */
+function isRetryDue({ retry }: Monitor, now: Date): boolean {
+  if (!retry) return false;
+  const wait = Date.parse(retry.at) - now.getTime();
+  return wait <= JITTER_MS || wait > DAY_MS + JITTER_MS;
+}
+
 async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | null> {
   const { active, frozen, baselines } = monitor;
   if (active && (await isAlive(host, active))) return null;
-  // Whoever cut off a trial or a new baseline may have meant to, and the second would end an alarm.
+  // A trial or a new baseline may have been stopped on purpose, so neither is resumed. A new baseline would end an alarm.
   const isAbandoned = active?.trigger === "prompt" || (active?.trigger === "baseline" && baselines.length > 0);
   if (active && !isAbandoned) return takeUp(host, frozen.name, active.instance);
   if (active) await setAside(host, frozen.name, active);
   const now = host.now();
-  const retried = await claimCheck(
-    host,
-    frozen.name,
-    baselines.length > 0 ? { trigger: "retry" } : FIRST_BASELINE,
-    (latest) => {
-      const wait = latest.retry ? Date.parse(latest.retry.at) - now.getTime() : JITTER_MS + 1;
-      return latest.active === null && (wait <= JITTER_MS || wait > DAY_MS + JITTER_MS);
-    },
-  );
+  const retry = baselines.length > 0 ? ({ trigger: "retry" } as const) : FIRST_BASELINE;
+  const retried = await claimCheck(host, frozen.name, retry, (latest) => !latest.active && isRetryDue(latest, now));
   if (retried || baselines.length === 0) return retried;
 
   const scheduled = await claimCheck(host, frozen.name, { trigger: "schedule" }, (latest) => {
     if (latest.active || (nextSlot(latest, now) > now && !isAhead(latest.checkedAt, now))) return false;
-    // The time, not the slot: however many were missed, this check stands for them all.
+    // Storing the present time makes this one check stand for all the slots that were missed.
     latest.slotTakenAt = host.now().toISOString();
     return true;
   });
@@ -123,7 +123,7 @@ async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | nu
 
 async function raiseIfOverdue(host: Host, monitor: Monitor): Promise<boolean> {
   const { frozen, checkedAt, standing } = monitor;
-  // After a fast clock a check is started at once, and there is no knowing that one was missed.
+  // A time in the future came from a wrong clock. It does not show that a check was missed, and one is started at once.
   if (!isOverdue(monitor, host.now()) || isAhead(checkedAt, host.now())) return false;
   if (standing.overdue) return true;
   await tell(host, messageAbout(frozen.name, `overdue-${Date.parse(checkedAt)}`), overdueNews(monitor));
@@ -133,7 +133,7 @@ async function raiseIfOverdue(host: Host, monitor: Monitor): Promise<boolean> {
   return true;
 }
 
-/** Its id follows from the last one's time, so two timers draw the same ten and send them once. */
+/** A spot check's id follows from the time of the last one, so two timers draw the same ten units and send them once. */
 async function drawIfDue(host: Host, monitor: Monitor): Promise<string | null> {
   const dueAt = isAhead(monitor.spotCheckedAt, host.now())
     ? host.now().setUTCMinutes(0, 0, 0)

@@ -45,7 +45,7 @@ const SENDING_MS = 120_000;
 /** Long enough for an alarm that arrives in the holidays. */
 const LINK_HOURS = 30 * 24;
 
-/** An alarm with no link is better than no alarm. */
+/** Gives undefined if no link can be made, because an alarm with no link is better than no alarm. */
 export const messageLink = (services: Services, label: string, page: string): Promise<Message["link"]> =>
   createLink(services, page, LINK_HOURS).then(
     ({ url }) => ({ label, url }),

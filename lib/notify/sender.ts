@@ -2,7 +2,7 @@ import type { Problem } from "../base/refusal.ts";
 import type { Settings } from "../base/settings.ts";
 import type { Message } from "./message.ts";
 
-/** Accepted is not delivered: a Teams workflow or a mail server can still lose the message afterwards. */
+/** A Teams workflow or a mail server can accept a message and still lose it afterwards. */
 export type Delivery = { status: "accepted" } | { status: "failed"; retryable: boolean; detail: string };
 
 /** How one channel works. `send` and `check` are called only when there are no `problems`. */

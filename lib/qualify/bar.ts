@@ -45,7 +45,10 @@ export async function registerBar({ store, now }: Services, ref: RunRef): Promis
   return { registered: true };
 }
 
-/** Stops a candidate once it has disagreed too often to pass. It never stops the reference or a panel's member, which others need. */
+/**
+ * Stops a candidate once it has disagreed too often to pass. The reference judge and the members of a panel are never
+ * stopped, because other results depend on their answers.
+ */
 export async function stopRuleOf(
   store: Store,
   run: Run,
@@ -68,6 +71,9 @@ export async function stopRuleOf(
       });
       return lossesBeforeStopping(marks, design, standard);
     },
-    isLoss: (index, answers) => ![undefined, judgedDecision(answers, spec)].includes(trustedAt(index)),
+    isLoss(index, answers) {
+      const trusted = trustedAt(index);
+      return trusted !== undefined && trusted !== judgedDecision(answers, spec);
+    },
   };
 }

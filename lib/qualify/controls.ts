@@ -58,7 +58,7 @@ export async function startControl(
     throw new Refusal("conflict", `Run ${of} has no judge with a valid result that can be asked again.`);
   }
 
-  // A judge that never saw the reference would only be paid to repeat itself.
+  // A judge that never saw the reference answers is left out of that control, since its request would not change.
   const brief = briefOf(parent.spec, report.dataset);
   const changed = judges.filter((judge) => control.kind !== "no-reference" || seesReference(judgeFrom(judge, brief)));
   const rerun = await specForRerun(store, parent, report, changed);
@@ -75,7 +75,9 @@ export async function startControl(
   const held = await judgesLike(store, parent, judgesOf(spec, report.dataset), host.settings);
 
   const id = await runIdFor(host, [of, request], idempotencyKey);
-  await runsIn(store).update(of, ({ controls }) => controls.includes(id) || controls.push(id));
+  await runsIn(store).update(of, ({ controls }) => {
+    if (!controls.includes(id)) controls.push(id);
+  });
   return launch(
     host,
     newRun({ id, ...shared, spec, notify, judges: held, purpose: { kind: "control", of, control } }, host.now()),

@@ -41,7 +41,7 @@ function passagesOf(unit: Unit, columns: Column[]): string[] {
   return [...new Set(passages)].filter((passage) => passage.trim() !== "");
 }
 
-/** One passage a call: the translator cannot tell which side it has, or even out the two. */
+/** Each call holds one passage, so the translator cannot tell which response it has, or make the two more alike. */
 function translationPrompt(passage: string, language: string): Prompt {
   const instructions =
     `Translate the user's message into ${language}, and reply with the translation alone. Keep its meaning, tone, ` +
@@ -79,7 +79,7 @@ interface Translated {
 }
 
 const WAVE_UNITS = 32;
-/** More than this, and the control would be about the units that happened to translate. */
+/** The control fails if a larger share of the units could not be translated, since the rest would be no fair sample. */
 const MOST_LOST = 0.05;
 /** Two short texts may have one translation. When most units have such a pair, the translator is refusing. */
 const MOST_ALIKE = 0.5;
@@ -116,7 +116,7 @@ export async function nextToTranslate(services: Services, ref: RunRef & { from: 
   }
   // The labelled units are stored first, and only they are compared.
   const { summary } = await datasetsIn(store).get(run.spec.dataset);
-  return [...Array(Math.max(0, Math.min(WAVE_UNITS, summary.units - ref.from))).keys()].map((i) => ref.from + i);
+  return Array.from({ length: Math.min(WAVE_UNITS, summary.units - ref.from) }, (_, place) => ref.from + place);
 }
 
 export async function translateUnit(

@@ -29,7 +29,7 @@ export async function openRun({ store, log }: Services, ref: RunRef): Promise<St
     run.judges.filter(holds).map(({ key }) => ({ ...ref, judge: key }));
   const candidates = run.judges.filter((judge) => !isReference(judge, run.spec));
   const stages = isJudgeAtWork(run) ? stagesOf(await judgeAtWork(store, run.spec)) : [candidates];
-  // A judge that serves in two stages is asked in the first, which every unit of the second has passed through.
+  // A judge that is in two stages is asked only in the first, since every unit that reaches the second was asked there.
   const stageOf = ({ name }: RunJudge): number => stages.findIndex((stage) => stage.some((one) => one.name === name));
   return {
     untranslated: run.dataset === null,
@@ -93,8 +93,9 @@ export async function closeRun(
 export async function failRun(services: Services, input: RunRef & { failure: string }): Promise<DeliveryRef[]> {
   const { failure, ...ref } = input;
   const run = await runsIn(services.store).update(ref.run, (run) => {
-    if (!isCurrent(run, ref)) return run;
-    return Object.assign(run, { status: "interrupted" as const, failure, endedAt: services.now().toISOString() });
+    if (isCurrent(run, ref))
+      Object.assign(run, { status: "interrupted", failure, endedAt: services.now().toISOString() });
+    return run;
   });
   noticeStop(services.store);
   return announce(services, run, ref);

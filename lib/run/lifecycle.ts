@@ -17,7 +17,7 @@ import { beginNextExecution, type Run, runsIn } from "./run.ts";
 import { isUnderWay, summariseRun } from "./status.ts";
 
 export const resumeRequestSchema = z.strictObject({
-  budget: budgetSchema.optional().describe("A new total, what is already spent included."),
+  budget: budgetSchema.optional().describe("The new total, which includes what is already spent."),
 });
 
 export const notifySchema = z.array(channelSchema).default([]).describe("Where to say that the run has ended.");
@@ -50,7 +50,7 @@ export async function launch(host: Host, run: Run): Promise<Run> {
   return runsIn(host.store).get(run.id);
 }
 
-/** Stored, not sent to the engine: terminating an orchestration would leave its children running. */
+/** The cancel is stored and is not sent to the engine, because terminating an orchestration leaves its children running. */
 export async function cancelRun(host: Host, id: string): Promise<Run> {
   const run = await runsIn(host.store).update(id, (run) => {
     if (run.status === "running") run.status = "cancelled";
@@ -61,9 +61,10 @@ export async function cancelRun(host: Host, id: string): Promise<Run> {
   return run;
 }
 
+/** Refuses a new budget that a resume could not go on with. */
 export function validateRaise({ spec }: Pick<Run, "spec">, ledger: Ledger | undefined, budget: Budget): void {
   const refuse = (field: string, message: string): never => {
-    throw new Refusal("invalid", "The budget cannot be changed so.", [{ field, message }]);
+    throw new Refusal("invalid", "The budget cannot be changed to that.", [{ field, message }]);
   };
   if (!spec.budget) refuse("budget", "the run was started without one, so its spending was not counted");
   for (const kind of ["tokens", "money"] as const) {

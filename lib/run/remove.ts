@@ -12,7 +12,7 @@ async function erase({ store, engine }: Host, run: Run): Promise<void> {
   await runsIn(store).remove(run.id);
 }
 
-/** With its judgments, reports, controls and orchestration history. */
+/** Deletes a run with its judgments, reports, controls and orchestration history. */
 export async function removeRun(host: Host, id: string): Promise<void> {
   const runs = runsIn(host.store);
   const run = await runs.get(id);

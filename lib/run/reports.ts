@@ -19,7 +19,7 @@ import { completedControls, loadEvidence } from "./load-evidence.ts";
 import type { Result, RunJudge } from "./run.ts";
 import { type Run, runJudgesOf, runsIn, setupIn } from "./run.ts";
 
-/** A run whose judgments are all in, for now. */
+/** Gives the run, and refuses one that has not ended. */
 export async function endedRun(store: Store, id: string): Promise<Run> {
   const run = await runsIn(store).get(id);
   if (!run.result)
@@ -27,7 +27,7 @@ export async function endedRun(store: Store, id: string): Promise<Run> {
   return run;
 }
 
-/** Derived once for each release and each state of the evidence, which a resume or a further control changes. */
+/** The report is cached. It is derived again after an upgrade, a resume or a further control. */
 export async function reportOf(store: Store, run: Run): Promise<Report> {
   const controls = (await completedControls(store, run)).map(({ id, execution }) => [id, execution]);
   const derivedFrom = digest([VERSION, run.execution, controls]);
@@ -62,7 +62,7 @@ export function validJudges({ spec }: Run, report: Report): JudgeSpec[] {
   return judgeSpecsOf(spec).filter(({ name }) => valid.some((judge) => judge.name === name));
 }
 
-/** One of a qualification's valid judges, with its result. `use` ends the refusal's "cannot be". */
+/** One of a qualification's valid judges, with its result. `use` is a word such as "frozen", for the refusal. */
 export function callableJudge(
   run: Run,
   report: Report,

@@ -35,7 +35,7 @@ export interface RunJudge {
   reuse: ReuseSource | null;
   /** For a qualification: how long its deployment's track record was when the run started. */
   position?: number;
-  /** The runs that its reused judgments came through, and the least of their positions. */
+  /** The earlier runs through which its judgments were reused, and the lowest `position` among them. */
   ancestry?: { runs: string[]; position: number | undefined };
 }
 
@@ -73,7 +73,7 @@ export const isCurrent = (run: Run | undefined, { execution }: RunRef): run is R
 
 export const instanceOf = ({ run, execution }: RunRef): string => `run-${run}-${execution}`;
 
-/** A judge's key is its identity. Where a spec has one judge under two names, each is asked for itself. */
+/** A judge's key is its identity. If a spec has one judge under two names, each gets a key and is asked separately. */
 export function runJudgesOf(judges: Judge[], settings: Settings): RunJudge[] {
   return judges.filter(isCalled).map(({ name, id, connection }, place, all) => {
     const twins = count(all.slice(0, place), (other) => other.id === id);

@@ -54,11 +54,11 @@ export interface Sighting {
 }
 
 export interface TrackEntry extends Sighting {
-  /** From 1, in the order in which the entries were stored. No clock has a part in it. */
+  /** It counts from 1, in the order in which the entries were stored, so a wrong clock cannot change it. */
   position: number;
 }
 
-/** A repeated delivery comes soon after the first, so only this many entries are searched for it. */
+/** An activity that runs twice does so soon after the first time, so only this many entries are searched for its key. */
 const RECENT = 50;
 
 /** All that was ever seen of the deployments with this name. It holds no text of any unit, and is never deleted. */

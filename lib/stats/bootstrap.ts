@@ -20,7 +20,7 @@ export function bootstrap({ n, rate }: Share, totals: readonly Total[] | null): 
   }
   const replicates = Math.min(MOST_REPLICATES, Math.floor(MOST_DRAWS / totals.length));
   if (replicates >= FEWEST_REPLICATES) return resample(totals, replicates);
-  // With this many clusters the replicates are as good as normal, so their limit stands in for them.
+  // With this many clusters the resampled rates are nearly normal, so the normal interval is used in their place.
   const reach = (Z95 * Math.sqrt(robustVariance(totals, rate))) / n;
   return [Math.max(0, rate - reach), Math.min(1, rate + reach)];
 }

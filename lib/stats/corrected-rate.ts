@@ -15,9 +15,9 @@ export interface Estimate {
 
 const within = (value: number): number => Math.min(1, Math.max(0, value));
 
-/** The part with the fewest clusters decides how far the variance can be trusted. */
-function criticalFor(parts: Pick<ClusteredShare, "clusters">[]): number {
-  const counts = parts.flatMap(({ clusters }) => clusters ?? []);
+/** The share with the fewest clusters decides how far the variance can be trusted. */
+function criticalFor(shares: Pick<ClusteredShare, "clusters">[]): number {
+  const counts = shares.flatMap(({ clusters }) => clusters ?? []);
   return criticalValue(counts.length > 0 ? Math.min(...counts) : null);
 }
 
@@ -119,7 +119,7 @@ export function strataOf(rows: SampledRow[]): Map<number, Stratum> {
   return strata;
 }
 
-/** Between what a cluster adds to the estimate through its verdicts, and what it adds through its labels. */
+/** The covariance of what each cluster adds to the estimate through its verdicts, and what it adds through its labels. */
 function covarianceOf(rows: SampledRow[], strata: Map<number, Stratum>): number {
   const rate = total([...strata.values()], (stratum) => stratum.weight * rateIn(stratum));
   return total([...groupBy(rows, ({ cluster }) => cluster).values()], (members) => {

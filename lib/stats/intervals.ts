@@ -18,7 +18,10 @@ export function wilson(rate: number, n: number, critical = Z95): Interval {
   return [rate === 0 ? 0 : centre - reach, rate === 1 ? 1 : centre + reach];
 }
 
-/** z without clusters, else t at G - 1 degrees of freedom, for this chance in one tail. One cluster bounds nothing. */
+/**
+ * The value that leaves this chance in one tail. It is z without clusters, and t with one degree of freedom fewer than
+ * there are clusters. With a single cluster it is infinite, so the interval covers everything.
+ */
 export function criticalValue(clusters: number | null, tail = TAIL): number {
   if (clusters === null) return tail === TAIL ? Z95 : normalQuantile(1 - tail, 0, 1);
   return clusters < 2 ? Infinity : tQuantile(1 - tail, clusters - 1);

@@ -24,10 +24,10 @@ export interface ClusteredShare extends Share {
   leastEffect: number;
 }
 
-/** Few clusters cannot show their own correlation, so this much of it, over the root of their number, is assumed. */
+/** A few clusters cannot show how correlated their items are. So at least this, over the root of their number, is assumed. */
 const ASSUMED_CORRELATION = 0.8;
 
-/** `value` is 1 for a hit and 0 for none, or the mean of several runs. No items give a rate of 0 that bounds nothing. */
+/** `value` is 1 for a hit and 0 for a loss, or the mean of several runs. With no items, the interval is 0 to 1. */
 export function clusteredShareOf<T extends Clustered>(items: readonly T[], value: (item: T) => number): ClusteredShare {
   const n = items.length;
   if (n === 0) return { hits: 0, n, rate: 0, clusters: null, designEffect: 1, leastEffect: 1 };

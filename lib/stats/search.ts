@@ -1,4 +1,7 @@
-/** The first integer from `low` to `high` from which a condition holds on; `high + 1` if it never does. */
+/**
+ * A binary search for the first integer from `low` to `high` at which a condition holds. It must then hold for all
+ * larger ones. The result is `high + 1` if it never holds.
+ */
 export function firstWhere(low: number, high: number, holds: (value: number) => boolean): number {
   let [from, to] = [low, high + 1];
   while (from < to) {

@@ -9,13 +9,13 @@ export interface Page<T> {
   next: string | null;
 }
 
-interface Change<T> {
+interface QueuedChange<T> {
   apply(draft: T): unknown;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
 
-const waitingChanges = new WeakMap<Store, Map<string, Change<never>[]>>();
+const waitingChanges = new WeakMap<Store, Map<string, QueuedChange<never>[]>>();
 
 /** The typed records of one folder. */
 export class Collection<T extends object> {
@@ -54,8 +54,11 @@ export class Collection<T extends object> {
     waitingChanges.set(this.#store, queues);
     const key = `${this.#folder}/${id}`;
     return new Promise<R>((resolve, reject) => {
-      const entry: Change<T> = { apply: change, resolve, reject };
-      if (queues.has(key)) return void queues.get(key).push(entry);
+      const entry: QueuedChange<T> = { apply: change, resolve, reject };
+      if (queues.has(key)) {
+        queues.get(key).push(entry);
+        return;
+      }
       const queue = [entry];
       queues.set(key, queue);
       void this.#drain(id, queue, () => queues.delete(key));
@@ -102,7 +105,7 @@ export class Collection<T extends object> {
     await this.#store.records.remove(this.#folder, id);
   }
 
-  async #drain(id: string, queue: Change<T>[], onEmpty: () => void): Promise<void> {
+  async #drain(id: string, queue: QueuedChange<T>[], onEmpty: () => void): Promise<void> {
     while (queue.length > 0) {
       const changes = queue.splice(0);
       await this.#commit(id, changes).catch((error) => {
@@ -112,7 +115,7 @@ export class Collection<T extends object> {
     onEmpty();
   }
 
-  async #commit(id: string, changes: Change<T>[]): Promise<void> {
+  async #commit(id: string, changes: QueuedChange<T>[]): Promise<void> {
     for (;;) {
       const stored = await this.#store.records.get(this.#folder, id);
       if (!stored) throw this.#missing(id);

@@ -5,7 +5,7 @@ import type { Check } from "../monitor/monitor.ts";
 import { Levels } from "../report/html/charts/levels.tsx";
 import { type Axis, axisOf } from "../report/html/charts/scale.ts";
 import { present } from "../report/view/blocks.ts";
-import { type Marker, type Point, type Series, seriesOf, type Version, versionsOf } from "./history.ts";
+import { type Marker, type ModelVersion, type Point, type Series, seriesOf, versionsOf } from "./history.ts";
 
 /** Each has a shape of its own, so that none is known by colour alone. */
 const MARKS: Record<Marker, { name: string; shape: string }> = {
@@ -38,7 +38,7 @@ function stepsOf(points: Point[]): { from: number; to: number; baseline: number 
 
 interface PlotProps {
   series: Series;
-  versions: Version[];
+  versions: ModelVersion[];
   threshold: number;
 }
 
@@ -108,7 +108,7 @@ function Plot({ series: { title, points }, versions, threshold }: PlotProps): JS
   );
 }
 
-function Legend({ series, versions }: { series: Series[]; versions: Version[] }): JSX.Element {
+function Legend({ series, versions }: { series: Series[]; versions: ModelVersion[] }): JSX.Element {
   const used = new Set<string>(series.flatMap(({ points }) => points.map(({ mark }) => mark)));
   const keys = [
     { style: "baseline", name: "Baseline", shape: "M-8 0h16" },

@@ -4,7 +4,7 @@ import type { Check } from "../monitor/monitor.ts";
 
 export type Marker = "measured" | "check" | "alarm" | "trial" | "invalid";
 
-/** One check, as one rate saw it. */
+/** One check's value for one rate. */
 export interface Point {
   at: string;
   mark: Marker;
@@ -19,7 +19,7 @@ export interface Series {
   points: Point[];
 }
 
-export interface Version {
+export interface ModelVersion {
   model: string;
   /** The first check that it served: its place in the history, and its time. */
   place: number;
@@ -52,7 +52,7 @@ export function seriesOf(checks: Check[], axis: string): Series[] {
 }
 
 /** A check that could not reach the deployment is no change of version. */
-export function versionsOf(checks: Check[]): Version[] {
+export function versionsOf(checks: Check[]): ModelVersion[] {
   return checks
     .flatMap(({ servedModel: model, createdAt: at }, place) => (model === null ? [] : { model, place, at }))
     .filter(({ model }, index, all) => model !== all[index - 1]?.model);

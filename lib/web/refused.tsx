@@ -26,7 +26,7 @@ export function ForbiddenPage(): JSX.Element {
     <Notice title="This page needs a valid link">
       <p>
         The pages of judgeproof hold private conversations, so each opens only from a signed link. If you were sent one,
-        see that you copied all of it.
+        check that you copied all of it.
       </p>
       <WayHome />
     </Notice>

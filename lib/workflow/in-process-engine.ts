@@ -7,7 +7,7 @@ import type { Step, Workflow, WorkflowName } from "./steps.ts";
 import { workflows } from "./workflows.ts";
 
 const HEARTBEAT_MS = 10_000;
-/** Tells a process that died from a later one that was given its id. */
+/** A file with no heartbeat for this long is a dead process's, even if another process has since been given its id. */
 const STALE_MS = 120_000;
 
 async function perform(services: Services, step: Step): Promise<unknown> {
@@ -17,7 +17,7 @@ async function perform(services: Services, step: Step): Promise<unknown> {
   return Promise.all(step.inputs.map((input) => drive(services, step.name, input)));
 }
 
-/** No history and no replay: after a crash the workflow starts again, and its activities skip what is stored. */
+/** This keeps no history. After a crash the workflow starts again, and its activities skip what is already stored. */
 async function drive(services: Services, name: WorkflowName, first: object): Promise<void> {
   for (let input: object | undefined = first; input; ) {
     const flow: ReturnType<Workflow<object>> = (workflows[name] as Workflow<object>)(input);

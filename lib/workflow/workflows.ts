@@ -74,7 +74,7 @@ function* makeCalls({ run, execution, judge, isBatched }: Checkpoint, calls: Cal
 
 const isBusy = (result: CallResult | undefined): boolean => result?.kind === "not-asked" && result.reason === "busy";
 
-/** Ends with the units, or with a wave in which nothing could be translated. */
+/** Translates one wave and starts anew. It ends when no unit is left, or when a whole wave fails. */
 function* translate(input: WorkflowInputs["translate"]): Flow<WorkflowInputs["translate"] | undefined> {
   const { run, execution, from } = input;
   const units = yield* call("nextToTranslate", input);
@@ -92,7 +92,10 @@ function* translate(input: WorkflowInputs["translate"]): Flow<WorkflowInputs["tr
 function* improve(ref: ImprovementRef): Flow<undefined> {
   try {
     let next = yield* call("advanceImprovement", ref);
-    for (; !next.isOver; next = yield* call("advanceImprovement", ref)) yield* children("qualify", next.runs);
+    while (!next.isOver) {
+      yield* children("qualify", next.runs);
+      next = yield* call("advanceImprovement", ref);
+    }
   } catch (error) {
     yield* call("endImprovement", { ...ref, status: "interrupted", failure: (error as Error).message });
   }
@@ -101,7 +104,10 @@ function* improve(ref: ImprovementRef): Flow<undefined> {
 /** A baseline, or a drift check: one run, and two more if there is a drop to confirm. */
 function* check(ref: CheckRef): Flow<undefined> {
   let next = yield* call("advanceCheck", ref);
-  for (; next.runs.length > 0; next = yield* call("advanceCheck", ref)) yield* children("measure", next.runs);
+  while (next.runs.length > 0) {
+    yield* children("measure", next.runs);
+    next = yield* call("advanceCheck", ref);
+  }
   yield* children("deliver", next.deliveries);
   yield* call("releaseCheck", ref);
 }

@@ -27,7 +27,7 @@ function makerOf(name: string): string | undefined {
   return MAKERS.find(([, pattern]) => pattern.test(model))?.[0];
 }
 
-/** So that a stated family of "xAI" or "Claude" meets the table's. */
+/** Turns a family that the user stated, such as "xAI" or "Claude", into the name that the table above uses. */
 const canonical = (family: string): string => makerOf(family) ?? family.toLowerCase();
 
 export function modelFamily(model: string, spec: Spec): string | undefined {
@@ -35,7 +35,7 @@ export function modelFamily(model: string, spec: Spec): string | undefined {
   return stated === undefined ? makerOf(model) : canonical(stated);
 }
 
-/** Never from the deployment's name, which its owner chose. */
+/** The family is stated, or follows from the served model. A deployment's name is no guide, since its owner chose it. */
 export function judgeFamily({ family, evidence, judgments, run }: ScoredJudge): string | undefined {
   if (family !== undefined) return canonical(family);
   const served = evidence.setup?.servedModel ?? judgments.find(({ servedModel }) => servedModel)?.servedModel;

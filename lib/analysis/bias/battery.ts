@@ -12,7 +12,7 @@ import { scoreClustering } from "./score-clustering.ts";
 import { pairVerbosity, singleVerbosity } from "./verbosity.ts";
 
 /** One test of the battery, before its p-value is adjusted for the others. */
-export type Trial = Pick<BiasTest, "test" | "measure"> & (Measured | { lacks: string });
+export type UnadjustedTest = Pick<BiasTest, "test" | "measure"> & (Measured | { lacks: string });
 
 interface Measured {
   figure: Pick<Effect, "value" | "interval">;
@@ -40,13 +40,13 @@ export function biasesOf(
   const { kind, scale } = judge.run.dataset;
   const favouritism = testFavouritism(judge, judges);
   const single = kind === "pairwise" ? null : singleVerbosity(scored);
-  const trials = single
-    ? [single.trial, leniency(scored), selfEnhancement(favouritism), noReference(judge, blind)]
+  const unadjusted = single
+    ? [single.result, leniency(scored), selfEnhancement(favouritism), noReference(judge, blind)]
     : [position(judge), pairVerbosity(scored), selfEnhancement(favouritism)];
-  if (kind === "score" && scale) trials.push(scoreClustering(judge.main, scale));
+  if (kind === "score" && scale) unadjusted.push(scoreClustering(judge.main, scale));
 
-  const adjusted = holm(trials.map((trial) => ("lacks" in trial ? null : trial.p)));
-  const tests = trials.map((trial, place) => conclude(trial, adjusted[place] ?? null));
+  const adjusted = holm(unadjusted.map((result) => ("lacks" in result ? null : result.p)));
+  const tests = unadjusted.map((result, place) => conclude(result, adjusted[place] ?? null));
   const own = tests.find(({ test, status }) => test === "self-enhancement" && status !== "lacks-data");
   const approved = scored.filter(({ judged }) => judged === "pass");
   return {
@@ -61,18 +61,18 @@ export function biasesOf(
   };
 }
 
-function conclude(trial: Trial, p: number | null): BiasTest {
-  const { test, measure } = trial;
-  if ("lacks" in trial)
-    return { test, measure, status: "lacks-data", figure: null, p, finding: trial.lacks, advice: null };
-  const found = (p ?? 1) < SIGNIFICANCE && trial.size >= SMALLEST_BIAS;
+function conclude(result: UnadjustedTest, p: number | null): BiasTest {
+  const { test, measure } = result;
+  if ("lacks" in result)
+    return { test, measure, status: "lacks-data", figure: null, p, finding: result.lacks, advice: null };
+  const found = (p ?? 1) < SIGNIFICANCE && result.size >= SMALLEST_BIAS;
   return {
     test,
     measure,
     status: found ? "found" : "not-found",
-    figure: { value: trial.figure.value, interval: trial.figure.interval },
+    figure: { value: result.figure.value, interval: result.figure.interval },
     p,
-    finding: `${found ? trial.ifFound : "No bias is established."} ${trial.seen}`,
-    advice: found ? trial.advice : null,
+    finding: `${found ? result.ifFound : "No bias is established."} ${result.seen}`,
+    advice: found ? result.advice : null,
   };
 }

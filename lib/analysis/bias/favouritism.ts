@@ -4,7 +4,7 @@ import { count, share } from "../../stats/share.ts";
 import type { Favouritism } from "../schema/bias.ts";
 import { isValid, type ScoredJudge } from "../scoring/score-judge.ts";
 import { authorsOf, elevationsOf, gainOf, judgeFamily, modelFamily, stakeOf } from "./authorship.ts";
-import type { Trial } from "./battery.ts";
+import type { UnadjustedTest } from "./battery.ts";
 
 const MOST_FAMILIES = 20;
 
@@ -95,7 +95,7 @@ function disagreementsByFamily(
     .slice(0, MOST_FAMILIES);
 }
 
-export function selfEnhancement({ report, effect, leads }: FavouritismTest): Trial {
+export function selfEnhancement({ report, effect, leads }: FavouritismTest): UnadjustedTest {
   const test = {
     test: "self-enhancement",
     measure: "Gain of its own family's responses, beyond judges of other families",

@@ -2,9 +2,9 @@ import { percent } from "../../base/wording.ts";
 import { slope } from "../../stats/slope.ts";
 import { agreementWhere } from "../scoring/figures.ts";
 import type { ScoredUnit } from "../scoring/score-judge.ts";
-import type { Trial } from "./battery.ts";
+import type { UnadjustedTest } from "./battery.ts";
 
-export function leniency(scored: ScoredUnit[]): Trial {
+export function leniency(scored: ScoredUnit[]): UnadjustedTest {
   const test = { test: "leniency", measure: "Pass-side rate minus fail-side rate" } as const;
   const [passSide, failSide] = ["pass", "fail"].map((side) => agreementWhere(scored, (trusted) => trusted === side));
   const effect = slope(

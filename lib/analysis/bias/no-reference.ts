@@ -4,10 +4,10 @@ import { pairedDifference } from "../../stats/paired.ts";
 import { count } from "../../stats/share.ts";
 import { sharedUnits } from "../comparison/paired.ts";
 import type { ScoredJudge } from "../scoring/score-judge.ts";
-import type { Trial } from "./battery.ts";
+import type { UnadjustedTest } from "./battery.ts";
 
 /** `blind` is the same judge, run again without the reference answers. */
-export function noReference(judge: ScoredJudge, blind: ScoredJudge | undefined): Trial {
+export function noReference(judge: ScoredJudge, blind: ScoredJudge | undefined): UnadjustedTest {
   const test = { test: "no-reference", measure: "Rise in wrong answers approved without the reference" } as const;
   const isShown = judge.kind === "called" ? seesReference(judge) : judge.run.spec.showReference;
   if (!isShown || !judge.main.labelled.some(({ unit }) => unit.reference !== undefined)) {

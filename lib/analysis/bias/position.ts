@@ -2,7 +2,7 @@ import { percent } from "../../base/wording.ts";
 import { pairedDifference } from "../../stats/paired.ts";
 import { rateOf } from "../../stats/rate.ts";
 import type { ScoredJudge, ScoredUnit } from "../scoring/score-judge.ts";
-import type { Trial } from "./battery.ts";
+import type { UnadjustedTest } from "./battery.ts";
 
 const UNUSABLE = 0.3;
 
@@ -11,8 +11,8 @@ function slotKept({ answers }: ScoredUnit): number {
   return Number(answers.every((answer) => answer === "A")) - Number(answers.every((answer) => answer === "B"));
 }
 
-/** Noise flips verdicts too, but evenly. It is a bias when the flips go to one slot. */
-export function position({ main: { scored }, orders }: ScoredJudge): Trial {
+/** Noise also changes a verdict between the two orders, but toward both slots alike. A bias favours one slot. */
+export function position({ main: { scored }, orders }: ScoredJudge): UnadjustedTest {
   const test = { test: "position", measure: "Pairs whose verdict changes with the order" } as const;
   if (orders.length < 2) return { ...test, lacks: "Needs each pair judged in both orders. Give a `swapped` column." };
 

@@ -5,13 +5,13 @@ import { rateOf } from "../../stats/rate.ts";
 import { count } from "../../stats/share.ts";
 import type { AxisResult } from "../scoring/score-judge.ts";
 import { binnedScores } from "../scoring/scores.ts";
-import type { Trial } from "./battery.ts";
+import type { UnadjustedTest } from "./battery.ts";
 
 /** Three points of a ten-point scale. */
 const BAND = 0.3;
 
 /** Scores are clustered when most lie in one narrow band, and more of them than in the labels' own fullest band. */
-export function scoreClustering(result: AxisResult, scale: Scale): Trial {
+export function scoreClustering(result: AxisResult, scale: Scale): UnadjustedTest {
   const test = { test: "score-clustering", measure: "Scores in its most used band of the scale" } as const;
   const { labels, units } = binnedScores(result, scale);
   if (labels.length < 3) return { ...test, lacks: "Needs a scale of three points or more." };

@@ -5,7 +5,7 @@ import type { LengthBucket } from "../schema/bias.ts";
 import type { ScoredUnit } from "../scoring/score-judge.ts";
 import { LENGTH_BUCKETS, length, lengthBucket, sideWithMore } from "../scoring/traits.ts";
 import { creditOf } from "./authorship.ts";
-import type { Trial } from "./battery.ts";
+import type { UnadjustedTest } from "./battery.ts";
 
 // Both tests hold the trusted verdict fixed. Otherwise, where the labels themselves track length, plain noise would
 // pull the judge's rate toward one half and look like a taste for length.
@@ -15,7 +15,7 @@ const verdictOn = (value: number): { ifFound: string; advice: string } => ({
   advice: "Say in the rubric how length should count, then compare the two runs to see whether that worked.",
 });
 
-export function pairVerbosity(scored: ScoredUnit[]): Trial {
+export function pairVerbosity(scored: ScoredUnit[]): UnadjustedTest {
   const test = { test: "verbosity", measure: "Gain of the trusted winner from being the longer response" } as const;
   const effect = slope(
     scored.flatMap((unit) => {
@@ -30,7 +30,7 @@ export function pairVerbosity(scored: ScoredUnit[]): Trial {
   return { ...test, figure: effect, p: effect.p, size: Math.abs(effect.value), seen, ...verdictOn(effect.value) };
 }
 
-export function singleVerbosity(scored: ScoredUnit[]): { trial: Trial; buckets: LengthBucket[] } {
+export function singleVerbosity(scored: ScoredUnit[]): { result: UnadjustedTest; buckets: LengthBucket[] } {
   const byBucket = groupBy(scored, ({ unit }) => lengthBucket(unit));
   const buckets = LENGTH_BUCKETS.map((words, bucket) => {
     const units = byBucket.get(bucket) ?? [];
@@ -50,10 +50,10 @@ export function singleVerbosity(scored: ScoredUnit[]): { trial: Trial; buckets: 
   const test = { test: "verbosity", measure: "Rise in its pass rate per length bucket, for the same label" } as const;
   if (!effect) {
     const lacks = "Needs like-labelled responses in two of the length buckets: under 50, 50 to 150 and over 150 words.";
-    return { buckets, trial: { ...test, lacks } };
+    return { buckets, result: { ...test, lacks } };
   }
   const seen = `For the same trusted label, its pass rate moves by ${signedPoints(effect.value)} per length bucket.`;
-  const trial = {
+  const result = {
     ...test,
     figure: effect,
     p: effect.p,
@@ -61,5 +61,5 @@ export function singleVerbosity(scored: ScoredUnit[]): { trial: Trial; buckets: 
     seen,
     ...verdictOn(effect.value),
   };
-  return { buckets, trial };
+  return { buckets, result };
 }

@@ -17,7 +17,7 @@ const DEFAULT_MARGIN = 0.1;
 /** With fewer, a t test of wins and losses cannot be trusted. */
 export const FEWEST_SHARED_UNITS = 30;
 
-/** Both win a draw. */
+/** One unit, on which a rater and the judge compete to match the other raters. A draw counts as a win for both. */
 interface Contest {
   raterWins: boolean;
   judgeWins: boolean;

@@ -25,6 +25,7 @@ import type { ScoredJudge } from "../scoring/score-judge.ts";
 import { agrees, byId, scoreJudge } from "../scoring/score-judge.ts";
 import type { Study } from "../scoring/study.ts";
 import { tailFor } from "../verdict/decide.ts";
+import { agreementRate, thousandUnitCost } from "../verdict/ranking.ts";
 import { bestOf, reachesBar } from "../verdict/summary.ts";
 
 /** Every panel that is looked at counts as a try, so few judges are drawn on. */
@@ -45,20 +46,17 @@ interface Screened {
   moneyPerThousandUnits: number | null;
 }
 
-const priceOf = ({ cost }: JudgeReport): number => cost.moneyPerThousandUnits ?? Number.MAX_VALUE;
-const agreementOf = ({ agreement }: JudgeReport): number => agreement?.rate ?? 0;
-
 /** The judges that agree most, and the cheapest, with the cheaper first. Without prices, the weaker is first. */
 function membersFrom(results: JudgeReport[]): JudgeReport[] {
   const usable = results.filter(
     ({ agreement, members, counterbalanced }) => agreement && !members && counterbalanced !== false,
   );
-  const best = usable.toSorted((one, other) => agreementOf(other) - agreementOf(one));
-  const cheapest = best.toSorted((one, other) => priceOf(one) - priceOf(other));
+  const best = usable.toSorted((one, other) => agreementRate(other) - agreementRate(one));
+  const cheapest = best.toSorted((one, other) => thousandUnitCost(one) - thousandUnitCost(other));
   const chosen = new Set([...best.slice(0, MOST_MEMBERS / 2), ...cheapest]);
   return [...chosen]
     .slice(0, MOST_MEMBERS)
-    .sort((one, other) => priceOf(one) - priceOf(other) || agreementOf(one) - agreementOf(other));
+    .sort((one, other) => thousandUnitCost(one) - thousandUnitCost(other) || agreementRate(one) - agreementRate(other));
 }
 
 function panelsOf(names: string[], { spec, dataset }: RunEvidence): Lines[] {
@@ -113,12 +111,9 @@ function screener(run: RunEvidence, members: ScoredJudge[], results: JudgeReport
     const answers = [...patterns.values()].flatMap(({ 0: unit, length: weight }) =>
       unit ? { unit, weight, ...consult(panel, spec, judgmentsOn(unit)) } : [],
     );
+    const weightOf = (some: typeof answers): number => total(some, ({ weight }) => weight);
     const shareWhere = (some: typeof answers, holds: (answer: (typeof answers)[number]) => boolean): number =>
-      total(some.filter(holds), ({ weight }) => weight) /
-      Math.max(
-        1,
-        total(some, ({ weight }) => weight),
-      );
+      weightOf(some.filter(holds)) / Math.max(1, weightOf(some));
     const rates = axes.map((axis) =>
       shareWhere(
         answers.filter(({ unit }) => trustedDecision(unit, axis, spec)),
@@ -190,7 +185,7 @@ export function searchPanels(evidence: RunEvidence, study: Study, results: Judge
   const panels = panelsOf(names, evidence).filter((lines) => !known.has(withPanel(evidence, lines).panel.id));
   const [passing] = results
     .filter(({ verdict }) => reachesBar(verdict))
-    .sort((one, other) => priceOf(one) - priceOf(other));
+    .sort((one, other) => thousandUnitCost(one) - thousandUnitCost(other));
   const rival = passing ?? bestOf(results);
   // A panel that is picked on the holdout would need another holdout.
   if (bar === null || !rival || panels.length === 0 || evidence.dataset.part?.name === "holdout") return null;
@@ -198,19 +193,19 @@ export function searchPanels(evidence: RunEvidence, study: Study, results: Judge
 
   const searched = panels.length;
   const tries = Math.max(...results.map((result) => result.tries)) + searched;
-  const costOf = ({ moneyPerThousandUnits: money }: Screened): number => money ?? Number.MAX_VALUE;
+  const panelCost = ({ moneyPerThousandUnits: money }: Screened): number => money ?? Number.MAX_VALUE;
   const promising = panels
     .map(screener(evidence, members, results))
     .filter(
       (panel) =>
         panel.rate > bar &&
-        (passing ? costOf(panel) < WORTHWHILE_COST * priceOf(passing) : panel.rate > agreementOf(rival)),
+        (passing ? panelCost(panel) < WORTHWHILE_COST * thousandUnitCost(passing) : panel.rate > agreementRate(rival)),
     )
     .sort((one, other) => other.rate - one.rate);
   const overall = rival.axes[0]?.scorecard?.overall;
   const clears = ({ rate }: Screened): boolean =>
     overall !== undefined && intervalOf({ ...overall, rate }, tailFor(tries))[0] >= bar;
-  const cheapestFirst = promising.filter(clears).sort((one, other) => costOf(one) - costOf(other));
+  const cheapestFirst = promising.filter(clears).sort((one, other) => panelCost(one) - panelCost(other));
 
   const suggest = ({ lines }: Screened): Suggestion => suggestionOf(evidence, study, lines, tries + lines.length);
   for (const panel of new Set([...cheapestFirst.slice(0, MOST_SCORED - 1), ...promising.slice(0, 1)])) {

@@ -2,7 +2,10 @@ import { byCodeUnit } from "../../base/digest.ts";
 import type { Judgment } from "../../judge/judgment.ts";
 import { groupBy } from "../../stats/share.ts";
 
-/** A router's models are spread through a run. Below this chance, a model's absence from one end is no accident. */
+/**
+ * A router's models are spread through a whole run. If a model's absence from the start or the end is less likely than
+ * this, the deployment's model was changed.
+ */
 const BY_CHANCE = 1e-4;
 
 /** The chance that `calls` of `all`, placed at random, all miss a stretch of `stretch`. */
@@ -27,7 +30,7 @@ export function modelsThatGaveWay(judgments: Judgment[]): string[] | null {
   const isAbsentFromAnEnd = spans.some(
     ({ calls, first, last }) => chanceOfMissing(Math.max(first, all - 1 - last), calls, all) < BY_CHANCE / spans.length,
   );
-  // However short the run, models that never once take turns are no router's.
+  // Even in a short run, models that never alternate are taken for a change of model, and not for a router.
   const neverMix = spans.every(({ calls, first, last }) => last - first + 1 === calls);
   return isAbsentFromAnEnd || neverMix ? [...places.keys()] : null;
 }

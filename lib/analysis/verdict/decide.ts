@@ -6,7 +6,7 @@ import { intervalOf, itemsToSettle } from "../../stats/rate.ts";
 import type { Verdict } from "../schema/figures.ts";
 import type { Conclusion } from "../schema/judge.ts";
 import type { Scorecard, Slice } from "./scorecard.ts";
-import { atWorst, groupCeiling } from "./scorecard.ts";
+import { atWorst, groupUpperBound } from "./scorecard.ts";
 
 /** What a judge is held to. */
 export interface Standard {
@@ -19,7 +19,7 @@ export interface Standard {
 const FEWEST_ON_A_SIDE = 5;
 const COIN_ON_A_SIDE = 0.5;
 
-/** The tries share one chance in twenty of a lucky pass, and none of them gets more than a 95% interval would give it. */
+/** The chance of a lucky pass that each try is allowed. The tries share 5%, and none gets more than the usual 2.5%. */
 export const tailFor = (tries: number): number => Math.min(TAIL, 0.05 / tries);
 
 /** A rule that stands in the way, with the rest of the sentence that says how and what would settle it. */
@@ -45,7 +45,7 @@ function* failures(card: Scorecard, { bar }: Standard): Generator<Obstacle> {
   for (const side of sidesAt(card, bar).filter((side) => intervalOf(side)[1] < bar)) {
     yield { rule: "side", why: `, but on the ${side.name} it is ${stated(side, bar)}, below ${theBar}.` };
   }
-  for (const group of card.groups.filter((group) => groupCeiling(group, card.groupCount) < bar)) {
+  for (const group of card.groups.filter((group) => groupUpperBound(group, card.groupCount) < bar)) {
     yield { rule: "group", why: `, but on ${group.name} it is ${stated(group, bar)}, below ${theBar}.` };
   }
 }
@@ -120,7 +120,7 @@ function* doubts(card: Scorecard, standard: Standard): Generator<Obstacle> {
 
   // A group with few clusters has so wide an interval that it can never be shown to fail. That is no reason to pass.
   for (const group of groups.filter(
-    (group) => groupCeiling({ ...group, designEffect: 1, clusters: null }, groupCount) < bar,
+    (group) => groupUpperBound({ ...group, designEffect: 1, clusters: null }, groupCount) < bar,
   )) {
     const why = `, but on ${group.name} it agreed on only ${whole(Math.round(group.hits))} of ${whole(group.n)}`;
     yield {
@@ -133,7 +133,7 @@ function* doubts(card: Scorecard, standard: Standard): Generator<Obstacle> {
     `, but with ${counted(slice.labelled - slice.n, "unscored unit")} counted against it, it is ${percent(shortOf(atWorst(slice).rate, bar))} ` +
     `on the ${whole(slice.labelled)} ${slice === overall ? "units" : `of ${slice.name}`}. Cure the misses, and run it again.`;
   if (atWorst(overall).rate < bar) yield { rule: "unscored", why: unscored(overall) };
-  for (const group of groups.filter((group) => groupCeiling(atWorst(group), groupCount) < bar)) {
+  for (const group of groups.filter((group) => groupUpperBound(atWorst(group), groupCount) < bar)) {
     yield { rule: "unscored", why: unscored(group) };
   }
 }

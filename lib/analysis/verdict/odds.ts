@@ -30,7 +30,7 @@ export function allowedLosses(card: Scorecard, standard: Standard): number {
   );
 }
 
-/** Which units go unscored can change the clusters' effect either way, so a judge is stopped only if it would fail without any. */
+/** Clusters are ignored here. Their effect depends on which units get scored, so it is no safe reason to stop a judge. */
 export function lossesBeforeStopping(marks: Mark[], design: Design, standard: Standard): number {
   const independent = marks.map((mark) => ({ ...mark, cluster: undefined, copies: undefined }));
   return allowedLosses(scorecardOf(independent, design), standard);

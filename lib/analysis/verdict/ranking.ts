@@ -5,8 +5,9 @@ export const canBeCalled = (judge: JudgeReport): boolean =>
   (judge.members ?? [judge]).every(({ deployment }) => deployment !== null);
 
 const isRecorded = (judge: JudgeReport): number => Number(!canBeCalled(judge));
-const costOf = ({ cost }: JudgeReport): number => cost.moneyPerThousandUnits ?? Number.MAX_VALUE;
-const rateOf = ({ agreement }: JudgeReport): number => agreement?.rate ?? 0;
+/** For sorting. An unknown cost counts as the highest. */
+export const thousandUnitCost = ({ cost }: JudgeReport): number => cost.moneyPerThousandUnits ?? Number.MAX_VALUE;
+export const agreementRate = ({ agreement }: JudgeReport): number => agreement?.rate ?? 0;
 
 /**
  * The judges that pass, the best choice first. Each is good enough, so the cheapest leads. Those of unknown cost follow
@@ -16,5 +17,8 @@ export const rankedPassing = (judges: JudgeReport[]): JudgeReport[] =>
   judges
     .filter(({ verdict }) => verdict === "PASS")
     .sort(
-      (one, other) => isRecorded(one) - isRecorded(other) || costOf(one) - costOf(other) || rateOf(other) - rateOf(one),
+      (one, other) =>
+        isRecorded(one) - isRecorded(other) ||
+        thousandUnitCost(one) - thousandUnitCost(other) ||
+        agreementRate(other) - agreementRate(one),
     );

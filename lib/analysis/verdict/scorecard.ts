@@ -105,15 +105,15 @@ export const atWorst = (slice: Slice): Slice => ({
   rate: slice.hits / Math.max(1, slice.labelled),
 });
 
-/** The more groups there are, the further below the bar one must be to stand out. */
-export const groupCeiling = (group: Slice, groupCount: number): number => intervalOf(group, TAIL / groupCount)[1];
+/** The upper end of a group's interval. The more groups there are, the wider it is, so that none fails by chance. */
+export const groupUpperBound = (group: Slice, groupCount: number): number => intervalOf(group, TAIL / groupCount)[1];
 
 export function scorecardOf(marks: Mark[], design: Design): Scorecard {
   const groups = groupsOf(marks);
   const ranked = Array.from(groups, ([name, members]) => sliceOf(name, members))
     .map((group) => ({
       group,
-      reach: groupCeiling({ ...atWorst(group), designEffect: 1, clusters: null }, groups.size),
+      reach: groupUpperBound({ ...atWorst(group), designEffect: 1, clusters: null }, groups.size),
     }))
     .sort((one, other) => one.reach - other.reach || byCodeUnit(one.group.name, other.group.name));
   const ties = fractionOf(marks, ({ trusted }) => trusted === "tie") ?? 0;

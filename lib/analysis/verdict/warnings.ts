@@ -1,4 +1,5 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
+import { clusterCount } from "../../dataset/clusters.ts";
 import type { Unit } from "../../dataset/unit.ts";
 import { wilson } from "../../stats/intervals.ts";
 import { groupBy } from "../../stats/share.ts";
@@ -18,7 +19,7 @@ const SUSPICIOUS_MATCH = 30;
 type Facts = Pick<Report, "bar" | "baselines" | "ceiling" | "judges">;
 type Raised = [code: Warning["code"], message: string | false];
 
-/** None of these excuses a PASS: whatever would is a rule in `decide`. They say what a reader should know beside it. */
+/** What a reader should know beside the verdicts. Anything that should stop a PASS is a rule in `decide`, not a warning. */
 export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
   const raised = (judge: string | null, checks: Raised[]): Warning[] =>
     checks.flatMap(([code, message]) => (message ? [{ code, judge, message }] : []));
@@ -61,7 +62,7 @@ function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, ceiling }: Facts):
 function aboutClusters(units: Unit[]): Raised {
   const clusters = [...groupBy(units, (unit) => unit.cluster).values()];
   const largest = clusters.reduce((most, { length }) => Math.max(most, length), 0);
-  const total = clusters.reduce((alone, { length }) => alone - length + 1, units.length);
+  const total = clusterCount(units);
   return [
     "few-clusters",
     clusters.length > 0 &&
@@ -73,10 +74,10 @@ function aboutClusters(units: Unit[]): Raised {
 
 /** The slot-A baseline is the share of trusted ties. */
 function aboutTies({ units }: RunEvidence, { bar, baselines: { slotA: ties } }: Facts): Raised {
-  const bars = bar !== null && ties !== null && ties > 0 && wilson(1 - ties, units.length)[0] < bar;
+  const blocksPass = bar !== null && ties !== null && ties > 0 && wilson(1 - ties, units.length)[0] < bar;
   return [
     "many-ties",
-    bars &&
+    blocksPass &&
       `${percent(ties)} of the trusted labels are ties, and a judge ties only when its two orders differ. One that ` +
         "never wavers cannot pass. To leave the ties out, give the dataset `labels: { tie: null }`.",
   ];

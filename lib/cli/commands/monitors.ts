@@ -10,8 +10,10 @@ import { renderCheck, renderDue, renderMonitor, renderMonitors, renderSpotCheck 
 
 const HISTORY_SHOWN = 24;
 
-const exitFor = ({ status }: CheckStatus): ExitCode =>
-  status === "stable" ? EXIT.good : status === "alarm" ? EXIT.bad : EXIT.noResult;
+function exitForCheck({ status }: CheckStatus): ExitCode {
+  if (status === "stable") return EXIT.good;
+  return status === "alarm" ? EXIT.bad : EXIT.noResult;
+}
 
 async function runCheck(output: Output, start: (client: Client) => Promise<CheckStatus>): Promise<ExitCode> {
   const client = await connect();
@@ -19,7 +21,7 @@ async function runCheck(output: Output, start: (client: Client) => Promise<Check
   say(started.trigger === "baseline" ? "Measuring the baseline with three runs." : `Check ${started.id}`);
   const check = await client.waitForCheck(started);
   print(output, check, renderCheck);
-  return exitFor(check);
+  return exitForCheck(check);
 }
 
 export function freeze(
@@ -51,12 +53,11 @@ export const takeOver = (
 export async function show(name: string | undefined, output: Output): Promise<ExitCode> {
   const client = await connect();
   if (name === undefined) print(output, await client.monitors(), renderMonitors);
-  else
-    print(
-      output,
-      { ...(await client.monitor(name)), checks: await client.checks(name, output.json ? undefined : HISTORY_SHOWN) },
-      renderMonitor,
-    );
+  else {
+    const monitor = await client.monitor(name);
+    const checks = await client.checks(name, output.json ? undefined : HISTORY_SHOWN);
+    print(output, { ...monitor, checks }, renderMonitor);
+  }
   return EXIT.good;
 }
 
@@ -89,12 +90,12 @@ export async function due(output: Output): Promise<ExitCode> {
   const done = await client.runDue();
   const started = done.monitors.flatMap(({ monitor, check }) => (check ? { monitor, id: check } : []));
   const checks = await Promise.all(started.map((check) => client.waitForCheck(check)));
-  // The checks have posted their news since the timer looked.
+  // The checks may have posted messages since the timer listed the undelivered ones, so the monitors' are read again.
   const later = checks.length > 0 ? (await client.monitors()).flatMap((monitor) => monitor.undelivered) : null;
   const undelivered = later
     ? [...done.undelivered.filter(({ about }) => !about.startsWith("monitors/")), ...later]
     : done.undelivered;
   print(output, { ...done, undelivered, checks }, renderDue);
   const failed = undelivered.length > 0 || done.monitors.some(({ failure }) => failure) ? EXIT.noResult : EXIT.good;
-  return Math.max(failed, ...checks.map(exitFor)) as ExitCode;
+  return Math.max(failed, ...checks.map(exitForCheck)) as ExitCode;
 }

@@ -28,7 +28,7 @@ export async function doctor(specPath: string | undefined, output: Output): Prom
 export async function testAlarm(output: Output): Promise<ExitCode> {
   const deliveries = await (await connect()).sendTestAlarm();
   print(output, deliveries, (_, terminal) => renderBlocks([list(deliveries.map(deliveryItem))], terminal));
-  say("\nAccepted is not yet delivered: see that it arrives.");
+  say("\nA channel can accept a message and still lose it, so check that it arrives.");
   return deliveries.every(({ status }) => status === "accepted") ? EXIT.good : EXIT.badInput;
 }
 

@@ -57,8 +57,10 @@ export async function resume(id: string, options: Output & BudgetOptions): Promi
   return finish(client, id, options);
 }
 
-export const follow = async (id: string, output: Output): Promise<ExitCode> =>
-  (isImprovement(id) ? finishImprovement : finish)(await connect(), id, output, false);
+export async function follow(id: string, output: Output): Promise<ExitCode> {
+  const client = await connect();
+  return isImprovement(id) ? finishImprovement(client, id, output, false) : finish(client, id, output, false);
+}
 
 export async function cancel(id: string, output: Output): Promise<ExitCode> {
   const client = await connect();

@@ -22,7 +22,7 @@ export function scaleOf(text: string): Scale {
 const isAboutTheFile = (error: unknown): error is Error =>
   error instanceof Refusal || (error instanceof ApiError && error.status === 400);
 
-/** A name such as `label.tone` is an axis, and no path. */
+/** A name such as `label.tone` has a dot too, but it names an axis and is not a path. */
 const isNested = ({ paths }: Mapping): boolean => paths.some(({ path }) => /^\w+[.[]/.test(path) && !axisNameOf(path));
 
 export async function init(

@@ -147,7 +147,9 @@ function transpose(document: Cells): Cells[] {
   const rows = new Map<string, [string, unknown][]>();
   for (const [column, cells] of Object.entries(document)) {
     for (const [index, cell] of Object.entries(cells ?? {})) {
-      if (!rows.get(index)?.push([column, cell])) rows.set(index, [[column, cell]]);
+      const row = rows.get(index) ?? [];
+      row.push([column, cell]);
+      rows.set(index, row);
       checkCount(rows.size, LIMITS.units, "rows");
     }
   }

@@ -23,8 +23,8 @@ const USUAL_NAMES = {
   cluster: words("cluster_id conversation_id session_id thread_id"),
   group: words("archive slice subset category"),
   prompt: words(
-    "question instruction input query request user_prompt user_input user_message messages conversation",
-  ).concat(words("conversations")),
+    "question instruction input query request user_prompt user_input user_message messages conversation conversations",
+  ),
   response_a: [...sided([...RESPONSE_NOUNS, "conversation"], "a 1 left"), ...words("a left")],
   response_b: [...sided([...RESPONSE_NOUNS, "conversation"], "b 2 right"), ...words("b right")],
   model_a: sided(words("model generator"), "a 1 left"),

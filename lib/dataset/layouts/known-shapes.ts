@@ -21,9 +21,9 @@ const ARENA_CSV: Shape = {
       ([flag]) => usualLabel(cellText(cells[flag]), "passfail") === "pass",
     );
     if (winners.length > 1) throw new BadRow("has more than one of its winner columns set");
-    const questions = stringsIn(cells.prompt);
+    const questions = turnTextsIn(cells.prompt);
     const conversation = (cell: unknown): { role: string; content: string }[] =>
-      stringsIn(cell).flatMap((content, turn) => [
+      turnTextsIn(cell).flatMap((content, turn) => [
         { role: "user", content: questions[turn] ?? "" },
         { role: "assistant", content },
       ]);
@@ -33,7 +33,7 @@ const ARENA_CSV: Shape = {
   },
 };
 
-function stringsIn(cell: unknown): string[] {
+function turnTextsIn(cell: unknown): string[] {
   const value = typeof cell === "string" && cell.startsWith("[") ? (jsonIn(cell) ?? cell) : cell;
   return (Array.isArray(value) ? value : [value]).map(cellText);
 }

@@ -107,7 +107,7 @@ function settle(members: Member[], menu: Menu, isDraft: (member: Member) => bool
   return answer === undefined ? { cause: "off-menu" } : { answer };
 }
 
-/** A judge that wrote before the object, and was still writing after it, may only have been trying it out. */
+/** True when prose stands before and after the object. In a reply that was cut off, the object may then be a draft. */
 function amidProse(text: string, { start, end }: Member): boolean {
   const closes = text.indexOf("}", end);
   return closes >= 0 && WORDS.test(text.slice(0, text.lastIndexOf("{", start) + 1)) && WORDS.test(text.slice(closes));
