@@ -41,8 +41,26 @@ test("the filters narrow the units together, and the search reads texts and reas
   expect(await listed(page)).toHaveLength(100);
 });
 
-test.each(Object.entries(SCENARIOS))(
-  "every link in a %s report finds as many units as it counts",
+/** Two families write the responses, one judge wrote some itself, three raters overlap, and nine labels changed. */
+function relabelledEvidence(): Evidence {
+  const units = unitsOf(labelled({ pass: 70, fail: 50 }), (row, label) => ({
+    responses: [{ text: `word${row} `.repeat(2 * row), model: ["gpt-4o", "claude-3", "gpt-5"][row % 3] }],
+    raters: [label, row < 90 ? label : null, row > 40 && row < 100 ? label : null],
+  }));
+  const judges = {
+    one: { says: wrongOn(({ row }) => row % 7 === 0), servedModel: "gpt-5" },
+    two: { says: wrongOn(({ row }) => row % 5 === 0), family: "anthropic" },
+  };
+  const dataset = { raters: ["rater-1", "rater-2", "rater-3"], balance: { overall: { fail: 50, pass: 70 } } };
+  const changes = units.slice(0, 9).map(({ id }) => ({ unit: id, axis: "overall", before: "fail", after: "pass" }));
+  return { ...evidenceOf({ units, judges, dataset }), relabelling: { since: "run-0", changes, dropped: 0 } };
+}
+
+/** The headings under which a table counts units. */
+const COUNTS = /^(Units(?! that)|Fixed|Broken|Moved|Judged|Labels|On the earlier labels|Own output)/;
+
+test.each(Object.entries({ ...SCENARIOS, relabelled: relabelledEvidence }))(
+  "every count of units in a %s report is a link, and finds as many units",
   async (_, scenario) => {
     const page = await open(scenario((text) => `&=," ${text}`));
     const pairs = await page.locator("a[data-filter]").evaluateAll((links) =>
@@ -53,10 +71,40 @@ test.each(Object.entries(SCENARIOS))(
         );
       }),
     );
-    expect(pairs.length).toBeGreaterThan(3);
+    expect(pairs.length).toBeGreaterThan(15);
     expect(pairs.filter(([counted, found]) => counted !== found)).toEqual([]);
+
+    const unlinked = await page.locator("section:not(#disagreements) tbody td").evaluateAll((cells) =>
+      cells.map((cell) => {
+        const plain = cell.cloneNode(true);
+        for (const link of plain.querySelectorAll("a")) link.remove();
+        const heading = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
+        return { heading, row: cell.parentElement.cells[0].textContent, text: plain.textContent };
+      }),
+    );
+    // Rambling is INVALID, so the page holds none of its verdicts.
+    const counts = unlinked.filter(({ heading, row }) => COUNTS.test(heading) && !row.endsWith("rambling"));
+    expect(counts.filter(({ text }) => /[1-9]/.test(text.replace(/[\d.]+%.*?(\(|$)/g, "")))).toEqual([]);
   },
 );
+
+test("counts lead to the very units: a changed label, a control's broken units, and agreements", async () => {
+  const found = (page: Page) => page.locator(".unit-list b").allTextContents();
+  const changed = await open(relabelledEvidence());
+  // Of the nine, this judge fails u0 and u5.
+  const effects = changed.getByRole("table", { name: "What the changes did" }).getByRole("row", { name: "two" });
+  await effects.getByRole("link", { name: "2", exact: true }).click();
+  expect(await found(changed)).toEqual(["u0", "u5"]);
+  await effects.getByRole("link", { name: "7", exact: true }).click();
+  expect((await found(changed)).sort()).toEqual(["u1", "u2", "u3", "u4", "u6", "u7", "u8"]);
+  await changed.getByLabel("Search").fill("question 6");
+  expect(await changed.locator(".unit-list").innerText()).toBe("u6 Question 6\nTrusted label: pass · Not disputed");
+
+  const control = await open(SCENARIOS.passfail());
+  const careful = control.getByRole("table", { name: "without it" }).getByRole("row", { name: "careful" });
+  await careful.getByRole("link", { name: "3", exact: true }).click();
+  expect((await found(control)).sort()).toEqual(["u150", "u30", "u90"]);
+});
 
 test("a count in the table of groups leads to its units, a hundred at a time, by keyboard", async () => {
   const units = pairs(600, (row) => (row % 2 ? { group: "odd" } : {}));

@@ -32,6 +32,12 @@ test("ten thousand disagreements are all on the page, and the rest are left to t
   expect(html).toContain("on 10,001 units. This page has room for 10,000 of them, shared between");
 });
 
+test("undisputed units fill the room that is left, and the page says how many did not fit", () => {
+  const html = htmlOf(evidenceOf({ units: pairs(10_005), judges: { one: wrongOn(({ row }) => row < 2) } }));
+  expect(html.match(/class="brief"/g)).toHaveLength(9998);
+  expect(html).toContain("Of the other 10,003 units, 5 did not fit on this page");
+});
+
 test("long texts fill the page sooner", () => {
   // 40 million characters hold four of these.
   const prompt = "x".repeat(9_000_000);

@@ -1,6 +1,7 @@
 import type { LabelledUnit } from "../../dataset/label.ts";
+import type { Unit } from "../../dataset/unit.ts";
 import type { LabelChange } from "../../labels/labelled-sets.ts";
-import { count, groupBy, shareOf } from "../../stats/share.ts";
+import { groupBy, shareOf } from "../../stats/share.ts";
 import type { RunEvidence } from "../evidence.ts";
 import type { ChangedLabels } from "../schema/comparison.ts";
 import type { Verdict } from "../schema/figures.ts";
@@ -27,6 +28,20 @@ function withEarlierLabels(units: LabelledUnit[], changes: LabelChange[]): Label
   });
 }
 
+/** A judge scored on the labels as they were, and the units whose change won or lost it an agreement, once per axis. */
+export function onEarlierLabels(judge: ScoredJudge): { earlier: ScoredJudge; toward: Unit[]; away: Unit[] } {
+  const { run } = judge;
+  const earlier = scoreJudge({ ...run, units: withEarlierLabels(run.units, run.relabelling?.changes ?? []) }, judge);
+  const moved = judge.axes.flatMap(({ scored }, axis) =>
+    scored.filter((now, place) => earlier.axes[axis]?.scored[place]?.agrees === !now.agrees),
+  );
+  return {
+    earlier,
+    toward: moved.filter(agrees).map(({ unit }) => unit),
+    away: moved.filter((now) => !now.agrees).map(({ unit }) => unit),
+  };
+}
+
 /** What the changes to the labels did for each judge. `verdictOf` gives a scored judge's verdict. */
 export function labelChangesOf(
   run: RunEvidence,
@@ -35,16 +50,12 @@ export function labelChangesOf(
 ): Report["labelChanges"] {
   const { since = "", changes = [], dropped = 0 } = run.relabelling ?? {};
   if (changes.length === 0 && dropped === 0) return null;
-  const earlierRun = { ...run, units: withEarlierLabels(run.units, changes) };
   const effects = (changes.length > 0 ? judges.filter(isValid) : []).map((judge) => {
-    const earlier = scoreJudge(earlierRun, judge);
-    const moves = judge.axes.flatMap(({ scored }, axis) =>
-      scored.map((now, place) => Number(now.agrees) - Number(earlier.axes[axis]?.scored[place]?.agrees)),
-    );
+    const { earlier, toward, away } = onEarlierLabels(judge);
     return {
       judge: judge.name,
-      toward: count(moves, (move) => move > 0),
-      away: count(moves, (move) => move < 0),
+      toward: toward.length,
+      away: away.length,
       before: shareOf(earlier.main.scored, agrees),
       verdictBefore: verdictOf(earlier),
     };

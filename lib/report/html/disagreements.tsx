@@ -4,10 +4,19 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { pickOf } from "../../analysis/scoring/decisions.ts";
 import { entry } from "../../base/json.ts";
 import { counted, listed, whole } from "../../base/wording.ts";
+import type { Unit } from "../../dataset/unit.ts";
 import type { Judgment } from "../../judge/judgment.ts";
 import { rationaleOf } from "../../judge/judgment.ts";
 import { present } from "../view/blocks.ts";
-import { type Disagreement, type Disagreements, faultsIn, type Opinion, opinionsTable } from "../view/disagreements.ts";
+import {
+  type Disagreement,
+  type Disagreements,
+  type ListedUnit,
+  type Opinion,
+  opinionsTable,
+  resultsIn,
+  trustedInWords,
+} from "../view/disagreements.ts";
 import { decidingFirst } from "../view/names.ts";
 import { Blocks } from "./blocks.tsx";
 import { Filters } from "./filters.tsx";
@@ -62,6 +71,8 @@ function Reasons({ opinion: { judge, results }, report }: { opinion: Opinion; re
   );
 }
 
+const groupOf = ({ group }: Unit): string | null => (group === undefined ? null : `Group ${group}`);
+
 /** Such as "Group billing · Disputed by one on overall; two on warmth · No verdict from three". */
 function outlineOf({ unit, opinions }: Disagreement, report: Report): string {
   const dissenters = opinions.flatMap(({ judge, results }) => {
@@ -73,21 +84,18 @@ function outlineOf({ unit, opinions }: Disagreement, report: Report): string {
   });
   const missing = opinions.filter(({ results }) => results.some(({ judged }) => judged === null));
   return present([
-    unit.group === undefined ? null : `Group ${unit.group}`,
+    groupOf(unit),
     dissenters.length > 0 ? `Disputed by ${dissenters.join("; ")}` : null,
     missing.length > 0 ? `No verdict from ${listed(missing.map(({ judge }) => judge.title))}` : null,
   ]).join(" · ");
 }
 
-/** What the script filters on: "JUDGE,AXIS,OUTCOME" for every judge and axis. */
-function resultsOf({ opinions }: Disagreement): string {
-  const results = opinions.flatMap(({ judge, results }) =>
-    results.flatMap((result) => {
-      const outcomes = result.agrees ? ["agrees"] : faultsIn(result);
-      return outcomes.map((outcome) => [keyOf(judge.name), keyOf(result.axis), outcome].join());
-    }),
+/** What the script filters on: an entry for each judge and axis, in the order of the list's `data-columns`. */
+function resultsOf({ opinions }: ListedUnit): string {
+  const entries = opinions.flatMap(({ judge, results }) =>
+    judge.axes.map(({ axis }) => results.filter((result) => result.axis === axis).flatMap(resultsIn)),
   );
-  return results.join(" ");
+  return entries.map((results) => results.join()).join(" ");
 }
 
 interface DisputedProps {
@@ -120,20 +128,34 @@ function Disputed({ disagreement, report, isDeferred }: DisputedProps): JSX.Elem
   );
 }
 
+function Undisputed({ listed, report }: { listed: ListedUnit; report: Report }): JSX.Element {
+  const { unit, preview } = listed;
+  return (
+    <div class="brief" tabindex={-1} data-group={keyOf(unit.group ?? null)} data-results={resultsOf(listed)}>
+      <b>{unit.id}</b> <bdi dir={directionOf(preview)}>{preview}</bdi>
+      <small>{present([groupOf(unit), trustedInWords(listed, report), "Not disputed"]).join(" · ")}</small>
+    </div>
+  );
+}
+
 export function DisagreementList(props: { report: Report; disagreements: Disagreements }): JSX.Element {
   const { report } = props;
-  const { disputed, missed, shown } = props.disagreements;
+  const { judges, disputed, missed, shown, undisputed, others } = props.disagreements;
+  const columns = judges.flatMap(({ name, axes }) => axes.map(({ axis }) => `${keyOf(name)},${keyOf(axis)}`));
   const starts = Array.from({ length: Math.ceil(shown.length / UNITS_PER_FOLD) }, (_, fold) => fold * UNITS_PER_FOLD);
   return (
     <>
       <p>
         {disputed > 0
           ? `At least one judge disagreed with the trusted label on ${counted(disputed, "unit")}.`
-          : "No judge disagreed with a trusted label."}
+          : `No judge ${judges.length > 0 ? "disagreed with a trusted label" : "has a valid result to show"}.`}
         {missed > 0 && ` On ${counted(missed, "other unit")}, a judge gave no verdict.`}
         {shown.length < disputed + missed &&
           ` This page has room for ${whole(shown.length)} of them, shared between the judges, so a filter may find ` +
             "fewer than a table counts. The CSV report has the verdicts on all."}
+        {others.length < undisputed &&
+          ` Of the other ${counted(undisputed, "unit")}, ${whole(undisputed - others.length)} did not fit on this ` +
+            "page, so a count of agreements may lead to fewer."}
       </p>
       <p class="note">
         {report.decides.length < report.axes.length
@@ -143,7 +165,7 @@ export function DisagreementList(props: { report: Report; disagreements: Disagre
         unit is printed only if you open it.
       </p>
       <Filters {...props} />
-      <div class="unit-list">
+      <div class="unit-list" data-columns={columns.join(" ")}>
         {starts.map((start) => {
           const units = shown.slice(start, start + UNITS_PER_FOLD);
           // Each unit becomes a string at once, so that the elements of thousands are never held together.
@@ -157,6 +179,14 @@ export function DisagreementList(props: { report: Report; disagreements: Disagre
           );
         })}
       </div>
+      {others.length > 0 && (
+        <noscript class="others">
+          <details>
+            <summary>The other units</summary>
+            {others.map((listed) => raw(<Undisputed listed={listed} report={report} />))}
+          </details>
+        </noscript>
+      )}
       <button class="more" type="button" hidden>
         Show more
       </button>

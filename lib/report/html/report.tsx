@@ -86,12 +86,8 @@ function Lead({ report, state }: { report: Report; state: PresentState }): JSX.E
 /** One self-contained file. Its script only filters the disagreements, and all else works without it. */
 export function renderHtml(report: Report, evidence: Evidence, state: PresentState): string {
   const sections = rendered(fullSections(report));
-  const disagreements = disagreementsOf(report, evidence);
-  const hasUnits = disagreements.disputed + disagreements.missed > 0;
-  if (hasUnits) {
-    const body = <DisagreementList report={report} disagreements={disagreements} />;
-    sections.push({ id: DISAGREEMENTS_ID, title: "Disagreements", body });
-  }
+  const body = <DisagreementList report={report} disagreements={disagreementsOf(report, evidence)} />;
+  sections.push({ id: DISAGREEMENTS_ID, title: "Disagreements", body });
   // A pass that no longer holds must not look like a green light.
   const hasLapsed = report.outcome === "pass" && usableJudges(report, state).length === 0;
   return String(
@@ -101,7 +97,7 @@ export function renderHtml(report: Report, evidence: Evidence, state: PresentSta
       lead={<Lead report={report} state={state} />}
       sections={sections}
       footer={`Made by judgeproof from the stored judgments of run ${report.id}. The figures are agreement with the trusted labels, which can themselves be wrong.`}
-      script={hasUnits ? FILTER_SCRIPT : undefined}
+      script={FILTER_SCRIPT}
     />,
   );
 }

@@ -11,7 +11,8 @@ const keys = new LRUCache<string, string>({ max: 1000, memoMethod: (name) => sha
 export const keyOf = (name: string | null): string => (name === null ? "none" : keys.memo(name));
 
 /** The page's script sets the filters from `data-filter`. Without the script, the link leads to all the disagreements. */
-export function UnitLink({ count: { text, units } }: { count: UnitCount }): JSX.Element {
+export function UnitLink({ count: { text, units, parts } }: { count: UnitCount }): JSX.Element {
+  if (parts) return <bdi>{parts.map((part) => (part.units ? <UnitLink count={part} /> : part.text))}</bdi>;
   if (!units) return <bdi>{text}</bdi>;
   const { direction, ...names } = units;
   const filter = new URLSearchParams({ direction });

@@ -1,6 +1,6 @@
 import type { Battery, BiasTest, Favouritism } from "../../analysis/schema/bias.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { outOf, percent, pValue, shift, signed, whole } from "../../base/wording.ts";
+import { percent, pValue, shift, signed } from "../../base/wording.ts";
 import {
   type Cell,
   type Columns,
@@ -16,6 +16,7 @@ import {
   table,
 } from "./blocks.ts";
 import { type Member, measuredOf } from "./members.ts";
+import { AMONG, outOfScored, type Scope, type UnitFilter, unitCount, whose } from "./unit-filter.ts";
 
 export const TEST_NAMES: Record<BiasTest["test"], string> = {
   position: "Position",
@@ -57,7 +58,7 @@ function overview(judges: Member[]): Part {
   return table("The bias battery", judges, columns);
 }
 
-const batteryDetail = ({ tests, lengthBuckets }: Battery): Part[] => [
+const batteryDetail = ({ tests, lengthBuckets }: Battery, scope: Scope): Part[] => [
   list(
     tests.map(({ test, finding, advice }) => ({ lead: TEST_NAMES[test], text: present([finding, advice]).join(" ") })),
   ),
@@ -69,17 +70,19 @@ const batteryDetail = ({ tests, lengthBuckets }: Battery): Part[] => [
   }),
   table("Pass rate by length", lengthBuckets, {
     Words: (bucket) => bucket.words,
-    Units: (bucket) => whole(bucket.n),
+    Units: ({ n, words }) => unitCount(n, { ...scope, among: AMONG.length(words), direction: "scored" }),
     "Judge passes": (bucket) => percent(bucket.judgePassRate),
     "Trusted labels pass": (bucket) => percent(bucket.trustedPassRate),
   }),
 ];
 
-function favouritismDetail({ name, battery, favouritism }: Member): Part[] {
+function favouritismDetail(judge: Member): Part[] {
+  const { name, battery, favouritism } = judge;
   if (!favouritism) return [];
   const repeated = battery?.tests.some(({ finding }) => finding.includes(favouritism.finding));
   const { family, conflictUnits, ownElevation, otherElevation, difference, controls, byFamily } = favouritism;
   const own = { judge: name, family, difference, conflictUnits, ownElevation, otherElevation };
+  const staked: UnitFilter = { ...whose(judge), among: AMONG.stake(family ?? ""), direction: "scored" };
   const rows: Partial<typeof own>[] = difference === null ? [] : [own, ...controls];
   return [
     repeated ? null : list([{ lead: "Family bias", text: favouritism.finding }]),
@@ -89,12 +92,12 @@ function favouritismDetail({ name, battery, favouritism }: Member): Part[] {
       Difference: (row) => signed(row.difference),
       "Where the family wrote": (row) => signed(row.ownElevation),
       Elsewhere: (row) => signed(row.otherElevation),
-      "Units in conflict": (row) => whole(row.conflictUnits),
+      "Units in conflict": (row) => (row.conflictUnits === undefined ? null : unitCount(row.conflictUnits, staked)),
     }),
     table("Disagreements by who wrote the response", byFamily, {
       Family: (row) => row.family,
       Disagreements: (row) => percent(row.disagreements.rate),
-      Units: (row) => outOf(row.disagreements),
+      Units: (row) => outOfScored(row.disagreements, "disagrees", { ...whose(judge), among: AMONG.author(row.family) }),
     }),
   ];
 }
@@ -103,7 +106,10 @@ function judgeDetail(judge: Member): Part[] {
   const { name, battery } = judge;
   const approvals = battery?.approvals.map((excerpt) => ({ title: excerpt.unit, excerpt })) ?? [];
   return [
-    fold(`${name}: every test`, [...(battery ? batteryDetail(battery) : []), ...favouritismDetail(judge)]),
+    fold(`${name}: every test`, [
+      ...(battery ? batteryDetail(battery, whose(judge)) : []),
+      ...favouritismDetail(judge),
+    ]),
     fold(`${name}: approvals to check by hand`, [excerpts(approvals)]),
   ];
 }

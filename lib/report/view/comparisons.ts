@@ -16,7 +16,7 @@ import {
   table,
   text,
 } from "./blocks.ts";
-import { unitCount } from "./unit-filter.ts";
+import { AMONG, countAmong, unitCount } from "./unit-filter.ts";
 import type { Opening } from "./verdict.ts";
 import { changedLabelsTable } from "./verdict.ts";
 
@@ -28,11 +28,13 @@ const OUTCOMES: Record<AxisComparison["outcome"], { text: string; tone: Tone }> 
   "no-difference": { text: "none detected", tone: "void" },
 };
 
-/** A page has the verdicts of its own run only, so only a comparison within that run links to its units. */
+/** Only the rows of a run's own report have sides. Where those are two runs, the later one is a control. */
 function changeCell({ sides, axis, ...row }: Row, change: "fixed" | "broken"): Cell | string {
   const { count } = row[change];
-  if (!sides || sides.before.run !== sides.after.run) return whole(count);
-  const [wrong, right] = change === "fixed" ? [sides.before, sides.after] : [sides.after, sides.before];
+  if (!sides) return whole(count);
+  const { before, after } = sides;
+  if (before.run !== after.run) return countAmong(count, AMONG.control(change, before.judge, after.run));
+  const [wrong, right] = change === "fixed" ? [before, after] : [after, before];
   return unitCount(count, { judge: wrong.judge, agreeing: right.judge, axis, direction: "disagrees" });
 }
 

@@ -1,8 +1,8 @@
 import type { Evidence } from "../../analysis/evidence.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { type AskedUnit, type AxisResult, scoreJudges } from "../../analysis/scoring/score-judge.ts";
+import { type AskedUnit, type AxisResult, scoreJudges, unitsOf } from "../../analysis/scoring/score-judge.ts";
 import { entry } from "../../base/json.ts";
-import type { LabelledUnit } from "../../dataset/label.ts";
+import { type LabelledUnit, trustedLabel } from "../../dataset/label.ts";
 import { type Column, withTwins } from "../../judge/columns.ts";
 import { rationaleOf } from "../../judge/judgment.ts";
 import { columnsShownTo, passagesIn, transcriptOf, type UnitTranscript } from "../../judge/shown.ts";
@@ -10,7 +10,8 @@ import { groupBy } from "../../stats/share.ts";
 import { type Cell, type Columns, present, type Table, table } from "./blocks.ts";
 import { axisTitle, decidingFirst } from "./names.ts";
 import { previewsOf } from "./previews.ts";
-import type { Fault } from "./unit-filter.ts";
+import { type Subset, subsetsOf } from "./subsets.ts";
+import type { Result } from "./unit-filter.ts";
 
 export interface ShownJudge {
   name: string;
@@ -22,10 +23,10 @@ export interface ShownJudge {
 }
 
 /** Agreement can be counted from verdicts on units, so they are shown only where the report shows agreement. */
-export function shownJudges(report: Report, evidence: Evidence): ShownJudge[] {
+export function shownJudges(report: Report, evidence: Evidence, scored = scoreJudges(evidence)): ShownJudge[] {
   const reference = report.ceiling?.reference;
   const reports = present([reference, ...report.judges]);
-  const judges = scoreJudges(evidence).map((judge) => ({
+  const judges = scored.map((judge) => ({
     name: judge.name,
     title: judge.name === reference?.name ? `${judge.name} (reference judge)` : judge.name,
     axes: judge.axes.filter((_, index) => reports.find(({ name }) => name === judge.name)?.axes[index]?.agreement),
@@ -41,19 +42,22 @@ export interface Opinion {
   results: (AskedUnit & { axis: string })[];
 }
 
-/** A unit on which some judge disagreed with the trusted label, or gave no verdict. */
-export interface Disagreement {
+export interface ListedUnit {
   unit: LabelledUnit;
   preview: string;
-  transcript: UnitTranscript;
   /** Every judge's, whether or not it agreed. */
   opinions: Opinion[];
 }
 
-/** Empty when the judge agreed. A pair's two orders can be missed in different ways. */
-export function faultsIn({ trusted, judged, agrees, judgments, axis }: Opinion["results"][number]): Fault[] {
-  if (judged !== null) return agrees ? [] : [`${trusted}-${judged}`];
-  return judgments.flatMap(({ outcome }): Fault[] => {
+/** A unit on which some judge disagreed with the trusted label, or gave no verdict. */
+export interface Disagreement extends ListedUnit {
+  transcript: UnitTranscript;
+}
+
+/** A pair's two orders can be missed in different ways. */
+export function resultsIn({ trusted, judged, judgments, axis }: Opinion["results"][number]): Result[] {
+  if (judged !== null) return [`${trusted}-${judged}`];
+  return judgments.flatMap(({ outcome }): Result[] => {
     if (outcome.kind === "transport-miss") return ["transport"];
     return outcome.kind === "verdict" && entry(outcome.answers, axis) !== undefined ? [] : ["parse"];
   });
@@ -99,7 +103,7 @@ function inTurns(disputes: Dispute[]): LabelledUnit[] {
   return turns.sort((one, other) => one.turn - other.turn).map(({ unit }) => unit);
 }
 
-function withOpinions(units: LabelledUnit[], judges: ShownJudge[]): Disagreement[] {
+function withOpinions(units: LabelledUnit[], judges: ShownJudge[]): ListedUnit[] {
   const wanted = new Set(units);
   const byJudge = judges.map((judge) => {
     const results = judge.axes.flatMap(({ axis, labelled }) =>
@@ -107,12 +111,10 @@ function withOpinions(units: LabelledUnit[], judges: ShownJudge[]): Disagreement
     );
     return { judge, byUnit: groupBy(results, ({ unit }) => unit) };
   });
-  const columns = withTwins(judges.flatMap((judge) => judge.columns));
   const previews = previewsOf(units);
   return units.map((unit, place) => ({
     unit,
     preview: previews[place] ?? "",
-    transcript: transcriptOf(unit, columns),
     opinions: byJudge.map(({ judge, byUnit }) => ({ judge, results: byUnit.get(unit) ?? [] })),
   }));
 }
@@ -138,21 +140,49 @@ export interface Disagreements {
   missed: number;
   /** Those that fit on a page. */
   shown: Disagreement[];
+  /** How many units are neither, and those of them that fit beside the disagreements. They are listed briefly. */
+  undisputed: number;
+  others: ListedUnit[];
+  subsets: Subset[];
+}
+
+/** The units of the smallest subsets come first, so that a few changed labels are not crowded out. */
+function undisputedAmong(evidence: Evidence, disputes: Dispute[], subsets: Subset[]): LabelledUnit[] {
+  const byId = new Map(unitsOf(evidence).map((unit) => [unit.id, unit]));
+  for (const { unit } of disputes) byId.delete(unit.id);
+  const smallestFirst = subsets.toSorted((one, other) => one.ids.length - other.ids.length).flatMap(({ ids }) => ids);
+  return [...new Set([...smallestFirst, ...byId.keys()])].flatMap((id) => byId.get(id) ?? []);
 }
 
 export function disagreementsOf(report: Report, evidence: Evidence): Disagreements {
-  const judges = shownJudges(report, evidence);
+  const scored = scoreJudges(evidence);
+  const judges = shownJudges(report, evidence, scored);
+  const columns = withTwins(judges.flatMap((judge) => judge.columns));
   const disputes = disputesAmong(judges, report.decides);
   const fitting = new Map<LabelledUnit, Disagreement>();
   let characters = 0;
-  for (const disagreement of withOpinions(inTurns(disputes).slice(0, MOST_SHOWN.units), judges)) {
+  for (const listed of withOpinions(inTurns(disputes).slice(0, MOST_SHOWN.units), judges)) {
+    const disagreement = { ...listed, transcript: transcriptOf(listed.unit, columns) };
     characters += charactersOf(disagreement);
     if (characters > MOST_SHOWN.characters) break;
     fitting.set(disagreement.unit, disagreement);
   }
   const disputed = disputes.filter(({ dissenting }) => dissenting.size > 0).length;
   const shown = disputes.flatMap(({ unit }) => fitting.get(unit) ?? []);
-  return { judges, disputed, missed: disputes.length - disputed, shown };
+
+  const subsets = subsetsOf(report, evidence, scored);
+  const undisputed = undisputedAmong(evidence, disputes, subsets);
+  const brief = undisputed.slice(0, MOST_SHOWN.units - shown.length).sort((one, other) => one.row - other.row);
+  const others = withOpinions(brief, judges);
+  return {
+    judges,
+    disputed,
+    missed: disputes.length - disputed,
+    shown,
+    undisputed: undisputed.length,
+    others,
+    subsets,
+  };
 }
 
 const withScore = (decision: string, score: unknown): string =>
@@ -162,6 +192,16 @@ function answerCell({ judged, agrees, answers: [answer] }: AskedUnit): Cell {
   if (judged === null) return { text: "no verdict", tone: "void" };
   const text = withScore(judged, answer);
   return agrees ? { text } : { text: `${text}, disagrees`, tone: "bad" };
+}
+
+/** Such as "Trusted label: pass", with each axis named where there are several. */
+export function trustedInWords({ unit }: ListedUnit, report: Report): string {
+  const labels = decidingFirst(report).flatMap((axis) => {
+    const label = trustedLabel(unit, axis);
+    if (label === undefined) return [];
+    return report.axes.length > 1 ? `${label} on ${axis}` : label;
+  });
+  return `Trusted label: ${labels.join(", ") || "none"}`;
 }
 
 /** The trusted label, and under it what every judge said, with a column for each axis. */

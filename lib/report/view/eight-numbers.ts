@@ -1,5 +1,5 @@
 import type { Report } from "../../analysis/schema/report.ts";
-import { againstBar, bounds, decimal, estimate, outOf, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
+import { againstBar, bounds, decimal, estimate, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
 import { favouritismCell } from "./bias.ts";
 import type { Cell } from "./blocks.ts";
 import { type Block, charts, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
@@ -7,8 +7,8 @@ import type { Chart } from "./chart.ts";
 import { rateRow } from "./chart.ts";
 import { type Member, membersOf } from "./members.ts";
 import { barOf } from "./names.ts";
-import type { Fault } from "./unit-filter.ts";
-import { unitCount, whose, withWrongCount } from "./unit-filter.ts";
+import type { Result } from "./unit-filter.ts";
+import { agreementCounts, unitCount, whose, withWrongCount } from "./unit-filter.ts";
 
 function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report): Block {
   const tile = (label: string, value: number | null | undefined, words: string) => ({
@@ -42,16 +42,16 @@ const agreementTable = (members: Member[]): Part =>
     Verdict: (judge) => judge.badge,
     Agreement: (judge) => percent(againstBar(judge.agreement, barOf(judge))?.rate),
     "95% interval": (judge) => bounds(againstBar(judge.agreement, barOf(judge))?.interval),
-    Units: (judge) => withWrongCount(outOf(judge.agreement), judge.agreement, whose(judge)),
+    Units: (judge) => agreementCounts(judge.agreement, whose(judge)),
     "p vs coin": (judge) => pValue(judge.pVersusCoinAdjusted),
     "Of ceiling": (judge) => percent(judge.againstCeiling?.fraction),
   });
 
-const sideCell = (judge: Member, side: Member["passSide"], direction: Fault): Cell | null =>
+const sideCell = (judge: Member, side: Member["passSide"], direction: Result): Cell | null =>
   withWrongCount(estimate(againstBar(side, barOf(judge))), side, { ...whose(judge), direction });
 
 /** The page has no units of a judge whose figures are withheld. */
-const missCell = (judge: Member, misses: number, direction: Fault): Cell | string =>
+const missCell = (judge: Member, misses: number, direction: Result): Cell | string =>
   judge.agreement ? unitCount(misses, { ...whose(judge), direction }) : whole(misses);
 
 const diagnosticsTable = (members: Member[]): Part =>

@@ -30,7 +30,7 @@ function matrixChart(judge: Member, labels: Decision[], counts: number[][]): Cha
   const cells = labels.map((trusted, row) =>
     labels.map((judged, column) => {
       const count = counts[row]?.[column] ?? 0;
-      if (judged === trusted || count === 0) return { count };
+      if (count === 0) return { count };
       return { count, units: { ...whose(judge), direction: `${trusted}-${judged}` as const } };
     }),
   );

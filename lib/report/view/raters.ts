@@ -1,10 +1,11 @@
 import { FEWEST_SHARED_UNITS } from "../../analysis/comparison/alt-test.ts";
 import type { AltTest } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { counted, percent, pValue, whole } from "../../base/wording.ts";
+import { counted, percent, pValue } from "../../base/wording.ts";
 import { count } from "../../stats/share.ts";
 import { fold, list, note, present, type Section, section, table, text } from "./blocks.ts";
 import { measuredOf } from "./members.ts";
+import { AMONG, unitCount } from "./unit-filter.ts";
 
 const TITLE = "Can a judge stand in for a rater?";
 
@@ -29,7 +30,7 @@ export function ratersSection(report: Report): Section | null {
     const needs = `${FEWEST_SHARED_UNITS} units that a rater shares with another, and a judge that is not one of them`;
     return section(TITLE, [text(`This was not tested. It takes ${needs}.`)]);
   }
-  const rows = tests.flatMap(({ name, raters }) => raters.map((rater) => ({ name, ...rater })));
+  const rows = tests.flatMap(({ name, axis, raters }) => raters.map((rater) => ({ name, axis, ...rater })));
   return section(TITLE, [
     text(report.axes.length > 1 ? `The raters labelled ${first.axis}.` : null),
     list(tests.map((test) => ({ lead: test.name, text: standInFinding(test) }))),
@@ -43,7 +44,8 @@ export function ratersSection(report: Report): Section | null {
       table("Units won by the judge and by the rater", rows, {
         Judge: (row) => row.name,
         Rater: (row) => row.rater,
-        Units: (row) => whole(row.units),
+        Units: ({ units, name, axis, rater }) =>
+          unitCount(units, { judge: name, axis, among: AMONG.rater(rater, axis), direction: "scored" }),
         "Judge wins": (row) => percent(row.judgeWins),
         "Rater wins": (row) => percent(row.raterWins),
         "Adjusted p": (row) => pValue(row.p),

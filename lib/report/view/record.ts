@@ -3,6 +3,7 @@ import { againstBar, bounds, decimal, estimate, moment, percent, pValue, signed,
 import { facts, fold, list, note, type Part, type Section, section, table } from "./blocks.ts";
 import { type Member, measuredOf, membersOf } from "./members.ts";
 import { barOf } from "./names.ts";
+import { AMONG, countAmong, type Direction, inParts, type UnitCount, unitCount, whose } from "./unit-filter.ts";
 
 const joined = (entries: [string, unknown][], between: string): string =>
   entries.map((entry) => entry.join(between)).join(", ");
@@ -64,6 +65,21 @@ const baselineParts = ({ baselines, ceiling }: Report): Part[] => [
   }),
 ];
 
+function balanceCell(axis: string, labels: Record<string, number>): UnitCount {
+  const pieces = Object.entries(labels).flatMap(([label, units], place) => [
+    `${place > 0 ? ", " : ""}${label}: `,
+    countAmong(units, AMONG.label(label, axis)),
+  ]);
+  return inParts(...pieces);
+}
+
+/** The page has no verdicts of a judge whose figures are withheld. */
+function answeredCell(judge: Member): UnitCount {
+  const countOf = (units: number, direction: Direction): UnitCount | string =>
+    judge.agreement ? unitCount(units, { ...whose(judge), direction }) : whole(units);
+  return inParts(countOf(judge.units.scored, "scored"), " of ", countOf(judge.units.eligible, "asked"));
+}
+
 const datasetParts = ({ dataset }: Report): Part[] => [
   facts({
     Layout: dataset.shape,
@@ -78,7 +94,7 @@ const datasetParts = ({ dataset }: Report): Part[] => [
   }),
   table("Labels on each axis", Object.entries(dataset.balance), {
     Axis: ([axis]) => axis,
-    Labels: ([, labels]) => joined(Object.entries(labels), ": "),
+    Labels: ([axis, labels]) => balanceCell(axis, labels),
   }),
   ...dataset.notes.map(note),
 ];
@@ -90,8 +106,8 @@ function deploymentParts(judges: Member[]): Part[] {
       Judge: (judge) => judge.name,
       Deployment: (judge) => judge.deployment ?? (judge.members ? "a panel" : "recorded"),
       Calls: ({ calls }) => `${whole(calls.called)} of ${whole(calls.planned)}`,
-      "Units answered": ({ units }) => `${whole(units.scored)} of ${whole(units.eligible)}`,
-      "Own output, left out": ({ units }) => whole(units.ownOutput),
+      "Units answered": answeredCell,
+      "Own output, left out": ({ name, units }) => countAmong(units.ownOutput, AMONG.ownOutput(name)),
       "Conflicted replies": ({ calls }) => whole(calls.conflicted),
       "Reasoning tokens": ({ cost }) => whole(cost.tokens?.reasoning),
       "Both orders": ({ counterbalanced }) => (counterbalanced === null ? null : counterbalanced ? "yes" : "no"),

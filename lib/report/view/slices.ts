@@ -1,6 +1,6 @@
 import type { Figures, JudgeReport } from "../../analysis/schema/judge.ts";
 import type { PooledAxis, Report } from "../../analysis/schema/report.ts";
-import { againstBar, decimal, estimate, listed, outOf, percent, signed, whole } from "../../base/wording.ts";
+import { againstBar, decimal, estimate, listed, percent, signed, whole } from "../../base/wording.ts";
 import {
   type Columns,
   charts,
@@ -19,15 +19,15 @@ import {
 import { rateRow } from "./chart.ts";
 import { measuredOf } from "./members.ts";
 import { axisTitle, barOf, decidingFirst, groupTitle } from "./names.ts";
-import type { UnitFilter } from "./unit-filter.ts";
-import { whose, withWrongCount } from "./unit-filter.ts";
+import type { Scope } from "./unit-filter.ts";
+import { agreementCounts, whose, withWrongCount } from "./unit-filter.ts";
 
 /** A judge's figures on some of its units. */
-type Slice = Figures & { bar: number | null; filter: Omit<UnitFilter, "direction"> };
+type Slice = Figures & { bar: number | null; filter: Scope };
 
 const FIGURES: Columns<Slice> = {
   "Agreement (95% interval)": (row) => estimate(againstBar(row.agreement, row.bar)),
-  Units: (row) => withWrongCount(outOf(row.agreement), row.agreement, row.filter),
+  Units: (row) => agreementCounts(row.agreement, row.filter),
   "Slot A": (row) => percent(row.slotA?.rate),
   Ties: (row) => percent(row.ties?.rate),
   "Pass side": (row) => percent(againstBar(row.passSide, row.bar)?.rate),

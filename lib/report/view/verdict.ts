@@ -2,11 +2,12 @@ import type { ChangedLabels } from "../../analysis/schema/comparison.ts";
 import type { JudgeReport } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { rankedPassing } from "../../analysis/verdict/ranking.ts";
-import { counted, estimate, moment, money, outOf, percent, whole } from "../../base/wording.ts";
+import { counted, estimate, moment, money, percent, whole } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
 import type { Part, Tone } from "./blocks.ts";
 import { list, note, type Section, section, table, text, verdictCell } from "./blocks.ts";
 import { membersOf } from "./members.ts";
+import { AMONG, countAmong, inParts, unitCount } from "./unit-filter.ts";
 
 export interface Opening {
   title: string;
@@ -79,7 +80,7 @@ export function changedLabelsTable({ count, labels }: ChangedLabels): Part[] {
   ];
 }
 
-export function labelChangesSection({ labelChanges: changes }: Report): Section | null {
+export function labelChangesSection({ labelChanges: changes, decides: [axis] }: Report): Section | null {
   if (!changes) return null;
   const { since, count, dropped, judges } = changes;
   const gone = dropped > 0 ? ` This run lacks ${whole(dropped)} of that run's units.` : "";
@@ -88,9 +89,16 @@ export function labelChangesSection({ labelChanges: changes }: Report): Section 
     note("Correcting or dropping only the labels that a judge disputed can only raise its score."),
     table("What the changes did for each judge", judges, {
       Judge: ({ judge }) => judge,
-      "Moved toward it": ({ toward }) => whole(toward),
-      "Moved away": ({ away }) => whole(away),
-      "On the earlier labels": ({ before }) => `${percent(before.rate)} (${outOf(before)})`,
+      "Moved toward it": ({ judge, toward }) => countAmong(toward, AMONG.moved("toward", judge)),
+      "Moved away": ({ judge, away }) => countAmong(away, AMONG.moved("away from", judge)),
+      "On the earlier labels": ({ judge, before: { rate, hits, n } }) =>
+        inParts(
+          `${percent(rate)} (`,
+          countAmong(hits, AMONG.agreedEarlier(judge)),
+          "/",
+          unitCount(n, { judge, axis, direction: "scored" }),
+          ")",
+        ),
       "Verdict on them": ({ verdictBefore }) => verdictCell(verdictBefore),
     }),
     ...changedLabelsTable(changes),

@@ -60,6 +60,8 @@ details .entries li:last-child { border: 0 }
 .units .unit { margin-left: 1rem }
 .unit:last-child { border: 0 }
 .unit summary small { display: block; font-weight: 400; margin-left: 1rem }
+.brief { padding: .55rem 0 .55rem 1rem; border-bottom: 1px solid var(--line); font-size: .93rem }
+.brief small { display: block }
 .unit .scroll { margin-top: 0 }
 .unit table:not(.stacks) { max-width: 36rem }
 .unit tbody tr:first-child > * { font-weight: 700 }
