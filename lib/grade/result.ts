@@ -7,6 +7,7 @@ import { Refusal } from "../base/refusal.ts";
 import type { Services } from "../host/services.ts";
 import { isCalled } from "../judge/judge.ts";
 import { singlesIn } from "../judge/panel.ts";
+import { rememberShowing } from "../labels/showings.ts";
 import type { Ending } from "../run/activities.ts";
 import { datasetOf, judgeAtWork } from "../run/answers.ts";
 import { endedRun } from "../run/reports.ts";
@@ -59,10 +60,12 @@ export async function compareGradingsIn(store: Store, before: string, after: str
 /** Derives the result, and enters what the grading saw of each deployment in its track record. */
 export async function concludeGrading({ store }: Services, run: GradingRun): Promise<Ending> {
   const { outcome, headline, members } = await gradingOf(store, run);
-  for (const judge of singlesIn(await judgeAtWork(store, run.spec)).filter(isCalled)) {
-    const work = members.find(({ name }) => name === judge.name);
-    const sighting = work && (await sightingIn(store, run, judge, work));
-    if (sighting) await track(store, judge.deployment, sighting);
+  const judge = await judgeAtWork(store, run.spec);
+  if (outcome === "measured") await rememberShowing(store, run.id, judge.id, await datasetOf(store, run));
+  for (const single of singlesIn(judge).filter(isCalled)) {
+    const work = members.find(({ name }) => name === single.name);
+    const sighting = work && (await sightingIn(store, run, single, work));
+    if (sighting) await track(store, single.deployment, sighting);
   }
   const isUnfinished = members.some(({ calls }) => calls.called < calls.planned);
   return { result: { outcome, headline, verdicts: [] }, isUnfinished };

@@ -40,6 +40,8 @@ function outlineOf(unit: Unit): { key: string; orient<T extends Label | null>(la
   return { key: sha256(texts.join("\0")).slice(0, 12), orient: (label) => (isMirrored ? mirrored(label) : label) };
 }
 
+export const textsKeyOf = (unit: Unit): string => outlineOf(unit).key;
+
 export function labelledSetOf({ hash, kind, scale, axes }: DatasetSummary, units: LabelledUnit[]): LabelledSet {
   const outlines = units.map((unit) => ({ unit, ...outlineOf(unit) }));
   const labelsOn = (axis: string): (Label | null)[] =>

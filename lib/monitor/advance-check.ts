@@ -1,7 +1,9 @@
 import pMap from "p-map";
+import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
 import { setupOf, singlesIn } from "../judge/panel.ts";
 import type { RunRef } from "../judging/assignment.ts";
+import { rememberShowing } from "../labels/showings.ts";
 import { configuredChannels } from "../notify/channels.ts";
 import { type DeliveryRef, deliveriesOf } from "../notify/outbox.ts";
 import { judgeAtWork } from "../run/answers.ts";
@@ -80,9 +82,13 @@ async function openRuns(services: Services, monitor: Monitor, active: ActiveChec
     budget: monitor.budget ?? undefined,
     judges: frozen.judges.map((judge) => ({ ...judge, rubric: active.rubric ?? judge.rubric })),
   };
-  const judges = runJudgesOf(singlesIn(await judgeAtWork(store, spec)), services.settings).map((judge) => ({
-    ...judge,
-    inherited: setupOf(latestSetup(monitor), judge),
+  const judge = await judgeAtWork(store, spec);
+  if (active.trigger === "prompt") {
+    await rememberShowing(store, `${active.id}-1`, judge.id, await datasetsIn(store).get(spec.dataset));
+  }
+  const judges = runJudgesOf(singlesIn(judge), services.settings).map((single) => ({
+    ...single,
+    inherited: setupOf(latestSetup(monitor), single),
   }));
   const ids = Array.from({ length: count }, (_, index) => `${active.id}-${index + 1}`);
   await monitorsIn(store).update(

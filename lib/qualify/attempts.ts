@@ -9,6 +9,7 @@ import { labelledUnits } from "../labels/labelled-dataset.ts";
 import type { LabelledSet } from "../labels/labelled-sets.ts";
 import { changesSince, rememberSet, setsLike, setsSharing } from "../labels/labelled-sets.ts";
 import { otherPartOf } from "../labels/parts.ts";
+import { showingsIn } from "../labels/showings.ts";
 import type { Registered } from "../run/load-evidence.ts";
 import type { Run } from "../run/run.ts";
 import { runJudgesOf, runsIn } from "../run/run.ts";
@@ -32,8 +33,11 @@ export function candidatesOf(spec: Spec, dataset: DatasetSummary): { name: strin
   return judges.map(({ name, id }) => ({ name, id: called.find((judge) => judge.name === name)?.key ?? id }));
 }
 
+/** As much of an attempt as the count of tries needs. */
+type Try = Pick<StoredAttempt, "run" | "candidates" | "suggested">;
+
 export function triesAfter(
-  attempts: StoredAttempt[],
+  attempts: Try[],
   candidates: { name: string; id: string }[],
 ): NonNullable<RunEvidence["tries"]> {
   const earlier = attempts.flatMap((attempt) => attempt.candidates);
@@ -79,25 +83,54 @@ export async function recordPasses(store: Store, { id, registration, judges, pan
   });
 }
 
+/** A try, with the digests of those of some units that it showed. */
+type TryOnUnits = Try & { shown: string[] };
+
+/** The showings of any of these units. A showing gives no verdict, so it counts its judge once and is no failed try. */
+async function showingsOf(store: Store, texts: Set<string>): Promise<TryOnUnits[]> {
+  const tries: TryOnUnits[] = [];
+  for await (const { run, judge, texts: own } of showingsIn(store).each()) {
+    const shown = own.filter((text) => texts.has(text));
+    if (shown.length > 0) tries.push({ run, candidates: [{ id: judge, passed: true }], shown });
+  }
+  return tries;
+}
+
+interface OtherTries {
+  others: Try[];
+  holdoutSeen?: HoldoutSeen;
+}
+
+/** A showing counts against units that are no holdout if it showed at least half of them. */
+async function triesShowingMost(store: Store, set: LabelledSet): Promise<OtherTries> {
+  const texts = new Set(set.texts);
+  return { others: (await showingsOf(store, texts)).filter(({ shown }) => 2 * shown.length >= texts.size) };
+}
+
 /**
- * An attempt counts against a holdout if it showed even one of its units, as one with a smaller share did. `open` has
+ * A try counts against a holdout if it showed even one of its units, as an attempt with a smaller share did. `open` has
  * the digests of the open units.
  */
-async function attemptsShowing(
+async function triesShowingAny(
   store: Store,
   run: string,
   holdout: LabelledSet,
   open: Set<string>,
-): Promise<{ showing: StoredAttempt[]; holdoutSeen?: HoldoutSeen }> {
+): Promise<OtherTries> {
   // Units that differ only in their context have one digest, which says nothing when it is on both sides.
-  const sharing = await setsSharing(store, new Set(holdout.texts.filter((text) => !open.has(text))));
+  const texts = new Set(holdout.texts.filter((text) => !open.has(text)));
+  const sharing = await setsSharing(store, texts);
   const sets = [...sharing.keys()].map((hash) => ({ hash }));
-  const showing = (await attemptsIn(store, sets)).filter((attempt) => attempt.run !== run);
-  if (!showing[0]) return { showing };
-  const hashes = new Set(showing.map(({ datasetHash }) => datasetHash));
-  const shown = new Set([...hashes].flatMap((hash) => sharing.get(hash) ?? []));
+  const attempts = (await attemptsIn(store, sets))
+    .filter((attempt) => attempt.run !== run)
+    .map((attempt) => ({ ...attempt, shown: sharing.get(attempt.datasetHash) ?? [] }));
+  const others = [...attempts, ...(await showingsOf(store, texts))].sort((one, other) =>
+    byCodeUnit(one.run, other.run),
+  );
+  if (!others[0]) return { others };
+  const shown = new Set(others.flatMap((other) => other.shown));
   const units = count(holdout.texts, (text) => shown.has(text));
-  return { showing, holdoutSeen: { units, runs: showing.length, first: showing[0].run } };
+  return { others, holdoutSeen: { units, runs: others.length, first: others[0].run } };
 }
 
 /** What earlier qualifications on these units have to do with this one. */
@@ -111,9 +144,11 @@ export async function historyOf(
   const attempts = (await attemptsIn(store, alike)).filter(({ run }) => run !== id);
   const otherPart = await otherPartOf(store, dataset);
   const elsewhere = new Set(otherPart && (await rememberSet(store, otherPart)).texts);
-  const { showing, ...seen } =
-    dataset.summary.part?.name === "holdout" ? await attemptsShowing(store, id, set, elsewhere) : { showing: [] };
-  const counted = [...new Map([...showing, ...attempts].map((attempt) => [attempt.run, attempt])).values()];
+  const isHoldout = dataset.summary.part?.name === "holdout";
+  const { others, ...seen } = await (isHoldout
+    ? triesShowingAny(store, id, set, elsewhere)
+    : triesShowingMost(store, set));
+  const counted = [...new Map([...others, ...attempts].map((attempt) => [attempt.run, attempt])).values()];
   const earlierAttempts = await pMap(worthListing(attempts), (attempt) => withResultsKnown(store, attempt));
   const history = {
     earlierAttempts,
