@@ -20,6 +20,7 @@ import { withSameRequest } from "../judge/same-request.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
 import { callableJudge, endedRun, reportOf, specForRerun } from "../run/reports.ts";
 import type { Run } from "../run/run.ts";
+import { trackRecordOf } from "../run/track-record.ts";
 import type { Spec } from "../spec/spec.ts";
 import { firstJudgeOf, isReference } from "../spec/spec.ts";
 import { Collection } from "../store/collection.ts";
@@ -102,6 +103,32 @@ function errorsIn({ axis, scorecard, confusion, picks }: AxisReport): AxisErrors
 export const gateOf = (services: Services, { run, judge }: Pick<Grader, "run" | "judge">): Promise<GateWithModels> =>
   askGateWithModels(services, { spec: run.spec, judge: judge.name });
 
+/** The latest thing that was found against the judge or a member since its qualification began, as a sentence. */
+async function objectionSince(store: Store, { run, judge }: Grader): Promise<string | undefined> {
+  for (const single of singlesIn(judge).filter(isCalled)) {
+    const from = run.judges.find(({ name }) => name === single.name)?.position ?? 0;
+    for await (const entry of trackRecordOf(store, single.deployment).each()) {
+      if (entry.position <= from) break;
+      if (entry.objection && [judge.id, single.id].includes(entry.judge))
+        return `Since then, ${entry.source} ${entry.objection}`;
+    }
+  }
+  return undefined;
+}
+
+/** Error rates correct a grading only while they describe the judge as it is now, on rows that it has not met. */
+async function doubtAbout(store: Store, grader: Grader, gate: GateWithModels | undefined): Promise<string | undefined> {
+  if (grader.report.dataset.part?.name === "open") {
+    return (
+      "The judge's error rates were measured on open units, to which its rubric may have been fitted. " +
+      "Confirm it on the holdout, and grade with that run."
+    );
+  }
+  // A judge that never passed has no gate to close.
+  const change = gate ? !gate.open && gate.reason : await objectionSince(store, grader);
+  return change ? `The error rates from run ${grader.run.id} may no longer hold. ${change}` : undefined;
+}
+
 /** What is known of the judge now. A PASS that the gate no longer accepts is not one that it holds. */
 export async function qualifiedOf(services: Services, grader: Grader): Promise<Qualified> {
   const { run, result, judge } = grader;
@@ -118,6 +145,7 @@ export async function qualifiedOf(services: Services, grader: Grader): Promise<Q
     },
     servedModels: Object.fromEntries(served),
     axes: result.axes.map(errorsIn),
+    doubt: await doubtAbout(services.store, grader, gate),
   };
 }
 

@@ -40,32 +40,37 @@ function headlineOf(evidence: GradingEvidence, main: GradedAxis, { holds }: Grad
   return [...caution, ...(spec.axes.length > 1 ? [`This is about ${main.axis}.`] : []), answer].join(" ");
 }
 
+const unreadIn = ({ summary, size }: GradingEvidence["dataset"]): number => summary.units + summary.unlabelled - size;
+
 /** The judge's own rate never passes a check, because its interval says nothing of the judge's errors. */
-function checkOf(threshold: number, deciding: GradedAxis[]): Grading["check"] {
+function checkOf(threshold: number, deciding: GradedAxis[], unread: number): Grading["check"] {
   const lowerEnd = ({ estimate }: GradedAxis): number => estimate?.interval[0] ?? -1;
   const [weakest] = deciding.toSorted((one, other) => lowerEnd(one) - lowerEnd(other));
   const where = deciding.length > 1 ? ` on ${weakest?.axis}` : "";
   if (!weakest?.estimate) {
     return { threshold, passed: false, reason: `There is no estimate${where} to hold against ${percent(threshold)}.` };
   }
-  const [lower, upper] = weakest.estimate.interval;
+  // A row with no response may be where the graded system broke down, so the interval allows for any outcome on it.
+  const read = weakest.n / (weakest.n + unread);
+  const [lower, upper] = [read * weakest.estimate.interval[0], 1 - read * (1 - weakest.estimate.interval[1])];
   const relation = lower >= threshold ? "clears" : upper < threshold ? "is below" : "does not wholly clear";
   const reason = `The interval${where}, ${range([lower, upper])}, ${relation} the threshold of ${percent(threshold)}.`;
-  return { threshold, passed: lower >= threshold, reason };
+  const allowance = unread > 0 ? ` It allows for the ${counted(unread, "row")} that could not be read.` : "";
+  return { threshold, passed: lower >= threshold, reason: reason + allowance };
 }
 
 function warningsOf(evidence: GradingEvidence, main: GradedAxis): string[] {
   const { rows, dataset, sample, withheld } = evidence;
   if (withheld) return [];
-  const { units, unlabelled } = dataset.summary;
-  const unread = units + unlabelled - dataset.size;
+  const { units } = dataset.summary;
+  const unread = unreadIn(dataset);
   const own = count(rows, ({ isOwnOutput }) => isOwnOutput === true);
   const unknown = count([...sample.values()], (row) => Boolean(row.unknown?.length));
   const isSampled = main.estimate?.method === "sample";
   const carriedOver = isSampled && byErrorRates(rowsOn(evidence, main.axis), evidence, main.axis);
   const shift = main.estimate && typeof carriedOver === "object" && differenceOf(carriedOver, main.estimate).interval;
   return [
-    unread > 0 && `${counted(unread, "row")} of the file could not be read, and no figure includes them.`,
+    unread > 0 && `${counted(unread, "row")} of the file could not be read, and no rate includes them.`,
     main.missed > 0 && `${counted(main.missed, "row")} got no verdict. The judge's own rate leaves them out.`,
     own > 0 && `The judge's own model wrote ${counted(own, "row")}, and judges tend to favour their own answers.`,
     unknown > 0 &&
@@ -97,7 +102,7 @@ export function buildGrading(evidence: GradingEvidence): Grading {
     pass,
     ...main,
     axes,
-    check: purpose.threshold === undefined ? null : checkOf(purpose.threshold, deciding),
+    check: purpose.threshold === undefined ? null : checkOf(purpose.threshold, deciding, unreadIn(dataset)),
     warnings: warningsOf(evidence, main),
     escalated: spec.judges[0]?.cascade ? evidence.escalated : null,
     members,

@@ -115,7 +115,9 @@ export function compareGradings(...evidence: Sides<GradingEvidence>): GradingCom
   const [before, after] = results;
   const broken = results.find(({ outcome }) => outcome === "no-result");
   if (broken) throw new Refusal("conflict", `Grading ${broken.id} has no result to compare. ${broken.whyNoEstimate}`);
-  const [scale, otherScale] = evidence.map(({ spec, dataset }) => digest([dataset.summary.scale, spec.passMark]));
+  const [scale, otherScale] = evidence.map(({ spec, dataset }) =>
+    digest([dataset.summary.scale, spec.passMark, spec.lowerIsBetter ?? false]),
+  );
   const isAlike = before.kind === after.kind && scale === otherScale;
   const axes = isAlike ? after.axes.flatMap(({ axis }) => compareOn(axis, evidence, results) ?? []) : [];
   const [main] = axes;

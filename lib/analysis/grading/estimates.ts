@@ -55,6 +55,7 @@ export function byErrorRates(rows: AxisRow[], evidence: GradingEvidence, axis: s
   const rates = errorsOn(evidence, axis)?.rates;
   if (evidence.dataset.summary.kind === "pairwise") return "A win rate can be corrected only with random labels.";
   if (newModelsIn(evidence).length > 0) return "The judge's error rates were measured on another model.";
+  if (evidence.qualified.doubt) return evidence.qualified.doubt;
   if (!rates || !separationOf(rates)) return "The qualification does not show that the judge tells a pass from a fail.";
   const covered = rows.filter(isCovered);
   if (2 * covered.length < rows.length) {

@@ -26,6 +26,8 @@ export interface Qualified {
   /** By the name of each single judge. */
   servedModels: Record<string, string[]>;
   axes: AxisErrors[];
+  /** Why those errors cannot be taken to hold for the graded rows, if there is a reason. */
+  doubt?: string | undefined;
 }
 
 /** All of a row that the figures depend on. It holds no text. */
