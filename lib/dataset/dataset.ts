@@ -96,3 +96,7 @@ export function refuseIfUnlabelled({ units, kind, kept, columns }: DatasetSummar
   ];
   throw new Refusal("invalid", advice.join("\n"), [{ field: `dataset.columns.${field}`, message: "holds no label" }]);
 }
+
+/** Other shapes can hold their prompts inside the responses' columns. */
+export const lacksPrompts = ({ shape, columns }: DatasetSummary): boolean =>
+  shape === "table" && columns.prompt === undefined;

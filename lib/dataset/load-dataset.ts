@@ -3,10 +3,11 @@ import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { arrange } from "./arrange.ts";
 import { clustersOf, likenessOf } from "./clusters.ts";
-import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
+import { type DatasetOptions, type DatasetSummary, lacksPrompts } from "./dataset.ts";
 import { readTable } from "./formats/read-table.ts";
 import type { LabelledUnit } from "./label.ts";
 import { isArchiveFile, readArchives } from "./layouts/archives.ts";
+import { columnsFor } from "./layouts/column-names.ts";
 import { recogniseShape } from "./layouts/known-shapes.ts";
 import type { Source } from "./layouts/shape.ts";
 import { columnsWithPaths } from "./paths.ts";
@@ -30,11 +31,17 @@ function optionsLike({ table, shape }: Source, like: DatasetSummary, given: Data
   const columns = Object.entries(like.columns).filter(
     ([field, column]) => isFree(column) && !/chosen|rejected/.test(field),
   );
+  // Other columns must not be taken for a sign that the prompt's was missed.
+  const hasNoPrompt = lacksPrompts(like) && columnsFor("prompt", table.columns).length === 0;
   return {
     scale: like.scale ?? undefined,
     labels: like.spellings,
     keep: like.kept.filter(isFree),
-    columns: { ...Object.fromEntries(columns), ...(like.independent && { cluster: "" }) },
+    columns: {
+      ...Object.fromEntries(columns),
+      ...(like.independent && { cluster: "" }),
+      ...(hasNoPrompt && { prompt: "" }),
+    },
   };
 }
 

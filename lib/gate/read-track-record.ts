@@ -7,6 +7,7 @@ import type { TrackEntry, TrackedResult } from "../run/track-record.ts";
 import type { Spec } from "../spec/spec.ts";
 import { barFrom, briefOf } from "../spec/spec.ts";
 import { criticalValue, wilson } from "../stats/intervals.ts";
+import { intervalOf } from "../stats/rate.ts";
 import { count } from "../stats/share.ts";
 
 /** What the gate is asked. */
@@ -97,6 +98,29 @@ function otherModel({ servedModels: known }: Resulted, { servedModels: seen, run
 const isAncestor = ({ position, runs }: TrackEntry, pass: Resulted): boolean =>
   position <= pass.position && pass.runs.includes(runs[0] ?? "");
 
+/** Whether, on some axis, the whole interval of the later agreement is below that of the earlier one. */
+function hasFallen(before: TrackedResult, later: TrackedResult): boolean {
+  return later.axes.some(({ axis, scorecard }) => {
+    const earlier = before.axes.find((own) => own.axis === axis)?.scorecard;
+    return earlier && scorecard && intervalOf(scorecard.overall)[1] < intervalOf(earlier.overall)[0];
+  });
+}
+
+/** A panel's member need not reach the bar by itself, so it is held to how it did in the run that the panel passed. */
+function fallOfMember(
+  later: TrackEntry,
+  pass: Resulted,
+  entries: TrackEntry[],
+  alike: Set<string>,
+): string | undefined {
+  const { result, judge } = later;
+  if (!pass.result.members?.includes(judge) || !result?.isFresh || !alike.has(result.dataset.hash)) return undefined;
+  const before = entries.find(
+    (entry) => entry.result && entry.judge === judge && entry.runs[0] === pass.runs[0],
+  )?.result;
+  return before && hasFallen(before, result) ? "measured a fall in one of its members." : undefined;
+}
+
 function whatItShows(later: TrackEntry, pass: Resulted, query: GateQuery, alike: Set<string>): string | undefined {
   const { result } = later;
   if (later.isGone) return "found that its deployment is gone.";
@@ -134,7 +158,7 @@ export function objectionTo(
   const isOver = (entry: TrackEntry): boolean => entry === pass || (pass.result.isFresh && isAncestor(entry, pass));
   const later = entries.filter((entry) => entry.position > pass.result.from && isHere(entry, query) && !isOver(entry));
   for (const entry of later.toSorted((one, other) => one.position - other.position)) {
-    const shown = whatItShows(entry, pass, query, alike);
+    const shown = whatItShows(entry, pass, query, alike) ?? fallOfMember(entry, pass, entries, alike);
     if (shown) return `${entry.source} then ${shown} Qualify the judge again, without reusing judgments.`;
   }
   return undefined;

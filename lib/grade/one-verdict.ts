@@ -4,6 +4,7 @@ import { verdictColumnsSchema } from "../analysis/schema/grading.ts";
 import { consult } from "../analysis/scoring/panels.ts";
 import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
+import { commandWord } from "../base/wording.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import { loadDataset } from "../dataset/load-dataset.ts";
 import type { Order, Unit } from "../dataset/unit.ts";
@@ -18,6 +19,7 @@ import { withSameRequest } from "../judge/same-request.ts";
 import { askJudge } from "../judging/ask-judge.ts";
 import { isNotAsked } from "../judging/pay-once.ts";
 import { deploymentKey } from "../model/deployment.ts";
+import { isAboutThePrompt } from "../model/exchange.ts";
 import { wantedFor } from "../model/probe.ts";
 import type { Monitor } from "../monitor/monitor.ts";
 import { isOverdue, latestSetup, monitorsIn, trackFinding } from "../monitor/monitor.ts";
@@ -71,12 +73,16 @@ async function dutyOf(services: Services, monitor: Monitor): Promise<Duty> {
     const grader = await graderNamed(store, frozen);
     return { grader, gate: await gateOf(services, grader) };
   });
-  if (!duty.gate.open)
-    throw new Refusal("conflict", `The gate of monitor ${frozen.name} is closed. ${duty.gate.reason}`);
-  return duty;
+  if (duty.gate.open) return duty;
+  const reason =
+    duty.grader.report.dataset.part?.name === "open"
+      ? "It was frozen from a run on open units. Confirm its judge, and let that run take over: " +
+        `judgeproof take-over ${frozen.name} RUN ${commandWord(frozen.judge)}`
+      : duty.gate.reason;
+  throw new Refusal("conflict", `The gate of monitor ${frozen.name} is closed. ${reason}`);
 }
 
-async function readUnit(
+export async function readUnit(
   grader: Grader,
   cells: VerdictRequest["unit"],
 ): Promise<{ unit: Unit; summary: DatasetSummary }> {
@@ -105,6 +111,9 @@ async function reportChange(
   return true;
 }
 
+const metOutage = ({ outcome }: Judgment): boolean =>
+  outcome.kind === "transport-miss" && !isAboutThePrompt(outcome.cause);
+
 /** Asks a monitor's judge about one unit, in both orders for a pair. Nothing of the unit is stored. */
 export async function askForVerdict(services: Services, request: VerdictRequest): Promise<OneVerdict> {
   const monitor = await monitorsIn(services.store).get(request.monitor);
@@ -132,6 +141,12 @@ export async function askForVerdict(services: Services, request: VerdictRequest)
   const given = new Map<string, Judgment[]>();
   for (;;) {
     const answer = consult(judge, spec, ({ name }) => given.get(name) ?? []);
+    // A panel was qualified with all its members answering. Those that can still be reached are another judge.
+    const lost = [...given.values()].flat().find(metOutage);
+    if (lost) {
+      const consulted = answer.consulted.filter(({ single }) => given.has(single.name));
+      return { judge: judge.name, ...columnsFor(judge, spec, { ...answer, consulted, judgments: [lost] }) };
+    }
     const awaited = answer.consulted
       .map(({ single }) => single)
       .filter(isCalled)

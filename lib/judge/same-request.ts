@@ -1,5 +1,6 @@
 import type { Problem } from "../base/refusal.ts";
 import { Refusal } from "../base/refusal.ts";
+import { type DatasetSummary, lacksPrompts } from "../dataset/dataset.ts";
 import { plainText } from "../dataset/unit.ts";
 import type { Column, Headers, Shown } from "./columns.ts";
 import { cellIn, findColumn } from "./columns.ts";
@@ -11,7 +12,7 @@ const hasField = ({ columns = {} }: Headers, field: string): boolean => Object.h
  * The judge, made to send for another file's units the very request that it was qualified with. It is shown every
  * column that it was shown then, and no other. Refuses a file that lacks one of them.
  */
-export function withSameRequest(judge: CalledJudge, qualified: Headers, other: Headers): CalledJudge {
+export function withSameRequest(judge: CalledJudge, qualified: DatasetSummary, other: Headers): CalledJudge {
   const { template } = judge;
   const needed = template.columnsBeside.filter(({ name, isKept }) => isKept || hasField(qualified, name));
   const problems: Problem[] = [];
@@ -27,6 +28,7 @@ export function withSameRequest(judge: CalledJudge, qualified: Headers, other: H
 
   const asQualified = (unit: Shown): Shown => ({
     ...unit,
+    prompt: lacksPrompts(qualified) ? "" : unit.prompt,
     reference: hasField(qualified, "reference") ? unit.reference : undefined,
     kept: Object.fromEntries(kept.map(([name, source]) => [name, plainText(cellIn(unit, source) ?? "")])),
   });

@@ -9,6 +9,7 @@ import { withSameRequest } from "../judge/same-request.ts";
 import type { Assignment, JudgeRef, RunRef } from "../judging/assignment.ts";
 import { meterFor } from "../judging/budget.ts";
 import { withoutTexts } from "../judging/judgments.ts";
+import { progressIn } from "../judging/progress.ts";
 import { labelsAt, readLabels } from "../labels/labels.ts";
 import type { Price } from "../model/deployment.ts";
 import type { Meter } from "../model/model.ts";
@@ -27,6 +28,17 @@ export function runIsWanted(store: Store, ref: RunRef): Promise<boolean> {
 
 /** Makes a stop that this process has just stored take effect here at once. */
 export const noticeStop = (store: Store): void => currentRuns.clear(store);
+
+const brokenPanels = stopCache<boolean>();
+
+/** A panel has no result without all its members, so the others' calls would be paid for nothing. */
+function hasLostMember(store: Store, ref: RunRef): Promise<boolean> {
+  return brokenPanels.read(store, instanceOf(ref), async () => {
+    const members = await progressIn(store, ref.run).all();
+    // The budget is shared, and stops each member by itself.
+    return members.some(({ execution, halt }) => execution === ref.execution && halt && halt.reason !== "budget");
+  });
+}
 
 /** Undefined for a run with no budget, which then pays for no bookkeeping. */
 export const meterOf = (services: Services, run: Run, price: Price | undefined): Meter | undefined =>
@@ -49,6 +61,7 @@ export async function assignmentIn(services: Services, run: Run, ref: JudgeRef):
   if (!held) throw new Error(`Run ${run.id} has no judge ${ref.judge}.`);
   const judge = await calledJudgeIn(store, run, held.name, dataset);
   const isGrading = run.purpose.kind === "grading";
+  const isPanelGrading = isGrading && run.judges.length > 1;
   const labels = await readLabels(store, dataset);
   const axis = mainAxis(run.spec);
   return {
@@ -65,7 +78,7 @@ export async function assignmentIn(services: Services, run: Run, ref: JudgeRef):
     // A control or a grading keeps the parameters of its qualification. A monitor's check may adapt to the deployment.
     inherited: held.inherited && { setup: held.inherited, isFixed: isGrading || run.purpose.kind === "control" },
     reuse: held.reuse,
-    isWanted: () => runIsWanted(store, ref),
+    isWanted: async () => (await runIsWanted(store, ref)) && !(isPanelGrading && (await hasLostMember(store, ref))),
   };
 }
 
@@ -74,6 +87,8 @@ export async function narrowedToStage(store: Store, run: Run, assignment: Assign
   if (!isJudgeAtWork(run)) return assignment;
   const isThisJudge = ({ name }: SingleJudge): boolean => name === assignment.judge.name;
   if (stagesOf(await judgeAtWork(store, run.spec))[0]?.some(isThisJudge)) return assignment;
+  // The stage before has only just ended, and may have ended with a halt.
+  brokenPanels.clear(store);
   const { answerOn } = await answersIn(store, run, withoutTexts);
   const reached = new Set<number>();
   for await (const page of unitPages(store, assignment.dataset)) {

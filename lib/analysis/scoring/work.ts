@@ -57,12 +57,13 @@ function faultIn(work: Work, guards: Guards): Conclusion | null {
 
 /** A panel has no result when any member's work is at fault. */
 export function faultOfAny(judge: Judge, works: Work[], guards: Guards): Conclusion | null {
-  for (const work of works) {
+  const faults = works.flatMap((work) => {
     const fault = faultIn(work, guards);
-    if (fault)
-      return judge.kind === "panel" ? { ...fault, reason: `${work.judge.name} has no result. ${fault.reason}` } : fault;
-  }
-  return null;
+    if (!fault) return [];
+    return judge.kind === "panel" ? { ...fault, reason: `${work.judge.name} has no result. ${fault.reason}` } : fault;
+  });
+  // A member may be unfinished only because another one broke down.
+  return faults.find(({ verdict }) => verdict === "INVALID") ?? faults[0] ?? null;
 }
 
 export function reportOnWork(
