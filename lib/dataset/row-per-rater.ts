@@ -52,5 +52,6 @@ function unitOf(panel: Rating[], axes: string[], raters: string[]): LabelledUnit
   const ratingsBy = (units: (LabelledUnit | undefined)[]): AxisRatings[] =>
     axes.map((axis) => [axis, units.map((unit) => (unit && trustedLabel(unit, axis)) ?? null)]);
   const byRater = raters.length > 0 && heldRatings(ratingsBy(raters.map((rater) => said.get(rater))));
-  return { ...first, labels: majorityLabels(ratingsBy(panel.map(({ unit }) => unit))), ...byRater };
+  const otherRows = panel.slice(1).map(({ unit }) => unit.row);
+  return { ...first, otherRows, labels: majorityLabels(ratingsBy(panel.map(({ unit }) => unit))), ...byRater };
 }

@@ -12,6 +12,8 @@ export const unitSchema = z.object({
   id: z.string(),
   /** Position in the user's file, from 0. Units are stored in the shuffled order in which they are judged. */
   row: z.int(),
+  /** Where a file has a row for each rater: the positions of the other raters' rows. */
+  otherRows: z.array(z.int()).optional(),
   cluster: z.string().optional(),
   /** How many units have these very texts, this one included. Absent when it is the only one. */
   copies: z.int().optional(),

@@ -6,7 +6,6 @@ import type { Consultation } from "../analysis/scoring/panels.ts";
 import { labelFrom } from "../analysis/scoring/panels.ts";
 import { Refusal } from "../base/refusal.ts";
 import { unitPages } from "../dataset/stored.ts";
-import type { Unit } from "../dataset/unit.ts";
 import type { Judge } from "../judge/judge.ts";
 import type { Judgment } from "../judge/judgment.ts";
 import { rationaleOf } from "../judge/judgment.ts";
@@ -54,19 +53,32 @@ const withRationale = (judgment: Judgment): Judgment =>
     ? { ...judgment, reply: null, promptVersion: null, servedModel: null, at: null }
     : judgment;
 
+/** A unit is paid for once, however many raters' rows it has. A figure that is unknown stays so. */
+const unpaid = (columns: VerdictColumns): VerdictColumns => ({
+  ...columns,
+  input_tokens: columns.input_tokens && 0,
+  output_tokens: columns.output_tokens && 0,
+  cost: columns.cost && 0,
+});
+
 /** Every row's answer, in the order of the file. A grading with no result gives none. */
 export async function gradedRows(store: Store, run: GradingRun): Promise<Iterable<GradedRow>> {
   if (run.result?.outcome !== "measured") {
     throw new Refusal("conflict", `Grading ${run.id} has no valid result, so its verdicts are not given out.`);
   }
   const { judge, answerOn } = await answersIn(store, run, withRationale);
-  const units: Pick<Unit, "id" | "row">[] = [];
+  const places: { id: string; row: number; isPaid: boolean }[] = [];
   for await (const page of unitPages(store, await datasetOf(store, run))) {
-    for (const [{ id, row }] of page) units.push({ id, row });
+    for (const [{ id, row, otherRows = [] }] of page) {
+      places.push({ id, row, isPaid: true }, ...otherRows.map((other) => ({ id, row: other, isPaid: false })));
+    }
   }
-  units.sort((one, other) => one.row - other.row);
+  places.sort((one, other) => one.row - other.row);
   function* rows(): Generator<GradedRow> {
-    for (const unit of units) yield { row: unit.row + 1, id: unit.id, ...columnsFor(judge, run.spec, answerOn(unit)) };
+    for (const { id, row, isPaid } of places) {
+      const columns = columnsFor(judge, run.spec, answerOn({ id }));
+      yield { row: row + 1, id, ...(isPaid ? columns : unpaid(columns)) };
+    }
   }
   return rows();
 }

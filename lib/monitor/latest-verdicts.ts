@@ -12,7 +12,7 @@ import { type Run, runsIn } from "../run/run.ts";
 import { mainAxis } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { scoreIn } from "./measure.ts";
-import { checksOf, type Monitor } from "./monitor.ts";
+import { checksOf, frozenDuring, type Monitor } from "./monitor.ts";
 
 export interface DrawnVerdict {
   unit: Unit;
@@ -60,8 +60,9 @@ async function drawFromGrading(
   return verdicts.slice(0, count);
 }
 
-async function latestCheckRun(store: Store, { frozen }: Monitor): Promise<Run> {
-  const checks = await checksOf(store, frozen.name).all();
+async function latestCheckRun(store: Store, monitor: Monitor): Promise<Run> {
+  const { frozen } = monitor;
+  const checks = (await checksOf(store, frozen.name).all()).filter((check) => frozenDuring(monitor, check) === frozen);
   const [run] =
     checks.find(({ status, trigger }) => ["stable", "alarm"].includes(status) && trigger !== "prompt")?.runs ?? [];
   if (!run) throw new Refusal("conflict", `Monitor ${frozen.name} has no verdicts to read yet.`);

@@ -33,7 +33,8 @@ export type Readers = z.infer<typeof readersSchema>;
 
 /** How often readers who had not seen the judge's verdict gave the same one. Null if none has under this baseline. */
 export function readersOf({ baselines }: Monitor, latest: SpotCheck[]): Readers | null {
-  const pooled = latest.filter(({ createdAt }) => createdAt >= (baselines.at(-1)?.at ?? ""));
+  const baseline = baselines.at(-1);
+  const pooled = latest.filter(({ createdAt }) => baseline && createdAt >= baseline.at);
   const blind = pooled.flatMap(({ items }) => items).filter(({ blindReading }) => blindReading);
   // A unit that was drawn twice is one piece of evidence, and its latest answer counts.
   const distinct = [...new Map(blind.toReversed().map((item) => [digest(item.unit), item])).values()];

@@ -27,9 +27,13 @@ function findingsOf({ status, standing, checkedAt, readers }: MonitorDetail): st
   ].filter((finding) => finding !== false);
 }
 
-/** The latest check that has one of these statuses. A trial raises no alarm and ends none, so it is passed over. */
-async function latestWith(store: Store, name: string, statuses: Check["status"][]): Promise<Check | null> {
-  for await (const check of checksOf(store, name).each()) {
+/** When the judge took over from another. It is empty if it was the monitor's first. */
+const tookOverAt = ({ predecessors }: MonitorDetail): string => predecessors.at(-1)?.until ?? "";
+
+/** This judge's latest check that has one of these statuses. A trial raises no alarm and ends none, so it is passed over. */
+async function latestWith(store: Store, monitor: MonitorDetail, statuses: Check["status"][]): Promise<Check | null> {
+  for await (const check of checksOf(store, monitor.name).each()) {
+    if (check.createdAt < tookOverAt(monitor)) break;
     if (check.trigger !== "prompt" && statuses.includes(check.status)) return check;
   }
   return null;
@@ -49,8 +53,8 @@ function stepsFor(monitor: MonitorDetail, checks: (Check | null)[]): string[] {
 export async function Standing({ visit, monitor }: { visit: Visit; monitor: MonitorDetail }): Promise<JSX.Element> {
   const { store } = visit.host;
   const { name, status, standing, activeCheck } = monitor;
-  const latest = await latestWith(store, name, ["stable", "alarm"]);
-  const failed = standing.invalid || status === "no-baseline" ? await latestWith(store, name, ["invalid"]) : null;
+  const latest = await latestWith(store, monitor, ["stable", "alarm"]);
+  const failed = standing.invalid || status === "no-baseline" ? await latestWith(store, monitor, ["invalid"]) : null;
   const flipped = latest ? flipsOf(latest).length : 0;
   const active = activeCheck ? await checkStatus(visit.host, name, activeCheck) : null;
   const cutOff = active?.status === "interrupted" && active.trigger !== "prompt" ? active : null;
@@ -156,6 +160,11 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
             The checks below, evenly spaced, oldest first. A fall counts as drift when it reaches the threshold, further
             runs confirm it, and noise does not explain it.
           </p>
+          {checks.some(({ createdAt }) => createdAt < tookOverAt(monitor)) && (
+            <p class="note">
+              {judge} took over on {moment(tookOverAt(monitor))}. The checks before that are those of an earlier judge.
+            </p>
+          )}
           {decidingAxes(spec).map((axis) => (
             <HistoryChart checks={checks.toReversed()} axis={axis} threshold={threshold} />
           ))}

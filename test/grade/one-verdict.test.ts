@@ -1,23 +1,10 @@
 import { expect, test } from "vitest";
 import { serve } from "../../lib/cli/serve.ts";
 import { Client } from "../../lib/client/client.ts";
-import {
-  API_KEY,
-  errorResponse,
-  fileOf,
-  type Harness,
-  judge,
-  pairs,
-  singles,
-  startHarness,
-} from "../support/harness.ts";
-import { fresh, gradingOf } from "./support.ts";
+import { API_KEY, errorResponse, fileOf, judge, pairs, singles, startHarness } from "../support/harness.ts";
+import { fresh, gradingOf, watch } from "./support.ts";
 
 const PAIR = { prompt: "Question 500", response_a: "POOR", response_b: "GOOD" };
-
-async function watch({ client }: Harness, run: string, name: string) {
-  await client.waitForCheck(await client.freeze({ run, judge: name, name: "live" }));
-}
 
 test("a pair is judged in both orders, with a key that opens nothing else", async () => {
   await using harness = await startHarness({ d: judge() });

@@ -32,3 +32,10 @@ export async function gradingOf({ client }: Harness, { id }: { id: string }) {
 
 export const grade = async (...given: Parameters<typeof startGrading>) =>
   gradingOf(given[0], await startGrading(...given));
+
+export const called = (...names: string[]) => names.map((name) => ({ name, deployment: name }));
+
+/** Freezes a judge as the monitor "live". */
+export async function watch({ client }: Harness, run: string, name: string) {
+  await client.waitForCheck(await client.freeze({ run, judge: name, name: "live" }));
+}
