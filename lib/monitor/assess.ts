@@ -54,9 +54,18 @@ export function changesBetween(before: JudgeSetup, after: JudgeSetup): string[] 
   return [`The served model changed from ${before.servedModel} to ${after.servedModel}.`, ...changes];
 }
 
+/** When agreement itself fell, most sides and groups fall with it. They would crowd the summary, so they become notes. */
+function fallsOn(axis: string, drift: AxisDrift): { main: string[]; further: string[] } {
+  const falls = movements(axis, drift).flatMap(([what, movement]) =>
+    movement.moved ? `${fall(what, movement)}.` : [],
+  );
+  return drift.moved ? { main: falls.slice(0, 1), further: falls.slice(1) } : { main: falls, further: [] };
+}
+
 function notesOn(axis: string, drift: AxisDrift): string[] {
   const withinNoise = movements(axis, drift).filter(([, { dropped, moved }]) => dropped && !moved);
   return [
+    ...fallsOn(axis, drift).further,
     ...withinNoise.map(([what, movement]) => `${fall(what, movement)}, which is within its run-to-run noise.`),
     ...(drift.churned && !hasMoved(drift) ? [`${counted(drift.flips.length, "unit")} flipped on ${axis}.`] : []),
   ];
@@ -120,7 +129,7 @@ export function assess({ spec, threshold, bars }: Terms, baseline: Measurement[]
   }
 
   const falls = axes.flatMap(([axis, drift]) => [
-    ...movements(axis, drift).flatMap(([what, movement]) => (movement.moved ? `${fall(what, movement)}.` : [])),
+    ...fallsOn(axis, drift).main,
     ...(drift.belowBar ? [`On ${axis} it no longer meets the bar that it passed. ${drift.belowBar}`] : []),
   ]);
   const [before, after] = [baseline.at(-1)?.setup, current.at(-1)?.setup];

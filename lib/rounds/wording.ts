@@ -56,7 +56,9 @@ export function answerInWords(
 
 /** How the round's labels are put to use: a sentence, and then a line to copy. */
 export function nextStepsOf({ id, purpose }: RoundSummary): [advice: string, line: string][] {
-  const save: [string, string] = ["To save the labels as a file:", `judgeproof rounds ${id} --out labels.jsonl`];
+  // An audit's few labels must not be saved over those that the judge was qualified on.
+  const file = purpose.kind === "audit" ? "audit.jsonl" : "labels.jsonl";
+  const save: [string, string] = ["To save the labels as a file:", `judgeproof rounds ${id} --out ${file}`];
   if (purpose.kind === "audit")
     return [["The grading's estimate uses the labels as they arrive:", `judgeproof report ${purpose.run}`], save];
   const name: [string, string] = [

@@ -118,7 +118,7 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
       const round = await client.openAudit((await graded(harness)).id, { raters: ["rater-1"], each: 3 });
       await answerAll((await client.roundLinks(round.id)).raters[0].url);
     },
-    ["audit ID --raters NAME", "report ID", "rounds ID", "rounds ID --out labels.jsonl"],
+    ["audit ID --raters NAME", "report ID", "rounds ID", "rounds ID --out audit.jsonl"],
   ],
   ["a grading whose judge could not be reached", (harness) => graded(harness, GONE), ["resume ID"]],
   ["a run on the open units that may pass", ({ run }) => run(singles(200), { holdout: 0.5 }), ["confirm ID steady"]],

@@ -308,6 +308,14 @@ describe("a monitor of a judge that passed alarms when", () => {
     expect(w.titles()).toEqual(["has drifted"]);
   });
 
+  test("agreement falls in every group, and then its summary names the overall fall alone", async () => {
+    const rows = pairs(100).map((row, i) => ({ ...row, group: i < 50 ? "early" : "late" }));
+    await using w = await watched({ rows, first: judge() });
+    const { summary, notes } = await w.check(judge((unit) => unit % 10 === 0));
+    expect(summary).toBe("Agreement on overall fell 10 points, from 100% to 90%.");
+    expect(notes).toContain('Agreement on overall for group "late" fell 10 points, from 100% to 90%.');
+  });
+
   test("its first baseline is already below the bar, but not if the judge had never passed", async () => {
     await using w = await watched();
     w.simulator.deployments.d = judge((unit) => unit < 18, { servedModel: "v2" });

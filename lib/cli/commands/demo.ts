@@ -43,7 +43,7 @@ async function showPages(
   check: CheckStatus,
 ): Promise<void> {
   await noteLocalUrl(host, (await serve(host, randomUUID(), 0)).url);
-  const round = await client.openAudit(grading.id, { raters: ["you"], each: 20 });
+  const round = await client.openAudit(grading.id, { raters: ["guest"], each: 20 });
   const pages = {
     "The home page, which leads to all the rest": HOME,
     "The qualification": `runs/${report.id}/report`,

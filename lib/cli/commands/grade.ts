@@ -1,3 +1,4 @@
+import { commandWord } from "../../base/wording.ts";
 import type { Client } from "../../client/client.ts";
 import type { GraderName } from "../../grade/grader.ts";
 import type { Channel } from "../../notify/channels.ts";
@@ -7,7 +8,7 @@ import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
 import type { ExitCode, Output } from "../output.ts";
 import { EXIT, print, say } from "../output.ts";
-import { howToReadGrading, renderGradingPlan } from "../views/runs.ts";
+import { howToChartGrading, howToReadGrading, renderGradingPlan } from "../views/runs.ts";
 import { printReport, watchRun } from "../watch-run.ts";
 import { refuseIfUnwritable, writeVerdicts } from "../write-verdicts.ts";
 
@@ -55,7 +56,7 @@ export async function grade(
   say(`Grading ${id}\n`);
   const { result } = await watchRun(client, id);
   const code = await printReport(client, id, options);
-  say(howToReadGrading(id));
+  say(out ? howToChartGrading(id) : howToReadGrading(id, commandWord(path)));
   if (out && result?.outcome === "measured") await writeVerdicts(client, id, path, { out, sheet });
   else if (out) say(`${out} was not written, because the grading has no result.`);
   return code;

@@ -46,9 +46,9 @@ function howToAdopt({ id, outcome }: Report, { judge, specLines }: ImprovementSt
   const name = printable(commandWord(judge));
   const lines = (specLines ?? "").trimEnd().replace(/[^\n\t]+/g, printable);
   if (outcome !== "pass")
-    return ["The gate stays closed. To go on from this rubric, put these lines in your spec:", lines];
+    return ["The gate stays closed. To go on from this rubric, edit your spec to match these lines:", lines];
   return [
-    `To open the gate, keep your spec's holdout and dataset, and replace its entry for ${name} with this one:`,
+    `To open the gate, edit your spec so that its holdout and its entry for ${name} read exactly as follows:`,
     lines,
     `Then: judgeproof gate SPEC ${name}\nTo watch it: judgeproof freeze ${id} ${name} --name NAME`,
   ];

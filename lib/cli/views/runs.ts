@@ -78,9 +78,11 @@ export function renderGradingPlan(plan: GradingPlan, terminal: TerminalOptions):
   );
 }
 
-export const howToReadGrading = (id: string): string =>
-  `\nFor the page with charts: judgeproof report ${id} --out grading.html\n` +
-  `For your rows with their verdicts: judgeproof verdicts ${id} FILE --out graded.csv`;
+export const howToChartGrading = (id: string): string =>
+  `\nFor the page with charts: judgeproof report ${id} --out grading.html`;
+
+export const howToReadGrading = (id: string, file = "FILE"): string =>
+  `${howToChartGrading(id)}\nFor your rows with their verdicts: judgeproof verdicts ${id} ${file} --out graded.csv`;
 
 export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
   const { units, bar, barIsUpperBound, agreementsNeeded, odds, tries, obstacles, warnings } = plan;

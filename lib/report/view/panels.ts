@@ -6,7 +6,8 @@ import type { CostPoint } from "./chart.ts";
 
 function pointsOf({ judges, panelSearch }: Report): CostPoint[] {
   const candidates = judges.map(({ name, verdict, agreement, cost }) => ({
-    label: name,
+    // The verdict is named, because a printed chart may have no colour.
+    label: `${name} (${verdict})`,
     tone: toneOf(verdict),
     agreement,
     money: cost.moneyPerThousandUnits,
