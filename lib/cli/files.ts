@@ -5,7 +5,7 @@ import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Client } from "../client/client.ts";
 import type { DatasetOptions } from "../dataset/dataset.ts";
-import { decode } from "../dataset/formats/decode.ts";
+import { decodeText } from "../dataset/formats/decode.ts";
 import { isArchiveFile } from "../dataset/layouts/archives.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
@@ -34,7 +34,7 @@ export async function writeUserFile(path: string, content: string | Uint8Array):
 }
 
 export const readRubric = async (path: string): Promise<string> =>
-  [...decode({ name: path, bytes: await readUserFile(path, LIMITS.specBytes) })].join("");
+  [...decodeText({ name: path, bytes: await readUserFile(path, LIMITS.specBytes) })].join("");
 
 type Judges = Pick<Spec, "reference" | "judges">;
 

@@ -177,7 +177,7 @@ function addResultCommands(program: Command): void {
     .command("request <run> <judge>")
     .description("print the request of a judge that passed as JSON, to use elsewhere")
     .option("--out <file>", "write it to this file")
-    .action(lazy(() => import("./commands/request.ts"), "request"));
+    .action(lazy(results, "request"));
   program
     .command("verify <bundle>")
     .description("derive a bundle's numbers again, offline")

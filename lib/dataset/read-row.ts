@@ -10,14 +10,14 @@ import { BadRow, cellText, type Row } from "./table.ts";
 import { readText } from "./texts.ts";
 import { plainText, textDigest } from "./unit.ts";
 
-export interface Readers {
+export interface RowReaders {
   labels: LabelReader;
   raters: LabelReader;
   texts(row: Row): RowTexts;
 }
 
 /** The row as a unit, whose id is the file's own or empty. Throws `BadRow`. */
-export function readRow(row: Row, index: number, layout: Layout, readers: Readers): LabelledUnit {
+export function readRow(row: Row, index: number, layout: Layout, readers: RowReaders): LabelledUnit {
   const { form, fields } = layout;
   const labels = trustedLabels(row, layout, readers);
 
@@ -51,7 +51,7 @@ export function readRow(row: Row, index: number, layout: Layout, readers: Reader
   return form === "preference" ? assignSides(unit) : unit;
 }
 
-function trustedLabels(row: Row, layout: Layout, readers: Readers): [string, Label][] {
+function trustedLabels(row: Row, layout: Layout, readers: RowReaders): [string, Label][] {
   if (!layout.isSettledByRaters) return readLabels(row, layout.labels, readers.labels);
   const label = majorityLabel(layout.raters.map((column) => readers.raters.read(row, column)));
   return label === undefined ? [] : [["overall", label]];
@@ -82,5 +82,5 @@ function assignSides(unit: LabelledUnit): LabelledUnit {
   return { ...unit, responses: unit.responses.toReversed(), labels: { overall: "b" } };
 }
 
-export const isUnlabelled = (row: Row, layout: Layout, readers: Readers): boolean =>
+export const isUnlabelled = (row: Row, layout: Layout, readers: RowReaders): boolean =>
   layout.form !== "preference" && trustedLabels(row, layout, readers).length === 0;

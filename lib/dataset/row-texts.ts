@@ -3,7 +3,7 @@ import { isConversationName, nameKey } from "./layouts/column-names.ts";
 import { type Layout, responseFields } from "./layouts/layout.ts";
 import { cellOf } from "./paths.ts";
 import { BadRow, type Row } from "./table.ts";
-import { asReply, holdsTurns, openingTurns, readResponse, readText, splitAtAnswer, splitOpening } from "./texts.ts";
+import { asReply, holdsTurns, openingTurns, readResponseCell, readText, splitAtAnswer, splitOpening } from "./texts.ts";
 import type { Text } from "./unit.ts";
 
 export interface RowTexts {
@@ -41,7 +41,7 @@ export function textsReader(rows: Row[], { form, fields, unused }: Layout): (row
           `response in \`columns\` with a path such as ${column}.0`,
       );
     }
-    return readResponse(cell);
+    return readResponseCell(cell);
   }
 
   return (row) => {

@@ -44,7 +44,7 @@ export function readText(cell: unknown): Text {
 }
 
 /** A model that was asked for JSON may write what looks like turns. Such an answer stays as it was written. */
-export function readResponse(cell: unknown): Text {
+export function readResponseCell(cell: unknown): Text {
   if (typeof cell === "string" && !/^\s*\[/.test(cell)) return cell;
   const text = readText(cell);
   return typeof text !== "string" && text.every(({ role }) => ASKING_ROLES.test(role)) ? cellText(cell) : text;

@@ -2,7 +2,7 @@ import { counted } from "../base/wording.ts";
 import type { Services } from "../host/services.ts";
 import { configuredChannels } from "../notify/channels.ts";
 import type { Message } from "../notify/message.ts";
-import { type MessageRef, messageLink, offerOwed, owe, post } from "../notify/outbox.ts";
+import { type MessageRef, messageLink, offerOwed, owe, postToOutbox } from "../notify/outbox.ts";
 import { hasMoved } from "./drift.ts";
 import { type Check, type Monitor, QUIET, type Standing } from "./monitor.ts";
 import { stepsAfter, stepsWhenOverdue } from "./next-steps.ts";
@@ -19,7 +19,7 @@ export async function tell(
   const link = await messageLink(services, label, page);
   // What is owed from before goes first, or an alarm could arrive after its all-clear.
   await offerOwed(services);
-  await post(services, ref, configuredChannels(services.settings), { ...message, link });
+  await postToOutbox(services, ref, configuredChannels(services.settings), { ...message, link });
   if (message.event.type !== "monitor.spot-check") await owe(services, ref);
 }
 

@@ -77,7 +77,7 @@ const owedKeyOf = ({ owner, id }: MessageRef): string => digest([owner, id]);
 const keyOf = ({ owner, id, channel }: DeliveryRef): string => digest([owner, id, channel]);
 
 /** Stores a message, once for its id, and gives the deliveries to make. */
-export async function post(
+export async function postToOutbox(
   { store, now }: Services,
   ref: MessageRef,
   channels: Channel[],

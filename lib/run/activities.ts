@@ -4,7 +4,7 @@ import type { Services } from "../host/services.ts";
 import { stagesOf } from "../judge/panel.ts";
 import type { JudgeRef, RunRef } from "../judging/assignment.ts";
 import { findLedger, openLedger } from "../judging/budget.ts";
-import { type DeliveryRef, messageLink, post } from "../notify/outbox.ts";
+import { type DeliveryRef, messageLink, postToOutbox } from "../notify/outbox.ts";
 import { isReference } from "../spec/spec.ts";
 import { isJudgeAtWork, judgeAtWork } from "./answers.ts";
 import { noticeStop } from "./assignment.ts";
@@ -44,7 +44,7 @@ async function announce(services: Services, run: Run, ref: RunRef): Promise<Deli
   if (run.notify.length === 0 || run.execution !== ref.execution) return [];
   const lines = result ? [result.headline, ...result.verdicts.map(({ judge, verdict }) => `${judge}: ${verdict}`)] : [];
   if (status === "paused") lines.push(howToResume(id, (await findLedger(services.store, run.ledger))?.budget));
-  return post(services, { owner: `runs/${id}`, id: `ended-${ref.execution}` }, run.notify, {
+  return postToOutbox(services, { owner: `runs/${id}`, id: `ended-${ref.execution}` }, run.notify, {
     title: `Run "${spec.name}" ${status}`,
     tone: result?.outcome === "pass" ? "good" : "info",
     sections: [{ heading: `Run ${id}`, lines: failure ? [failure, howToResume(id)] : lines }],

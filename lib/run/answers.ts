@@ -23,7 +23,7 @@ export async function judgeAtWork(store: Store, spec: Spec): Promise<Judge> {
   return firstJudgeOf(spec, (await datasetsIn(store).get(spec.dataset)).summary);
 }
 
-export interface Answers {
+export interface JudgeAnswers {
   judge: Judge;
   answerOn(unit: Pick<Unit, "id">): Consultation;
   /** By the name of each single judge. */
@@ -31,7 +31,7 @@ export interface Answers {
 }
 
 /** What the judge of a grading or of a monitor's run has answered so far. `kept` gives what to hold of each judgment. */
-export async function answersIn(store: Store, run: Run, kept: (judgment: Judgment) => Judgment): Promise<Answers> {
+export async function answersIn(store: Store, run: Run, kept: (judgment: Judgment) => Judgment): Promise<JudgeAnswers> {
   const judge = await judgeAtWork(store, run.spec);
   const stored = new Map<string, Map<string, Judgment>>();
   const progresses = new Map<string, Progress | undefined>();
@@ -39,7 +39,7 @@ export async function answersIn(store: Store, run: Run, kept: (judgment: Judgmen
     stored.set(name, await readJudgments(store, run.id, key, kept));
     progresses.set(name, await progressIn(store, run.id).find(key));
   }
-  const answerOn: Answers["answerOn"] = ({ id }) =>
+  const answerOn: JudgeAnswers["answerOn"] = ({ id }) =>
     consult(judge, run.spec, ({ name, orders }) =>
       orders.flatMap((order) => stored.get(name)?.get(judgmentKey(id, order)) ?? []),
     );

@@ -4,7 +4,7 @@ import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { problemsOf } from "../base/schema-problems.ts";
 import { datasetOptionsSchema } from "../dataset/dataset.ts";
-import { decode } from "../dataset/formats/decode.ts";
+import { decodeText } from "../dataset/formats/decode.ts";
 import { blankComments } from "../dataset/formats/json.ts";
 import { judgeSpecSchema } from "../judge/judge.ts";
 import { type Messages, messagesSchema } from "../judge/messages.ts";
@@ -67,7 +67,7 @@ function parseSyntax(name: string, bytes: Uint8Array): unknown {
   const tooLarge = (fault: string): Refusal =>
     new Refusal("too-large", `${name} ${fault}. It should hold settings only, and name the dataset by its path.`);
   if (bytes.length > LIMITS.specBytes) throw tooLarge(`is over ${LIMITS.specBytes / MB} MB`);
-  const text = [...decode({ name, bytes })].join("").replace(/\r\n?/g, "\n");
+  const text = [...decodeText({ name, bytes })].join("").replace(/\r\n?/g, "\n");
   if (/^\s*```/.test(text)) throw new Refusal("invalid", `${name} is inside a code fence. Remove the \`\`\` lines.`);
   // JSON is YAML once its comments are gone.
   const source = STARTS_AS_JSON.test(text) ? blankComments(text) : text;

@@ -5,7 +5,7 @@ import type { Check } from "../monitor/monitor.ts";
 import { Levels } from "../report/html/charts/levels.tsx";
 import { type Axis, axisOf } from "../report/html/charts/scale.ts";
 import { present } from "../report/view/blocks.ts";
-import { type Marker, type ModelVersion, type Point, type Series, seriesOf, versionsOf } from "./history.ts";
+import { type HistoryPoint, type Marker, type ModelVersion, type Series, seriesOf, versionsOf } from "./history.ts";
 
 /** Each has a shape of its own, so that none is known by colour alone. */
 const MARKS: Record<Marker, { name: string; shape: string }> = {
@@ -19,16 +19,16 @@ const MARKS: Record<Marker, { name: string; shape: string }> = {
 /** Keeps the marks off the edges, and lets the zone under the threshold show. */
 const MARGIN = 0.02;
 
-const describe = ({ at, mark, rate, baseline }: Point): string =>
+const describe = ({ at, mark, rate, baseline }: HistoryPoint): string =>
   `${moment(at)}: ${MARKS[mark].name}${rate === null ? "" : `, ${percent(rate)} (baseline ${percent(baseline)})`}`;
 
-function levelsFor(points: Point[], threshold: number): Axis {
+function levelsFor(points: HistoryPoint[], threshold: number): Axis {
   const values = present(points.flatMap(({ rate, baseline }) => [rate, baseline, baseline && baseline - threshold]));
   return axisOf(Math.min(1, Math.max(...values) + MARGIN), Math.max(0, Math.min(...values) - MARGIN), 4);
 }
 
 /** Runs of checks that share a baseline, as places from and to. */
-function stepsOf(points: Point[]): { from: number; to: number; baseline: number }[] {
+function stepsOf(points: HistoryPoint[]): { from: number; to: number; baseline: number }[] {
   return points
     .flatMap(({ baseline }, from) =>
       baseline === null || baseline === points[from - 1]?.baseline ? [] : { from, baseline },

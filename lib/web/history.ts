@@ -5,7 +5,7 @@ import type { Check } from "../monitor/monitor.ts";
 export type Marker = "measured" | "check" | "alarm" | "trial" | "invalid";
 
 /** One check's value for one rate. */
-export interface Point {
+export interface HistoryPoint {
   at: string;
   mark: Marker;
   /** Null when the check had no valid result. */
@@ -16,7 +16,7 @@ export interface Point {
 
 export interface Series {
   title: string;
-  points: Point[];
+  points: HistoryPoint[];
 }
 
 export interface ModelVersion {
@@ -33,7 +33,7 @@ function markerOf({ trigger }: Check, movement: Movement | null | undefined): Ma
   return movement.moved || ("belowBar" in movement && movement.belowBar) ? "alarm" : "check";
 }
 
-function pointsOf(checks: Check[], read: (check: Check) => Movement | null | undefined): Point[] {
+function pointsOf(checks: Check[], read: (check: Check) => Movement | null | undefined): HistoryPoint[] {
   let baseline: number | null = null;
   return checks.map((check) => {
     const movement = read(check);

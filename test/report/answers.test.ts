@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { buildReport } from "../../lib/analysis/build-report.ts";
-import { answersOf } from "../../lib/report/view/answers.ts";
+import { leadTilesOf } from "../../lib/report/view/answers.ts";
 import { AT, evidenceOf, PROSE, pairs, right, type Scenario, wrong, wrongOn } from "../support/evidence.ts";
 import { judge, singles, startHarness } from "../support/harness.ts";
 
 function answers(scenario: Omit<Scenario, "units">, gates = []) {
   const report = buildReport(evidenceOf({ units: pairs(100), ...scenario }));
-  return answersOf(report, { at: AT, gates }).map(({ value }) => value);
+  return leadTilesOf(report, { at: AT, gates }).map(({ value }) => value);
 }
 
 test.each([

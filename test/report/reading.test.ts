@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { againstBar, percent } from "../../lib/base/wording.ts";
-import { directionOf } from "../../lib/report/html/user-text.tsx";
+import { textDirectionOf } from "../../lib/report/html/user-text.tsx";
 import { renderMarkdown } from "../../lib/report/markdown.ts";
 import { renderTerminal } from "../../lib/report/terminal/terminal.ts";
 import { scoresSection, sidesSection } from "../../lib/report/view/errors.ts";
@@ -114,6 +114,6 @@ test("previews tell apart units that share a system prompt, pasted instructions 
 });
 
 test("a text's direction goes by its words, not by its first letter", () => {
-  expect(directionOf("A أفضل من B لأنه أوضح")).toBe("rtl");
-  expect(directionOf("שלום is how the reply opens")).toBe("ltr");
+  expect(textDirectionOf("A أفضل من B لأنه أوضح")).toBe("rtl");
+  expect(textDirectionOf("שלום is how the reply opens")).toBe("ltr");
 });

@@ -90,3 +90,11 @@ export async function gate(
   print(output, answer, ({ open, reason }) => printable(`${open ? "OPEN" : "CLOSED"}: ${reason}`));
   return answer.open ? EXIT.good : EXIT.bad;
 }
+
+export async function request(run: string, judge: string, options: Output & { out?: string }): Promise<ExitCode> {
+  const { out } = options;
+  const qualified = await (await connect()).qualifiedRequest(run, judge);
+  if (out) await writeUserFile(out, `${JSON.stringify(qualified, null, 2)}\n`);
+  print({ json: options.json || !out }, out ? { request: out } : qualified, () => `Wrote ${out}`);
+  return EXIT.good;
+}

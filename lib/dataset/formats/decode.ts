@@ -5,7 +5,7 @@ import type { DatasetFile } from "../table.ts";
 const CHUNK_BYTES = 64 * 1024;
 
 /** The file's text, in pieces so that a large file is never held twice. */
-export function* decode({ name, bytes }: DatasetFile): Generator<string> {
+export function* decodeText({ name, bytes }: DatasetFile): Generator<string> {
   const decoder = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true });
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
     const end = start + CHUNK_BYTES;

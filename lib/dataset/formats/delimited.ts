@@ -6,7 +6,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { whole } from "../../base/wording.ts";
 import type { DatasetOptions } from "../dataset.ts";
 import { BOUNDS, checkCount, type DatasetFile, type Table, tooLarge } from "../table.ts";
-import { decode } from "./decode.ts";
+import { decodeText } from "./decode.ts";
 import { findHeader, type GridRow, HEADER_SEARCH_ROWS, isBlank, tableOfGrid } from "./grid.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
@@ -54,7 +54,7 @@ function findSeparator(head: string, options: DatasetOptions): { separator: stri
 /** The parser builds a row whole before it can be counted, so separators are counted first. */
 function checkSize(file: DatasetFile, separator: string): void {
   let values = 0;
-  for (const text of decode(file)) {
+  for (const text of decodeText(file)) {
     for (const mark of [separator, "\n", "\r"]) {
       for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) values++;
     }
@@ -98,7 +98,7 @@ async function readGrid(file: DatasetFile, dialect: Options): Promise<Reading> {
   }
 
   try {
-    await pipeline(decode(file), parser.resume());
+    await pipeline(decodeText(file), parser.resume());
     return { grid, spansLines: breaksInCells > 0, halfEscapedAt };
   } catch (error) {
     if (error instanceof CsvError) return { grid: [], spansLines: false, badQuoteAt: nextPlace() };

@@ -12,7 +12,7 @@ import {
   type Table,
 } from "../table.ts";
 import { holdsTurns } from "../texts.ts";
-import { decode } from "./decode.ts";
+import { decodeText } from "./decode.ts";
 import { BadJson, type Json, parseJson } from "./json.ts";
 
 interface Item {
@@ -40,7 +40,7 @@ export function readJsonTable(file: DatasetFile, head: string): Table {
 
 export function readJsonDocument(file: DatasetFile): Json {
   try {
-    return parseJson([...decode(file)].join(""));
+    return parseJson([...decodeText(file)].join(""));
   } catch (error) {
     if (!(error instanceof BadJson)) throw error;
     throw new Refusal("invalid", `${file.name} cannot be read.`, [
@@ -71,7 +71,7 @@ function* linesOf(file: DatasetFile): Generator<Line> {
     const text = line.trim();
     if (text !== "" && !/^(\/\/|```)/.test(text)) yield { number, text };
   }
-  for (const chunk of decode(file)) {
+  for (const chunk of decodeText(file)) {
     const [start = "", ...rest] = (endedInReturn ? chunk.replace(/^\n/, "") : chunk).split(/\r\n?|\n/);
     endedInReturn = chunk.endsWith("\r");
     pending += start;

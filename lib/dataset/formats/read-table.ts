@@ -3,7 +3,7 @@ import { LIMITS, MB } from "../../base/limits.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { DatasetOptions } from "../dataset.ts";
 import { type DatasetFile, type Table, tooLarge } from "../table.ts";
-import { decode } from "./decode.ts";
+import { decodeText } from "./decode.ts";
 import { readJsonTable } from "./json-table.ts";
 
 const OTHER_FORMAT = /\.(xls|xlsb|ods|numbers|arrow|feather|pkl|zip|tar|tgz|zst|bz2|xz)$/i;
@@ -33,7 +33,7 @@ export async function readTable(given: DatasetFile, options: DatasetOptions): Pr
     const { readWorkbook } = await import("./workbook.ts");
     return readWorkbook(file, options);
   }
-  const [head = ""] = decode(file);
+  const [head = ""] = decodeText(file);
   if (/\.(json|jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(head) && !/\.[ct]sv$/i.test(name))) {
     return readJsonTable(file, head);
   }

@@ -1,7 +1,7 @@
 import type { Answer, Outcome, ParseCause } from "../judgment.ts";
 import { jsonValues } from "./json-values.ts";
-import { jsonMembers, lineMembers, type Member, proseAround } from "./members.ts";
-import { fold, type Menu, parseMiss } from "./menu.ts";
+import { type KeyValue, keyValuesInJson, keyValuesInLines, proseAround } from "./key-values.ts";
+import { type Menu, parseMiss, plainForm } from "./menu.ts";
 import { hasSecondVerdict } from "./second-verdict.ts";
 
 export const RATIONALE_KEYS = ["rationale", "why", "reason", "reasoning", "explanation", "justification"];
@@ -10,10 +10,10 @@ const PLACEHOLDER = /\||^<|^\.\.\.|^…/;
 const WORDS = /\p{L}\s+\p{L}/u;
 
 /** What a reply says on one axis. */
-export type Reading = { answer: Answer } | { cause: ParseCause };
+export type AxisReading = { answer: Answer } | { cause: ParseCause };
 
 /** Only the first axis has to be readable. */
-export function outcomeOf(readings: [axis: string, Reading][], rationale: string | null): Outcome {
+export function outcomeOf(readings: [axis: string, AxisReading][], rationale: string | null): Outcome {
   const first = readings[0]?.[1];
   if (first && "cause" in first) return parseMiss(first.cause);
   const answers = readings.flatMap(([axis, reading]) => ("answer" in reading ? [[axis, reading.answer]] : []));
@@ -29,43 +29,49 @@ export function fieldReader(axes: string[], wholeMenu: Menu): (text: string, cut
   const menu: Menu = (value) => wholeMenu(value.replace(/^\.(?=\d)/, "0."));
   const [mainAxis = ""] = axes;
   const hasOneAxis = axes.length === 1;
-  const axisByKey = new Map([axes.map(fold), axes].flatMap((keys) => keys.map((key, at) => [key, axes[at]] as const)));
-  const axisOf = ({ key }: Member): string | undefined => axisByKey.get(key) ?? axisByKey.get(fold(key));
+  const axisByKey = new Map(
+    [axes.map(plainForm), axes].flatMap((keys) => keys.map((key, at) => [key, axes[at]] as const)),
+  );
+  const axisOf = ({ key }: KeyValue): string | undefined => axisByKey.get(key) ?? axisByKey.get(plainForm(key));
 
-  function statementsOn(axis: string, members: Member[]): Member[] {
-    const isVerdict = (member: Member): boolean => hasOneAxis && fold(member.key) === "verdict";
-    const own = members.filter((member) => axisOf(member) === axis || isVerdict(member));
-    return own.length > 0 || !hasOneAxis ? own : members.filter(({ key }) => SPARE_KEYS.test(fold(key)));
+  function statementsOn(axis: string, keyValues: KeyValue[]): KeyValue[] {
+    const isVerdict = (keyValue: KeyValue): boolean => hasOneAxis && plainForm(keyValue.key) === "verdict";
+    const own = keyValues.filter((keyValue) => axisOf(keyValue) === axis || isVerdict(keyValue));
+    return own.length > 0 || !hasOneAxis ? own : keyValues.filter(({ key }) => SPARE_KEYS.test(plainForm(key)));
   }
 
-  function readMembers(members: Member[], isDraft: (member: Member) => boolean): Outcome {
-    const reason = members.findLast(
-      (member) => axisOf(member) === undefined && RATIONALE_KEYS.includes(fold(member.key)) && member.value !== "null",
+  function readKeyValues(keyValues: KeyValue[], isDraft: (keyValue: KeyValue) => boolean): Outcome {
+    const reason = keyValues.findLast(
+      (keyValue) =>
+        axisOf(keyValue) === undefined && RATIONALE_KEYS.includes(plainForm(keyValue.key)) && keyValue.value !== "null",
     );
-    const readings = axes.map((axis): [string, Reading] => [axis, settle(statementsOn(axis, members), menu, isDraft)]);
+    const readings = axes.map((axis): [string, AxisReading] => [
+      axis,
+      settle(statementsOn(axis, keyValues), menu, isDraft),
+    ]);
     return outcomeOf(readings, reason?.value || null);
   }
 
   /** The JSON decides, but a line such as `overall: fail` can contradict it. Other lines count where it says nothing. */
-  function membersToRead(json: Member[], prose: string): Member[] {
-    const lines = [...lineMembers(prose)];
+  function keyValuesToRead(json: KeyValue[], prose: string): KeyValue[] {
+    const lines = [...keyValuesInLines(prose)];
     if (statementsOn(mainAxis, json).length === 0) return lines;
     return [...lines.filter((line) => axisOf(line) !== undefined && menu(line.value) !== undefined), ...json];
   }
 
   function readUnusual(text: string, cutOff: boolean): Outcome {
-    const json = [...jsonMembers(text)];
+    const json = [...keyValuesInJson(text)];
     const prose = proseAround(text, json);
-    const members = cutOff ? json : membersToRead(json, prose);
-    const outcome = readMembers(members, (member) => cutOff && amidProse(text, member));
+    const keyValues = cutOff ? json : keyValuesToRead(json, prose);
+    const outcome = readKeyValues(keyValues, (keyValue) => cutOff && amidProse(text, keyValue));
     if (statesNothing(outcome) && json.length === 0) return parseMiss("prose");
     const answer = outcome.kind === "verdict" ? outcome.answers[mainAxis] : undefined;
     if (answer === undefined || !hasOneAxis) return outcome;
 
-    const statements = statementsOn(mainAxis, members);
-    const wasAskedKey = statements.some((member) => axisOf(member) !== undefined);
+    const statements = statementsOn(mainAxis, keyValues);
+    const wasAskedKey = statements.some((keyValue) => axisOf(keyValue) !== undefined);
     if (!wasAskedKey && areAllAboutParts(statements, text)) return parseMiss("no-verdict");
-    return hasSecondVerdict({ members: json, prose }, answer, wasAskedKey, menu) ? parseMiss("conflict") : outcome;
+    return hasSecondVerdict({ keyValues: json, prose }, answer, wasAskedKey, menu) ? parseMiss("conflict") : outcome;
   }
 
   function readAlone(text: string): Outcome | undefined {
@@ -82,11 +88,11 @@ export function fieldReader(axes: string[], wholeMenu: Menu): (text: string, cut
  * A verdict in a list, as in `"claims": [{ "verdict": "pass" }]`, is about one item and not about the whole. So is a
  * score that is not at the top of its object.
  */
-function areAllAboutParts(statements: Member[], text: string): boolean {
+function areAllAboutParts(statements: KeyValue[], text: string): boolean {
   const keys = new Set(statements.map(({ key }) => key));
   const inner = jsonValues(text).values.filter(({ path }) => {
     const key = String(path.at(-1));
-    const isInner = SPARE_KEYS.test(fold(key)) ? path.length > 1 : path.some((step) => typeof step === "number");
+    const isInner = SPARE_KEYS.test(plainForm(key)) ? path.length > 1 : path.some((step) => typeof step === "number");
     return keys.has(key) && isInner;
   });
   return inner.length >= statements.length;
@@ -95,11 +101,11 @@ function areAllAboutParts(statements: Member[], text: string): boolean {
 const statesNothing = (outcome: Outcome): boolean => outcome.kind === "parse-miss" && outcome.cause === "no-verdict";
 
 /** All that a reply says of one axis has to name the same answer. */
-function settle(members: Member[], menu: Menu, isDraft: (member: Member) => boolean): Reading {
-  const statements = members.filter(({ value, ending }) => ending !== "loose" && !PLACEHOLDER.test(value));
-  if (members.at(-1)?.ending === "loose") return { cause: "off-menu" };
+function settle(keyValues: KeyValue[], menu: Menu, isDraft: (keyValue: KeyValue) => boolean): AxisReading {
+  const statements = keyValues.filter(({ value, ending }) => ending !== "loose" && !PLACEHOLDER.test(value));
+  if (keyValues.at(-1)?.ending === "loose") return { cause: "off-menu" };
   const last = statements.at(-1);
-  if (last === undefined) return { cause: members.length > 0 ? "off-menu" : "no-verdict" };
+  if (last === undefined) return { cause: keyValues.length > 0 ? "off-menu" : "no-verdict" };
   if (last.ending === "open" || isDraft(last)) return { cause: "cut-off" };
   const answers = new Set(statements.map(({ value }) => menu(value)));
   const [answer] = answers;
@@ -108,16 +114,16 @@ function settle(members: Member[], menu: Menu, isDraft: (member: Member) => bool
 }
 
 /** True when prose stands before and after the object. In a reply that was cut off, the object may then be a draft. */
-function amidProse(text: string, { start, end }: Member): boolean {
+function amidProse(text: string, { start, end }: KeyValue): boolean {
   const closes = text.indexOf("}", end);
   return closes >= 0 && WORDS.test(text.slice(0, text.lastIndexOf("{", start) + 1)) && WORDS.test(text.slice(closes));
 }
 
 /** The fast path: exactly the object that was asked for, which is nearly every reply. */
 function cleanReader(axes: string[], menu: Menu): (text: string) => Outcome | undefined {
-  const member = (key: string, value: string): string => `\\s*${escapeRegExp(JSON.stringify(key))}:\\s*${value}\\s*`;
-  const verdicts = axes.map((axis) => member(axis, String.raw`("\w+"|[\d.]+)`));
-  const clean = new RegExp(`^\\{${verdicts.join(",")},${member("rationale", String.raw`"([^"\\]+)"`)}\\}$`);
+  const keyValue = (key: string, value: string): string => `\\s*${escapeRegExp(JSON.stringify(key))}:\\s*${value}\\s*`;
+  const verdicts = axes.map((axis) => keyValue(axis, String.raw`("\w+"|[\d.]+)`));
+  const clean = new RegExp(`^\\{${verdicts.join(",")},${keyValue("rationale", String.raw`"([^"\\]+)"`)}\\}$`);
   return (text) => {
     const match = clean.exec(text);
     if (!match) return undefined;

@@ -10,14 +10,14 @@ export const parseMiss = (cause: ParseCause): Outcome => ({ kind: "parse-miss", 
 /** The text as a person sees it: without zero-width characters, and with one kind of space. */
 export const visible = (text: string): string => text.replace(/\p{Cf}/gu, "").replace(/(?! )\p{Zs}/gu, " ");
 
-export const fold = (text: string): string => visible(text).normalize("NFKC").trim().toLowerCase();
+export const plainForm = (text: string): string => visible(text).normalize("NFKC").trim().toLowerCase();
 
 const LONGEST_VALUE = 60;
 const DECORATION = /^[\s*_`"'([]+|[\s*_`"')\].!]+$/g;
 
 export function menuOf(kind: Kind, scale: Scale | null): Menu {
   const read: Menu = { pairwise: slot, passfail: passOrFail, score: (value: string) => score(value, scale) }[kind];
-  return (value) => (value.length > LONGEST_VALUE ? undefined : read(fold(value).replace(DECORATION, "")));
+  return (value) => (value.length > LONGEST_VALUE ? undefined : read(plainForm(value).replace(DECORATION, "")));
 }
 
 function slot(value: string): Answer | undefined {

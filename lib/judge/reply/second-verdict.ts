@@ -1,6 +1,6 @@
 import type { Answer } from "../judgment.ts";
-import type { Member } from "./members.ts";
-import { fold, type Menu } from "./menu.ts";
+import type { KeyValue } from "./key-values.ts";
+import { type Menu, plainForm } from "./menu.ts";
 
 const LAST_WORD = "final|overall|corrected|revised";
 const VERDICT = "verdict|answer|decision|result|conclusion|judge?ment|outcome|winner|score|rating|grade|total";
@@ -16,7 +16,7 @@ const IN_PROSE = new RegExp(
 );
 
 interface Said {
-  members: Member[];
+  keyValues: KeyValue[];
   prose: string;
 }
 
@@ -25,11 +25,18 @@ interface Said {
  * read may then be about one claim, or be a quotation. Beside the key that was asked for, a plain `score` or `result`
  * is taken to be about a part, and only a name such as `final_score` counts.
  */
-export function hasSecondVerdict({ members, prose }: Said, answer: Answer, wasAskedKey: boolean, menu: Menu): boolean {
+export function hasSecondVerdict(
+  { keyValues, prose }: Said,
+  answer: Answer,
+  wasAskedKey: boolean,
+  menu: Menu,
+): boolean {
   const keys = wasAskedKey ? DECISIVE_KEY : ANY_KEY;
   const inProse = Array.from(prose.matchAll(IN_PROSE), ([, key = "", value = ""]) => ({ key, value }));
-  return [...members, ...inProse].some(({ key, value }) => {
-    const other = keys.test(fold(key)) ? (menu(value) ?? menu(value.split(/[,;:]| [-–—]/, 1)[0] ?? "")) : undefined;
+  return [...keyValues, ...inProse].some(({ key, value }) => {
+    const other = keys.test(plainForm(key))
+      ? (menu(value) ?? menu(value.split(/[,;:]| [-–—]/, 1)[0] ?? ""))
+      : undefined;
     return other !== undefined && other !== answer;
   });
 }

@@ -3,9 +3,9 @@ import { sortedEntries } from "../../base/digest.ts";
 import { entry } from "../../base/json.ts";
 import type { Kind } from "../../dataset/unit.ts";
 import type { Answer, Outcome } from "../judgment.ts";
-import { outcomeOf, RATIONALE_KEYS, type Reading } from "./fields.ts";
+import { type AxisReading, outcomeOf, RATIONALE_KEYS } from "./fields.ts";
 import { type JsonValues, jsonValues } from "./json-values.ts";
-import { fold, type Menu, parseMiss } from "./menu.ts";
+import { type Menu, parseMiss, plainForm } from "./menu.ts";
 
 const spelling = z.union([z.string().min(1).max(200), z.number(), z.boolean()]);
 const spellings = z.union([spelling, z.array(spelling).min(1).max(100)]).optional();
@@ -39,7 +39,7 @@ const dotted = (field: string): string => field.replace(/\[(\d+)\]/g, ".$1").rep
 /** Each value that the spec gives, with the answer that it stands for. `true` and `"True"` are one value. */
 function meaningsOf({ field, ...answers }: VerdictPath): [value: string, answer: Answer][] {
   return Object.entries(answers).flatMap(([answer, values]) =>
-    [values ?? []].flat().map((value): [string, Answer] => [fold(String(value)), answer as Answer]),
+    [values ?? []].flat().map((value): [string, Answer] => [plainForm(String(value)), answer as Answer]),
   );
 }
 
@@ -48,11 +48,11 @@ const KEY = /["']([^"'\n]{1,500})["'](?=\s*(?::|$))|(?:[{,]|\/\/.{0,200}\n|\*\/)
 
 const keysIn = (text: string): string[] => Array.from(text.matchAll(KEY), ([, quoted, bare = ""]) => quoted ?? bare);
 
-function axisReader(path: VerdictPath, usual: Menu): (json: JsonValues) => Reading {
+function axisReader(path: VerdictPath, usual: Menu): (json: JsonValues) => AxisReading {
   const wanted = dotted(path.field);
   const lastKey = wanted.split(".").findLast((step) => !/^\d+$/.test(step)) ?? wanted;
   const meanings = new Map(meaningsOf(path));
-  const menu: Menu = meanings.size > 0 ? (value) => meanings.get(fold(value)) : usual;
+  const menu: Menu = meanings.size > 0 ? (value) => meanings.get(plainForm(value)) : usual;
   return ({ values, unread }) => {
     const stated = values.filter(({ path }) => path.join(".") === wanted);
     // What was read may only be a draft or a quotation, if the key comes again where it could not be read.
@@ -79,9 +79,9 @@ export function pathReader(
     if (cutOff && !OPENS_WITH_JSON.test(text)) return parseMiss("cut-off");
     const json = jsonValues(text);
     const [reason] = json.values
-      .filter(({ path, value }) => typeof value === "string" && RATIONALE_KEYS.includes(fold(String(path.at(-1)))))
+      .filter(({ path, value }) => typeof value === "string" && RATIONALE_KEYS.includes(plainForm(String(path.at(-1)))))
       .sort((one, other) => one.path.length - other.path.length);
-    const readings = readers.map(([axis, read]): [string, Reading] => [axis, read(json)]);
+    const readings = readers.map(([axis, read]): [string, AxisReading] => [axis, read(json)]);
     return outcomeOf(readings, reason ? String(reason.value) : null);
   };
 }

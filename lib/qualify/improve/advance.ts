@@ -9,9 +9,9 @@ import { newId } from "../../store/ids.ts";
 import type { Store } from "../../store/store.ts";
 import { specWith } from "../confirm.ts";
 import { judgesToQualify } from "../start.ts";
-import { assessDraft, assessWinner, type Trial, trialIn } from "./compare-drafts.ts";
-import type { Improvement, ImprovementRef, Round } from "./improvement.ts";
-import { awaitedRun, bestOf, cancelAwaitedRun, improvementsIn, isCurrent } from "./improvement.ts";
+import { assessDraft, assessWinner, type RubricResult, rubricResultIn } from "./compare-drafts.ts";
+import type { Improvement, ImprovementRef, ImprovementRound } from "./improvement.ts";
+import { awaitedRun, bestRubricOf, cancelAwaitedRun, improvementsIn, isCurrent } from "./improvement.ts";
 import { faultIn, rubricIn, withRubric } from "./rubric.ts";
 import { rememberSources } from "./sources.ts";
 import { writeDraft } from "./write-draft.ts";
@@ -44,7 +44,7 @@ function record(store: Store, before: Improvement, change: (improvement: Improve
 async function writeRound(
   services: Services,
   improvement: Improvement,
-  best: Trial,
+  best: RubricResult,
   examples: Example[],
 ): Promise<void> {
   const { store, now } = services;
@@ -61,7 +61,7 @@ async function writeRound(
   let fault = draft.cutOff ? "The writer's reply was cut off." : faultIn(rubric, judge, spec, best.judge.run.dataset);
   if (earlier.some((text) => comparable(text) === comparable(rubric))) fault ??= "The draft was tried before.";
   if (!fault) await rememberSources(store, rubric, { holdout: part.share, units: draft.sources }, earlier);
-  const round: Round = {
+  const round: ImprovementRound = {
     rubric,
     run: fault ? null : newId(now()),
     agreement: null,
@@ -71,10 +71,10 @@ async function writeRound(
   await record(store, improvement, (stored) => stored.rounds.push(round));
 }
 
-async function conclude(services: Services, improvement: Improvement, best: Trial): Promise<void> {
+async function conclude(services: Services, improvement: Improvement, best: RubricResult): Promise<void> {
   const { store, now } = services;
   const { isImproved, finding } = improvement.rounds.some(({ kept }) => kept)
-    ? assessWinner(await trialIn(store, improvement.run, improvement.judge.name), best)
+    ? assessWinner(await rubricResultIn(store, improvement.run, improvement.judge.name), best)
     : { isImproved: false, finding: "No draft did better than the original." };
   await record(store, improvement, (stored) => {
     stored.conclusion = { finding, confirmation: isImproved ? newId(now()) : null };
@@ -85,7 +85,7 @@ async function conclude(services: Services, improvement: Improvement, best: Tria
 async function createRun(services: Services, improvement: Improvement, id: string): Promise<void> {
   const { store, now } = services;
   const { judge, part, rounds, conclusion, instance } = improvement;
-  const { rubric } = (conclusion ? undefined : rounds.at(-1)) ?? bestOf(improvement);
+  const { rubric } = (conclusion ? undefined : rounds.at(-1)) ?? bestRubricOf(improvement);
   const dataset = await datasetsIn(store).get(conclusion ? part.other.id : improvement.spec.dataset);
   const spec = { ...specWith(improvement.spec, [withRubric(judge, rubric)]), dataset: dataset.id };
   // The reference judge has already been asked about the open units.
@@ -131,8 +131,8 @@ async function followRun(services: Services, improvement: Improvement, id: strin
   else if (improvement.conclusion) await end(services, improvement, "completed");
   else {
     const [best, draft] = [
-      await trialIn(store, bestOf(improvement).run, judge.name),
-      await trialIn(store, id, judge.name),
+      await rubricResultIn(store, bestRubricOf(improvement).run, judge.name),
+      await rubricResultIn(store, id, judge.name),
     ];
     const assessed = assessDraft(best, draft);
     await record(store, improvement, ({ rounds }) => Object.assign(rounds.at(-1) ?? {}, assessed));
@@ -161,7 +161,7 @@ export async function advanceImprovement(
   }
 
   const { rounds, mostRounds, judge } = improvement;
-  const best = await trialIn(store, bestOf(improvement).run, judge.name);
+  const best = await rubricResultIn(store, bestRubricOf(improvement).run, judge.name);
   const examples = rounds.length < mostRounds ? examplesFor(best.judge, rounds.length + 1) : [];
   if (examples.length > 0) await writeRound(services, improvement, best, examples);
   else await conclude(services, improvement, best);

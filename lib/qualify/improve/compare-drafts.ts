@@ -8,12 +8,12 @@ import { runsIn } from "../../run/run.ts";
 import { decidingAxes } from "../../spec/spec.ts";
 import { shareOf, total } from "../../stats/share.ts";
 import type { Store } from "../../store/store.ts";
-import type { Round } from "./improvement.ts";
+import type { ImprovementRound } from "./improvement.ts";
 
 /** How one rubric did on the open units. */
-export type Trial = Side & { verdict: Verdict };
+export type RubricResult = Side & { verdict: Verdict };
 
-export async function trialIn(store: Store, run: string, name: string): Promise<Trial> {
+export async function rubricResultIn(store: Store, run: string, name: string): Promise<RubricResult> {
   const study = studyOf(await loadEvidence(store, await runsIn(store).get(run)));
   const judge = study.judges.find((other) => other.name === name);
   if (!judge) throw new Error(`Run ${run} has no judge ${name}.`);
@@ -32,7 +32,10 @@ function netGain(before: ScoredJudge, after: ScoredJudge): number {
   });
 }
 
-function compare(before: Trial, after: Trial): { isAhead: boolean; isShownBetter: boolean; finding: string } {
+function compare(
+  before: RubricResult,
+  after: RubricResult,
+): { isAhead: boolean; isShownBetter: boolean; finding: string } {
   const [paired] = comparePairs([{ before, after }]);
   const axes = paired?.axes.filter(({ axis }) => decidingAxes(after.judge.run.spec).includes(axis)) ?? [];
   const isAhead = netGain(before.judge, after.judge) > 0 && axes.every(({ outcome }) => outcome !== "worse");
@@ -45,14 +48,17 @@ function compare(before: Trial, after: Trial): { isAhead: boolean; isShownBetter
 }
 
 /** Any gain is kept, so that small ones can add up. */
-export function assessDraft(best: Trial, draft: Trial): Pick<Round, "agreement" | "kept" | "finding"> {
+export function assessDraft(
+  best: RubricResult,
+  draft: RubricResult,
+): Pick<ImprovementRound, "agreement" | "kept" | "finding"> {
   const { isAhead, finding } = compare(best, draft);
   const { scored } = draft.judge.main;
   return { agreement: scored.length > 0 ? shareOf(scored, agrees) : null, kept: isAhead, finding };
 }
 
 /** A try on the holdout is spent only on a gain that is more than chance, or that brings the judge up to the bar. */
-export function assessWinner(original: Trial, winner: Trial): { isImproved: boolean; finding: string } {
+export function assessWinner(original: RubricResult, winner: RubricResult): { isImproved: boolean; finding: string } {
   const { isAhead, isShownBetter, finding } = compare(original, winner);
   const hasReachedBar = isAhead && winner.verdict === "UNCONFIRMED" && original.verdict !== "UNCONFIRMED";
   return { isImproved: isShownBetter || hasReachedBar, finding };

@@ -14,14 +14,14 @@ export const writerSchema = deploymentSchema.extend({
 });
 export type Writer = z.infer<typeof writerSchema>;
 
-export const roundSchema = z.object({
+export const improvementRoundSchema = z.object({
   rubric: z.string().describe("The writer's draft."),
   run: z.string().nullable().describe("The run that tries it on the open units. Null if it could not be tried."),
   agreement: shareSchema.nullable(),
   kept: z.boolean().describe("It did better than the best rubric before it."),
   finding: z.string().nullable().describe("How it compared, or why it was not tried. Null until that is known."),
 });
-export type Round = z.infer<typeof roundSchema>;
+export type ImprovementRound = z.infer<typeof improvementRoundSchema>;
 
 /** One execution of an improvement. */
 export interface ImprovementRef {
@@ -41,7 +41,7 @@ export interface Improvement
   originalRubric: string;
   writer: Writer;
   mostRounds: number;
-  rounds: Round[];
+  rounds: ImprovementRound[];
   /** Set once the rounds are over. It has a confirmation if the best draft did better than the original. */
   conclusion: { finding: string; confirmation: string | null } | null;
 }
@@ -55,7 +55,7 @@ export const isCurrent = (improvement: Improvement | undefined, { execution }: I
   improvement?.execution === execution && improvement.status === "running";
 
 /** The best rubric so far, and the run that measured it. */
-export function bestOf({ rounds, run, originalRubric }: Improvement): { rubric: string; run: string } {
+export function bestRubricOf({ rounds, run, originalRubric }: Improvement): { rubric: string; run: string } {
   const best = rounds.findLast(({ kept }) => kept);
   return { rubric: best?.rubric ?? originalRubric, run: best?.run ?? run };
 }

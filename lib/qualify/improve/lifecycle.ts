@@ -12,7 +12,7 @@ import { isUnderWay } from "../../run/status.ts";
 import { judgeSpecsOf, type Spec } from "../../spec/spec.ts";
 import { validateConnections, validateSpec } from "../../spec/validate-spec.ts";
 import { endedOpenRun, measuredCandidate, specWith } from "../confirm.ts";
-import { trialIn } from "./compare-drafts.ts";
+import { rubricResultIn } from "./compare-drafts.ts";
 import { improvementId } from "./id.ts";
 import type { Improvement, Writer } from "./improvement.ts";
 import { awaitedRun, cancelAwaitedRun, improvementsIn, instanceOf, writerSchema } from "./improvement.ts";
@@ -66,7 +66,7 @@ export async function startImprovement(
       : "must name a judge that has a deployment";
     throw new Refusal("invalid", `${judge.name} has no rubric to rewrite.`, [{ field: "judge", message }]);
   }
-  if (examplesFor((await trialIn(store, of, judge.name)).judge, 1).length === 0) {
+  if (examplesFor((await rubricResultIn(store, of, judge.name)).judge, 1).length === 0) {
     const advice = `To judge the holdout: judgeproof confirm ${of} ${judge.name}`;
     throw new Refusal("conflict", `${judge.name} has no disagreement on the open units to learn from. ${advice}`);
   }

@@ -63,7 +63,7 @@ function sentencesIn(text: string): string[] {
 }
 
 /** The sentences that only one of two rubrics has, in their order. */
-export function differenceOf(before: string, after: string): { removed: string[]; added: string[] } {
+export function changedSentences(before: string, after: string): { removed: string[]; added: string[] } {
   const [old, drafted] = [new Set(sentencesIn(before)), new Set(sentencesIn(after))];
   return {
     removed: [...old].filter((sentence) => !drafted.has(sentence)),

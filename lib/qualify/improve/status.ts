@@ -6,8 +6,8 @@ import { findLedger } from "../../judging/budget.ts";
 import { reportOf } from "../../run/reports.ts";
 import { runsIn } from "../../run/run.ts";
 import { liveStatus, runStatusSchema, statusOf } from "../../run/status.ts";
-import { awaitedRun, bestOf, type Improvement, improvementsIn, roundSchema } from "./improvement.ts";
-import { differenceOf, withRubric } from "./rubric.ts";
+import { awaitedRun, bestRubricOf, type Improvement, improvementRoundSchema, improvementsIn } from "./improvement.ts";
+import { changedSentences, withRubric } from "./rubric.ts";
 
 export const improvementSummarySchema = runStatusSchema
   .pick({ id: true, status: true, createdAt: true, endedAt: true, failure: true })
@@ -22,7 +22,7 @@ export type ImprovementSummary = z.infer<typeof improvementSummarySchema>;
 export const improvementStatusSchema = improvementSummarySchema.extend({
   budget: runStatusSchema.shape.budget,
   judges: runStatusSchema.shape.judges.describe("The progress of the run that it is waiting for."),
-  rounds: z.array(roundSchema),
+  rounds: z.array(improvementRoundSchema),
   finding: z.string().nullable().describe("The best draft against the original, on the open units."),
   originalRubric: z.string(),
   rubric: z.string().describe("The best draft if it improved on the original, and otherwise the original."),
@@ -48,7 +48,7 @@ export async function improvementStatus(host: Host, id: string): Promise<Improve
   const awaited = awaitedRun(improvement);
   const run = awaited === null ? undefined : await runsIn(store).find(awaited);
   const ledger = await findLedger(store, id);
-  const rubric = summary.improved ? bestOf(improvement).rubric : originalRubric;
+  const rubric = summary.improved ? bestRubricOf(improvement).rubric : originalRubric;
   const { name, ...rest } = withRubric(judge, rubric);
   const lines = { holdout: part.share, judges: [{ name, ...rest }] };
   const confirmation = summary.status === "completed" && run?.result ? await reportOf(store, run) : null;
@@ -60,7 +60,7 @@ export async function improvementStatus(host: Host, id: string): Promise<Improve
     finding: conclusion?.finding ?? null,
     originalRubric,
     rubric,
-    difference: differenceOf(originalRubric, rubric),
+    difference: changedSentences(originalRubric, rubric),
     specLines: summary.improved ? stringify(lines, { lineWidth: 0 }) : null,
     confirmation,
   };

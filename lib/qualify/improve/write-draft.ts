@@ -6,7 +6,7 @@ import { isClosing, isNotAsked, logEntry, payOnce } from "../../judging/pay-once
 import { type Failure, isAboutThePrompt } from "../../model/exchange.ts";
 import type { NotAsked } from "../../model/model.ts";
 import { probe } from "../../model/probe.ts";
-import { bestOf, type Improvement, type ImprovementRef, improvementsIn, isCurrent } from "./improvement.ts";
+import { bestRubricOf, type Improvement, type ImprovementRef, improvementsIn, isCurrent } from "./improvement.ts";
 import { type Example, writerPrompt } from "./writer-request.ts";
 
 /** A writer's reply, as it is stored. */
@@ -35,7 +35,7 @@ async function ask(
     prompt: writerPrompt(improvement, judge, examples),
     parameters: {
       dialect: "chat",
-      maxTokens: Math.max(USUAL_CAP, Math.ceil(bestOf(improvement).rubric.length / 2)),
+      maxTokens: Math.max(USUAL_CAP, Math.ceil(bestRubricOf(improvement).rubric.length / 2)),
       responseFormat: "text",
     },
     fixed: {},

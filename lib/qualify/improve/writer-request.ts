@@ -10,7 +10,7 @@ import { columnsShownTo, passagesIn, transcriptOf } from "../../judge/shown.ts";
 import type { Prompt } from "../../model/exchange.ts";
 import { decidingAxes } from "../../spec/spec.ts";
 import { groupBy } from "../../stats/share.ts";
-import { bestOf, type Improvement } from "./improvement.ts";
+import { bestRubricOf, type Improvement } from "./improvement.ts";
 
 /** One unit on which the judge and the trusted labels differ, as the writer reads it. */
 export interface Example {
@@ -84,7 +84,7 @@ export function writerPrompt(improvement: Improvement, judge: ScoredJudge, examp
   const last = improvement.rounds.at(-1);
   const parts = [
     tagged("request", clipped(request, LONGEST.background)),
-    tagged("rubric", bestOf(improvement).rubric),
+    tagged("rubric", bestRubricOf(improvement).rubric),
     ...(last && !last.kept
       ? [tagged("rejected_draft", clipped(last.rubric, LONGEST.background)), tagged("why_rejected", last.finding ?? "")]
       : []),

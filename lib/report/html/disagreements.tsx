@@ -22,7 +22,7 @@ import { Blocks } from "./blocks.tsx";
 import { Filters } from "./filters.tsx";
 import { Transcript } from "./transcript.tsx";
 import { keyOf } from "./unit-link.tsx";
-import { directionOf, UserText } from "./user-text.tsx";
+import { textDirectionOf, UserText } from "./user-text.tsx";
 
 /** A browser lays out nothing inside a closed fold, so folds of this many keep a long page quick with no script. */
 const UNITS_PER_FOLD = 100;
@@ -120,7 +120,7 @@ function Disputed({ disagreement, report, isDeferred }: DisputedProps): JSX.Elem
   return (
     <details class="unit" data-group={keyOf(unit.group ?? null)} data-results={resultsOf(disagreement)}>
       <summary>
-        <b>{unit.id}</b> <bdi dir={directionOf(preview)}>{preview}</bdi>
+        <b>{unit.id}</b> <bdi dir={textDirectionOf(preview)}>{preview}</bdi>
         <small>{outlineOf(disagreement, report)}</small>
       </summary>
       {isDeferred ? <noscript>{body}</noscript> : body}
@@ -132,7 +132,7 @@ function Undisputed({ listed, report }: { listed: ListedUnit; report: Report }):
   const { unit, preview } = listed;
   return (
     <div class="brief" tabindex={-1} data-group={keyOf(unit.group ?? null)} data-results={resultsOf(listed)}>
-      <b>{unit.id}</b> <bdi dir={directionOf(preview)}>{preview}</bdi>
+      <b>{unit.id}</b> <bdi dir={textDirectionOf(preview)}>{preview}</bdi>
       <small>{present([groupOf(unit), trustedInWords(listed, report), "Not disputed"]).join(" · ")}</small>
     </div>
   );

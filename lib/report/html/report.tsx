@@ -5,7 +5,7 @@ import type { Grading } from "../../analysis/schema/grading.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { describePurpose } from "../../analysis/verdict/summary.ts";
 import type { PresentState } from "../view/answers.ts";
-import { answersOf, usableJudges } from "../view/answers.ts";
+import { leadTilesOf, usableJudges } from "../view/answers.ts";
 import type { Section } from "../view/blocks.ts";
 import { disagreementsOf } from "../view/disagreements.ts";
 import { gradingView } from "../view/grading.ts";
@@ -62,7 +62,7 @@ const rendered = (sections: Section[]): DocumentProps["sections"] =>
   sections.map(({ title, blocks }, index) => ({ id: `section-${index + 1}`, title, body: <Blocks blocks={blocks} /> }));
 
 function Lead({ report, state }: { report: Report; state: PresentState }): JSX.Element {
-  const answers = answersOf(report, state);
+  const answers = leadTilesOf(report, state);
   return (
     <>
       {answers.length > 0 && (

@@ -6,7 +6,7 @@ const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{s
 const RIGHT_TO_LEFT_SHARE = 0.4;
 
 /** A browser goes by the first letter, which turns round an Arabic sentence that starts with "A". This goes by the words. */
-export function directionOf(text: string): "rtl" | "ltr" {
+export function textDirectionOf(text: string): "rtl" | "ltr" {
   if (!RIGHT_TO_LEFT.test(text)) return "ltr";
   const words = text.match(/[\p{L}\p{M}]+/gu) ?? [];
   return words.filter((word) => RIGHT_TO_LEFT.test(word)).length >= RIGHT_TO_LEFT_SHARE * words.length ? "rtl" : "ltr";
@@ -20,7 +20,7 @@ export function UserText({ text }: { text: string }): JSX.Element {
   return (
     <>
       {lines.map((line) => (
-        <div dir={directionOf(line)}>{line}</div>
+        <div dir={textDirectionOf(line)}>{line}</div>
       ))}
     </>
   );

@@ -108,7 +108,7 @@ export const usableJudges = ({ judges }: Report, { gates }: PresentState): Judge
   rankedPassing(judges).filter(({ name }) => !gates.some(({ judge, open }) => judge === name && !open));
 
 /** Empty unless the run is a qualification, since no other run can recommend a judge. */
-export function answersOf(report: Report, state: PresentState): Tile[] {
+export function leadTilesOf(report: Report, state: PresentState): Tile[] {
   if (report.purpose.kind !== "qualification") return [];
   const usable = usableJudges(report, state);
   const judge = usable[0] ?? rankedPassing(report.judges)[0] ?? bestOf(report.judges);
