@@ -172,11 +172,7 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
       )}
       <section id="checks">
         <h2>Checks</h2>
-        {checks.length > 0 ? (
-          <Entries visit={visit} entries={checks.map(checkEntry)} />
-        ) : (
-          <p>There are none to show.</p>
-        )}
+        <Entries visit={visit} entries={checks.map(checkEntry)} />
         <Pager visit={visit} noun="checks" after={after} next={next} />
       </section>
       <section id="spot-checks">

@@ -84,14 +84,9 @@ function ListItem({ item: { badge, lead, text, quotes } }: { item: Item }): JSX.
 function Content({ block }: { block: Block }): JSX.Element {
   switch (block.kind) {
     case "text":
-      return (
-        <p>
-          <Sentence text={block.text} />
-        </p>
-      );
     case "note":
       return (
-        <p class="note">
+        <p class={block.kind === "note" ? "note" : undefined}>
           <Sentence text={block.text} />
         </p>
       );

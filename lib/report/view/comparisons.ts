@@ -17,7 +17,7 @@ import {
   text,
 } from "./blocks.ts";
 import { AMONG, countAmong, unitCount } from "./unit-filter.ts";
-import type { Opening } from "./verdict.ts";
+import type { View } from "./verdict.ts";
 import { changedLabelsTable } from "./verdict.ts";
 
 type Row = AxisComparison & { label: string; sides?: Paired["sides"] };
@@ -114,7 +114,7 @@ function batteryChange({ before, after }: Comparison["battery"]): Part {
 const IDS_SHOWN = 10;
 
 /** Two judges or two runs, on their own. */
-export function comparisonView(comparison: Comparison): { opening: Opening; sections: Section[] } {
+export function comparisonView(comparison: Comparison): View {
   const { sides, axes, finding, outcome, battery, labelChanges } = comparison;
   const sideItem = (lead: string, { judge, run, scored, eligible }: Paired["sides"]["before"]): Item => ({
     lead,

@@ -26,11 +26,15 @@ export function positionSection(report: Report): Section | null {
   ]);
 }
 
-function matrixChart(judge: Member, labels: Decision[], counts: number[][]): Chart {
-  const cells = labels.map((trusted, row) =>
-    labels.map((judged, column) => {
-      const count = counts[row]?.[column] ?? 0;
-      if (count === 0) return { count };
+function matrixChart<Label extends Decision>(
+  judge: Member,
+  labels: Label[],
+  counts: Record<Label, Record<Label, number>>,
+): Chart {
+  const cells = labels.map((trusted) =>
+    labels.map((judged) => {
+      const count = counts[trusted][judged];
+      if (judged === trusted || count === 0) return { count };
       return { count, units: { ...whose(judge), direction: `${trusted}-${judged}` as const } };
     }),
   );
@@ -39,20 +43,9 @@ function matrixChart(judge: Member, labels: Decision[], counts: number[][]): Cha
 
 function matrixOf(judge: Member): Chart | null {
   const { confusion, picks } = judge;
-  if (confusion) {
-    const { tp, fn, fp, tn } = confusion;
-    return matrixChart(
-      judge,
-      ["pass", "fail"],
-      [
-        [tp, fn],
-        [fp, tn],
-      ],
-    );
-  }
-  const labels = ["a", "b", "tie"] as const;
-  const counts = picks && labels.map((trusted) => labels.map((judged) => picks[trusted][judged]));
-  return counts && matrixChart(judge, [...labels], counts);
+  if (!confusion) return picks && matrixChart(judge, ["a", "b", "tie"], picks);
+  const { tp, fn, fp, tn } = confusion;
+  return matrixChart(judge, ["pass", "fail"], { pass: { pass: tp, fail: fn }, fail: { pass: fp, fail: tn } });
 }
 
 /** A side has its own colour, whatever the judge's verdict, so that the chart shows which one is at fault. */
