@@ -17,7 +17,7 @@ import { say } from "./output.ts";
 
 const ENDINGS = [".csv", ".jsonl"];
 
-/** Checked before any call is paid for. */
+/** This is checked before any call is paid for. */
 export async function refuseIfUnwritable(out: string, graded: string): Promise<void> {
   function refuse(message: string): never {
     throw new Refusal("invalid", "The verdicts cannot be written there.", [{ field: "--out", message }]);
@@ -30,7 +30,7 @@ export async function refuseIfUnwritable(out: string, graded: string): Promise<v
   );
 }
 
-/** `judge_`, unless the file already has such columns, as one that was graded before does. */
+/** The new columns start with `judge_`. If the file has such columns from an earlier grading, it is `judge2_`, and so on. */
 function freePrefix(columns: string[], number = 1): string {
   const prefix = number === 1 ? "judge_" : `judge${number}_`;
   return columns.some((column) => column.startsWith(prefix)) ? freePrefix(columns, number + 1) : prefix;
@@ -58,7 +58,7 @@ function* jsonLines(rows: Written): Generator<string> {
   for (const { own, added } of rows) yield `${cellText({ ...own, ...added })}\n`;
 }
 
-/** A number is written as one, so that no mark against formulas is put before a minus sign. */
+/** Numbers stay numbers. As text, a negative one would be taken for a formula, and get an apostrophe before it. */
 const asCell = (value: unknown): string | number => (typeof value === "number" ? value : cellText(value));
 
 function* records(rows: Written, columns: string[]): Generator<(string | number)[]> {

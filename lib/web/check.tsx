@@ -6,7 +6,7 @@ import { checkStatus } from "../monitor/status.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
 import { type Item, list, type Part, table } from "../report/view/blocks.ts";
 import { Flips } from "./flips.tsx";
-import { Layout, Parts, Steps } from "./layout.tsx";
+import { Layout, NextSteps, Parts } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { checkBadge, TRIGGERS } from "./wording.ts";
 
@@ -65,7 +65,7 @@ export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<
       {reason && <p>Reason: {reason}</p>}
       <Parts of={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
       {isLatest ? (
-        <Steps steps={frozen === monitor.frozen ? stepsAfter({ ...frozen, baselines, budget }, check) : []} />
+        <NextSteps steps={frozen === monitor.frozen ? stepsAfter({ ...frozen, baselines, budget }, check) : []} />
       ) : (
         <p class="note">This is not the latest check. The monitor's page says how things stand now.</p>
       )}

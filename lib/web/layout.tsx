@@ -71,7 +71,7 @@ export function Step({ text }: { text: string }): JSX.Element {
   );
 }
 
-export function Steps({ steps }: { steps: string[] }): JSX.Element | null {
+export function NextSteps({ steps }: { steps: string[] }): JSX.Element | null {
   if (steps.length === 0) return null;
   return (
     <section>

@@ -11,7 +11,7 @@ import type { Store } from "../store/store.ts";
 import { flipsOf } from "./flips.tsx";
 import { HistoryChart } from "./history-chart.tsx";
 import { Instructions } from "./instructions.tsx";
-import { Entries, type Entry, Layout, Pager, Parts, Step, Steps } from "./layout.tsx";
+import { Entries, type Entry, Layout, NextSteps, Pager, Parts, Step } from "./layout.tsx";
 import { spotCheckEntry } from "./spot-check.tsx";
 import type { Visit } from "./visit.ts";
 import { checkBadge, statusBadge, TRIGGERS } from "./wording.ts";
@@ -39,7 +39,7 @@ async function latestWith(store: Store, monitor: MonitorDetail, statuses: Check[
   return null;
 }
 
-/** One thing at a time: a judge must be measured before anything can be done about its drift. */
+/** Only the most urgent steps are shown, because a judge must be measured before anything can be done about its drift. */
 function stepsFor(monitor: MonitorDetail, checks: (Check | null)[]): string[] {
   const { status, standing, undelivered } = monitor;
   const [check] = present(checks);
@@ -50,7 +50,7 @@ function stepsFor(monitor: MonitorDetail, checks: (Check | null)[]): string[] {
 }
 
 /** What someone who has just followed an alarm's link needs first. */
-export async function Standing({ visit, monitor }: { visit: Visit; monitor: MonitorDetail }): Promise<JSX.Element> {
+async function CurrentState({ visit, monitor }: { visit: Visit; monitor: MonitorDetail }): Promise<JSX.Element> {
   const { store } = visit.host;
   const { name, status, standing, activeCheck } = monitor;
   const latest = await latestWith(store, monitor, ["stable", "alarm"]);
@@ -91,7 +91,7 @@ export async function Standing({ visit, monitor }: { visit: Visit; monitor: Moni
         )}
       </div>
       {/* While a check runs, the monitor takes no other. */}
-      {active?.status !== "running" && <Steps steps={stepsFor(monitor, [cutOff, failed, latest])} />}
+      {active?.status !== "running" && <NextSteps steps={stepsFor(monitor, [cutOff, failed, latest])} />}
     </>
   );
 }
@@ -145,7 +145,7 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
   const details = [`Judge ${judge}`, `next check due ${moment(nextCheckAt)}`];
   return (
     <Layout visit={visit} kicker="Monitor" title={name} status={statusBadge(status)} details={details}>
-      <Standing visit={visit} monitor={monitor} />
+      <CurrentState visit={visit} monitor={monitor} />
       {monitor.readers?.isBelowBar && <p class="callout bad">{readersInWords(monitor.readers)}</p>}
       <nav aria-label="Sections">
         <a href="#checks">Checks</a>

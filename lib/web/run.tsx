@@ -9,7 +9,7 @@ import { reportOf } from "../run/reports.ts";
 import { howToResume } from "../run/resume-command.ts";
 import { runsIn } from "../run/run.ts";
 import { isUnderWay, type RunStatus, summariseRun } from "../run/status.ts";
-import { Layout, Parts, SmallPrint, Steps } from "./layout.tsx";
+import { Layout, NextSteps, Parts, SmallPrint } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { runBadge } from "./wording.ts";
 
@@ -161,7 +161,7 @@ export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): 
       {invalid.map((judge) => (
         <Invalid judge={judge} isCandidate={candidates.includes(judge.name)} />
       ))}
-      <Steps steps={stepsFor(run, invalid)} />
+      <NextSteps steps={stepsFor(run, invalid)} />
       {result && (
         <>
           <h2>Result</h2>
