@@ -12,8 +12,11 @@ async function waitsOn(units: number) {
   const { id } = JSON.parse((await bench.judgeproof("run", "spec.json", "--json")).stdout);
   const home = join(bench.folder, ".judgeproof");
   const waits = new Map<string, number>();
-  const command = async (label: string, ...words: string[]) =>
-    waits.set(label, (await bench.judgeproof(...words)).seconds * 1000);
+  async function command(label: string, ...words: string[]) {
+    const { seconds, stdout } = await bench.judgeproof(...words);
+    waits.set(label, seconds * 1000);
+    return words.includes("--json") ? JSON.parse(stdout) : undefined;
+  }
 
   await command("--help", "--help");
   await command("demo", "demo");
@@ -33,6 +36,35 @@ async function waitsOn(units: number) {
   await command("compare", "compare", `${id}:judge-0`, `${id}:judge-1`);
   await command("export", "export", id, "--out", "b.zip");
   await command("verify", "verify", "b.zip");
+  await command("plan --show-request", "plan", "spec.json", "--show-request");
+  await command("plan --reuse", "plan", "spec.json", "--reuse", id);
+  await command("run --reuse", "run", "spec.json", "--reuse", id);
+  await command("request", "request", id, "judge-0");
+
+  bench.writeUnlabelled("new.jsonl", units);
+  await command("grade --plan", "grade", id, "judge-0", "new.jsonl", "--plan");
+  const grading = await command("grade, with its calls", "grade", id, "judge-0", "new.jsonl", "--json");
+  await command("report of a grading", "report", grading.id, "--out", "g.html");
+  await command("verdicts", "verdicts", grading.id, "new.jsonl", "--out", "g.csv");
+  await command("compare two gradings", "compare", grading.id, grading.id);
+  const round = await command("label", "label", "new.jsonl", "--raters", "rater-1,rater-2", "--json");
+  await command("rounds ID", "rounds", round.id);
+  await command("review", "review", id, "--raters", "rater-1");
+  await command("audit", "audit", grading.id, "--raters", "rater-1");
+
+  bench.write("held.json", JSON.stringify({ ...bench.spec, holdout: 0.4 }));
+  const open = await command("run --reuse, with a holdout", "run", "held.json", "--reuse", id, "--json");
+  await command("confirm, with its calls", "confirm", open.id, "judge-0");
+  await command(
+    "improve, one round with its calls",
+    "improve",
+    open.id,
+    "judge-1",
+    "--with",
+    "judge-0",
+    "--rounds",
+    "1",
+  );
 
   const server = await serve(
     localHost(home, bench.settings, () => {}),
@@ -40,10 +72,21 @@ async function waitsOn(units: number) {
     0,
   );
   const client = new Client({ url: server.url, key: "key" });
+  async function page(link: string) {
+    const { pathname, search } = new URL(link);
+    const response = await fetch(server.url + pathname + search);
+    if (!response.ok) throw new Error(`${pathname} answered ${response.status}.`);
+    return response.text();
+  }
   const routes = {
     "GET /api/runs": () => client.runs(),
     "GET /api/runs/ID": () => client.run(id),
     "GET /api/runs/ID/report": () => client.report(id),
+    "GET /api/gradings/ID": () => client.grading(grading.id),
+    "GET /api/rounds/ID": () => client.round(round.id),
+    "the home page": async () => page((await client.link("home")).url),
+    "a round's page": async () => page((await client.link(`rounds/${round.id}`)).url),
+    "a rater's page": () => page(round.links.raters[0].url),
   };
   for (const [label, request] of Object.entries(routes)) {
     await request();
@@ -52,7 +95,7 @@ async function waitsOn(units: number) {
     waits.set(label, performance.now() - began);
   }
   await server.close();
-  await command("delete run", "delete", "run", id);
+  await command("delete run", "delete", "run", grading.id);
   return waits;
 }
 

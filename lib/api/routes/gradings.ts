@@ -12,6 +12,8 @@ import { idempotencyHeader, started } from "./runs.ts";
 
 const request = body(gradingRequestSchema);
 
+const PART_CHARACTERS = 64_000;
+
 export const gradingRoutes = router()
   .openapi(
     route({
@@ -85,8 +87,16 @@ export const gradingRoutes = router()
     },
   );
 
+/** A stream handles each part by itself, so a part holds many lines. */
 function* jsonLines(rows: Iterable<object>): Generator<Buffer> {
-  for (const row of rows) yield Buffer.from(`${JSON.stringify(row)}\n`);
+  let part = "";
+  for (const row of rows) {
+    part += `${JSON.stringify(row)}\n`;
+    if (part.length < PART_CHARACTERS) continue;
+    yield Buffer.from(part);
+    part = "";
+  }
+  yield Buffer.from(part);
 }
 
 export const verdictRoute = router().openapi(
