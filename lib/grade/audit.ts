@@ -1,6 +1,8 @@
 import { shuffle } from "simple-statistics";
 import { Refusal } from "../base/refusal.ts";
+import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
+import { columnNamed } from "../judge/columns.ts";
 import { openRound, type Sharing } from "../rounds/open.ts";
 import { questionOf } from "../rounds/question.ts";
 import { drawnIn, type Round } from "../rounds/round.ts";
@@ -26,7 +28,10 @@ export async function openAudit(services: Services, id: string, sharing: Sharing
   if (rest.length === 0) throw new Refusal("conflict", `Every row of grading ${id} has been drawn already.`);
 
   const { raters, overlap = 0, each = Math.max(UNITS_EACH, overlap) } = sharing;
-  const question = questionOf(run.spec, summary);
+  // The spec names the columns of the file that the judge was qualified on.
+  const asQualified = questionOf(run.spec, (await datasetsIn(store).get(run.spec.dataset)).summary);
+  const columns = asQualified.columns.map((column) => (column.isKept ? columnNamed(column.name, summary) : column));
+  const question = { ...asQualified, columns };
   const about = { name: run.spec.name, purpose: { kind: "audit", run: id }, dataset, question } as const;
   return openRound(services, about, { raters, each, overlap }, shuffle(rest));
 }

@@ -1,6 +1,7 @@
 import type { Sample } from "../analysis/grading/evidence.ts";
 import type { Label } from "../dataset/label.ts";
-import { labelsAt, readLabels } from "../labels/labels.ts";
+import { ratedAxesOf, ratingsOn } from "../dataset/ratings.ts";
+import { isLabel, labelsAt, readLabels } from "../labels/labels.ts";
 import { type Answers, isFinished } from "../rounds/answers.ts";
 import { itemsOf, type Round, roundsIn } from "../rounds/round.ts";
 import { labelIn, ratersAnswers, talliesOf } from "../rounds/tally.ts";
@@ -42,7 +43,12 @@ export async function sampleOf(store: Store, run: GradingRun): Promise<Sample> {
   const labels = await readLabels(store, dataset);
   for (let index = 0; index < dataset.size; index++) {
     const own = labelsAt(labels, index);
-    if (Object.keys(own.labels).length > 0) sample.set(index, own);
+    const isSplit = (axis: string): boolean =>
+      !Object.hasOwn(own.labels, axis) && ratingsOn(own, axis, dataset.summary).some(isLabel);
+    const unknown = ratedAxesOf(dataset.summary).filter(isSplit);
+    // An audit may have settled a row on which the file's raters split.
+    const counts = Object.keys(own.labels).length > 0 || (unknown.length > 0 && !sample.has(index));
+    if (counts) sample.set(index, { ...own, unknown });
   }
   return sample;
 }

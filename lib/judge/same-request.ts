@@ -8,6 +8,12 @@ import type { CalledJudge } from "./judge.ts";
 
 const hasField = ({ columns = {} }: Headers, field: string): boolean => Object.hasOwn(columns, field);
 
+/** The other file's response a is read from the column that held response b. */
+const hasSidesSwapped = ({ columns }: DatasetSummary, other: Headers): boolean =>
+  columns.response_a !== columns.response_b &&
+  columns.response_a === other.columns?.response_b &&
+  columns.response_b === other.columns?.response_a;
+
 /**
  * The judge, made to send for another file's units the very request that it was qualified with. It is shown every
  * column that it was shown then, and no other. Refuses a file that lacks one of them.
@@ -17,8 +23,9 @@ export function withSameRequest(judge: CalledJudge, qualified: DatasetSummary, o
   const needed = template.columnsBeside.filter(({ name, isKept }) => isKept || hasField(qualified, name));
   const problems: Problem[] = [];
   const kept: [name: string, source: Column][] = [];
-  for (const { name, isKept } of needed) {
-    const found = findColumn(name, other);
+  for (const { name, isKept, twin = name } of needed) {
+    // A column that belongs to one response goes wherever that response goes.
+    const found = findColumn(isKept && hasSidesSwapped(qualified, other) ? twin : name, other);
     if ("problem" in found) problems.push({ field: qualified.columns?.[name] ?? name, message: found.problem });
     else if (isKept) kept.push([name, found]);
   }

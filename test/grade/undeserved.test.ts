@@ -123,3 +123,15 @@ test("a judge that was qualified without prompts is shown none", async () => {
   await grade(h, id, "d", halfGood.slice(0, 5));
   expect(d.prompts.filter((prompt) => prompt.includes("Question"))).toEqual([]);
 });
+
+test("sampled rows on which a file's raters split could go either way", async () => {
+  await using h = await startHarness({ d: judge() });
+  const { id } = await h.run(singles(60));
+  const rows = fresh(100, () => true).flatMap((unit, row) => [
+    { ...unit, rater: "rater-1", label: "pass" },
+    { ...unit, rater: "rater-2", label: row < 60 ? "pass" : "fail" },
+  ]);
+  const { check, estimate } = await grade(h, id, "d", rows, { randomLabels: true, threshold: 0.8 });
+  expect(check?.passed).toBe(false);
+  expect(estimate?.interval[0]).toBeLessThan(0.6);
+});

@@ -2,9 +2,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeVerdicts } from "../../lib/cli/write-verdicts.ts";
-import { errorResponse, fileOf, jsonLines, judge, singles, specFor, startHarness } from "../support/harness.ts";
-import { confirm } from "../support/holdout.ts";
-import { called, fresh, grade, gradingOf, watch } from "./support.ts";
+import { openAudit } from "../../lib/grade/audit.ts";
+import { errorResponse, fileOf, jsonLines, judge, pairs, singles, specFor, startHarness } from "../support/harness.ts";
+import { confirm, watched } from "../support/holdout.ts";
+import { called, fresh, grade, gradingOf, unlabelled, watch } from "./support.ts";
 
 const GONE = { answer: () => errorResponse(404, { code: "DeploymentNotFound" }) };
 const UNIT = { prompt: "Question 501", response: "GOOD" };
@@ -121,4 +122,44 @@ test("a successor with no baseline yet is not credited with its predecessor's ch
   await expect(h.client.drawSpotCheck("live")).rejects.toThrow("no verdicts to read yet");
   const page = await (await fetch((await h.client.link("monitors/live")).url)).text();
   expect([page.includes("Latest valid check"), page.includes("are those of an earlier judge")]).toEqual([false, true]);
+});
+
+test("a column that belongs to one response follows it when a graded file's sides are mapped the other way", async () => {
+  const d = watched(judge());
+  await using h = await startHarness({ d });
+  const rows = pairs(40).map(({ response_a: old, response_b: next, ...row }) => ({
+    ...row,
+    old_reply: old,
+    next_reply: next,
+    old_notes: `about ${old}`,
+    next_notes: `about ${next}`,
+  }));
+  const upload = (some: object[], response_a: string, response_b: string) =>
+    h.client.uploadDataset([fileOf(some)], { columns: { response_a, response_b } });
+  const known = await upload(rows, "old_reply", "next_reply");
+  const spec = specFor(known.id, ["d"], { show: ["old_notes", "next_notes"] });
+  const { id: run } = await h.reportOn(await h.client.startRun({ spec }));
+  const qualifiedWith = d.prompts.splice(0);
+
+  const { id: dataset } = await upload(unlabelled(rows), "next_reply", "old_reply");
+  await gradingOf(h, await h.client.startGrading({ judge: { run, judge: "d" }, dataset }));
+  expect(d.prompts.toSorted()).toEqual(qualifiedWith.toSorted());
+});
+
+test("an audit's raters see what the judge saw, whatever the graded file calls it", async () => {
+  await using h = await startHarness({ d: judge() });
+  const content = "{{prompt}} {{sources}} <response>\n{{response}}\n</response> Reply in JSON, with overall.";
+  const judges = [{ name: "d", deployment: "d", messages: [{ role: "user" as const, content }] }];
+  const upload = (rows: object[], context: string) =>
+    h.client.uploadDataset([fileOf(rows.map((row) => ({ ...row, [context]: "A passage." })))], {
+      columns: { context },
+    });
+  const spec = specFor((await upload(singles(30), "sources")).id, [], { judges, rubric: undefined });
+  const { id: run } = await h.reportOn(await h.client.startRun({ spec }));
+  const rows = fresh(5, () => true);
+  const { id: dataset } = await upload(rows, "found");
+  const grading = await gradingOf(h, await h.client.startGrading({ judge: { run, judge: "d" }, dataset }));
+
+  const { question } = await openAudit(h.host, grading.id, { raters: ["rater-1"] });
+  expect(question.columns).toMatchObject([{ name: "context", isKept: false }]);
 });

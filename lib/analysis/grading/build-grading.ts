@@ -74,7 +74,7 @@ function warningsOf(evidence: GradingEvidence, main: GradedAxis): string[] {
     main.missed > 0 && `${counted(main.missed, "row")} got no verdict. The judge's own rate leaves them out.`,
     own > 0 && `The judge's own model wrote ${counted(own, "row")}, and judges tend to favour their own answers.`,
     unknown > 0 &&
-      `The audit has ${counted(unknown, "row")} that its raters skipped or split on. The interval allows for any label on those, so settling them narrows it.`,
+      `The sample has ${counted(unknown, "row")} that its raters skipped or split on. The interval allows for any label on those, so settling them narrows it.`,
     units > 0 &&
       !evidence.purpose.randomLabels &&
       `The file's ${counted(units, "label")} went unused. If those rows were picked at random, grade it with --random-labels.`,
