@@ -65,7 +65,7 @@ const requestSchema = z.object({
 export const checkSchema = requestSchema.extend({
   status: z.enum(["running", "interrupted", "stable", "alarm", "invalid"]),
   summary: z.string(),
-  notes: z.array(z.string()).describe("Changes that are worth knowing of, and are no alarm."),
+  notes: z.array(z.string()).describe("What else changed, beyond what the summary says."),
   servedModel: z.string().nullable(),
   axes: z.record(z.string(), axisDriftSchema),
   endedAt: z.string().nullable(),

@@ -14,7 +14,7 @@ import {
 } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
 import type { Part, Section, Table, Tone } from "./blocks.ts";
-import { charts, list, note, present, section, table, text } from "./blocks.ts";
+import { charts, code, list, note, present, section, table, text } from "./blocks.ts";
 import { describeMiss } from "./calls.ts";
 import { rateRow } from "./chart.ts";
 import type { View } from "./verdict.ts";
@@ -34,10 +34,12 @@ const METHODS = {
 
 const rateName = ({ kind }: Pick<Grading, "kind">): string => (kind === "pairwise" ? "Win rate of b" : "Pass rate");
 
+/** Green says that a threshold was met. Without one, a low rate is as valid a result as a high one. */
 function toneFor({ outcome, check, pass, estimate }: Grading): Tone {
   if (outcome === "no-result") return "void";
   if (check && !check.passed) return "bad";
-  return pass.holds && estimate ? "good" : "unsure";
+  if (!pass.holds || !estimate) return "unsure";
+  return check ? "good" : "void";
 }
 
 function ratesTable(heading: string, rows: Named[], threshold: number | null): Table | null {
@@ -52,13 +54,15 @@ function ratesTable(heading: string, rows: Named[], threshold: number | null): T
 }
 
 /** Each estimate stands under the judge's own rate, which shows how far the correction moved it. */
-function ratesChart(title: string, rows: Named[], threshold: number | null): Part {
-  const marks = { threshold };
+function ratesChart(title: string, rows: Named[], { kind, check }: Grading): Part {
+  const threshold = check?.threshold ?? null;
+  const marks = { threshold, zero: kind === "pairwise" && !check ? 0.5 : null };
   const chartRows = rows.slice(0, MOST_CHARTED).flatMap(({ name, judged, estimate }) => {
     const label = (figure: string): string => (name ? `${name}: ${figure.toLowerCase()}` : figure);
+    const isShort = estimate !== null && estimate.interval[0] < (threshold ?? 0);
     return [
       rateRow(label("Judge's own"), judged, "void", marks),
-      ...(estimate ? [rateRow(label("Estimate"), estimate, "good", marks)] : []),
+      ...(estimate ? [rateRow(label("Estimate"), estimate, isShort ? "bad" : "good", marks)] : []),
     ];
   });
   return charts([{ type: "intervals", title, scale: "rate", rows: chartRows }]);
@@ -71,7 +75,7 @@ function rateSection(grading: Grading): Section | null {
   const charted = rows.map((row) => ({ ...row, name: axes.length > 1 ? row.name : "" }));
   const threshold = check?.threshold ?? null;
   return section(rateName(grading), [
-    ratesChart(`${rateName(grading)}, with 95% intervals`, charted, threshold),
+    ratesChart(`${rateName(grading)}, with 95% intervals`, charted, grading),
     ratesTable("Axis", rows, threshold),
     text(estimate && METHODS[estimate.method]),
     note("The interval of the judge's own rate allows for chance alone, and not for the judge's errors."),
@@ -87,7 +91,7 @@ function slicesSection(grading: Grading, heading: "Group" | "Model"): Section | 
   const unlisted = grading.n - total(rows, ({ n }) => n);
   const isByErrors = rows.some(({ estimate }) => estimate?.method === "qualification");
   return section(title, [
-    ratesChart(`${rateName(grading)} ${title.toLowerCase()}`, rows, threshold),
+    ratesChart(`${rateName(grading)} ${title.toLowerCase()}`, rows, grading),
     ratesTable(heading, rows, threshold),
     text(unlisted > 0 ? `These are the largest. Smaller ones hold ${counted(unlisted, "more row")}.` : null),
     isByErrors ? note("An estimate from error rates takes the judge to err equally often in each of these.") : null,
@@ -108,7 +112,8 @@ function moreLabelsSection({ id, estimate, moreLabels }: Grading): Section | nul
         ? "An estimate from labels assumes nothing about the judge's errors, so with few labels its interval is the wider one."
         : null,
     ),
-    text(`To have people label a random sample: judgeproof audit ${id} --raters NAME`),
+    text("To have people label a random sample:"),
+    code([`judgeproof audit ${id} --raters NAME`]),
   ]);
 }
 
@@ -147,7 +152,7 @@ export function gradingView(grading: Grading): View {
     badge: { text: check.passed ? "MET" : "NOT MET", tone: check.passed ? "good" : "bad" } as const,
     text: check.reason,
   };
-  const judge = section("The judge", [text(pass.reason)]);
+  const judge = section("The judge, when this grading started", [text(pass.reason)]);
   return {
     opening: {
       title: name,

@@ -19,7 +19,7 @@ export function Costs({ chart: { points, bar } }: { chart: CostChart }): JSX.Ele
     <Scatter
       points={points}
       described={described}
-      across={{ ...across, title: "Cost for 1,000 units", label: money }}
+      across={{ ...across, title: "Cost for 1,000 units", label: String }}
       up={{ ...up, title: "Agreement" }}
     >
       {bar !== null && (
