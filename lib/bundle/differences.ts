@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Evidence } from "../analysis/evidence.ts";
 import type { Report } from "../analysis/schema/report.ts";
@@ -96,11 +97,19 @@ function plainCount({ run, evidence, ...judge }: ScoredJudge, axis: string): { h
   return { hits: count(results, Boolean), n: results.length };
 }
 
+/** Release 0.1.0 took for the ceiling the agreement of two raters, which the report still has. It is checked there. */
+function allowForRaters(differences: Difference[], { ceiling }: Partial<Report>): Difference[] {
+  const wasOfPair = ceiling?.source === "raters" && isDeepStrictEqual(ceiling.agreement, ceiling.raters?.agreement);
+  if (!wasOfPair) return differences;
+  return differences.map((one) => (one.path.startsWith("ceiling.agreement.") ? { ...one, excuse: "method" } : one));
+}
+
 /**
  * Today's method may leave out units or withhold figures that an earlier one counted. The counts of such a judge then
  * differ rightly, so its agreement is counted again in the plain way, and the rest is put down to the method.
  */
-export function allowForMethod(differences: Difference[], stored: Partial<Report>, evidence: Evidence): Difference[] {
+export function allowForMethod(found: Difference[], stored: Partial<Report>, evidence: Evidence): Difference[] {
+  const differences = allowForRaters(found, stored);
   const { judges } = studyOf(evidence);
   const affected = judges
     .filter((judge) => !isValid(judge) || judge.leftOut["in-instructions"] > 0)

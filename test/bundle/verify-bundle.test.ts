@@ -160,6 +160,15 @@ describe("verify", () => {
     const published = readFileSync(new URL("format-1.zip", import.meta.url));
     expect(verifyBundle(published).moved).toEqual([]);
   });
+
+  it("verifies one whose ceiling and bar came from two of three raters, unless that ceiling was edited", () => {
+    const published = readFileSync(new URL("format-1-raters.zip", import.meta.url));
+    const { moved, byMethod } = verifyBundle(published);
+    expect(moved).toEqual([]);
+    expect(byMethod).toContainEqual({ file: "report.json", path: "ceiling.agreement.hits", old: 49, new: 114 });
+    const forged = edited(published, { "report.json": (text) => text.replace('"hits": 49', '"hits": 59') });
+    expect(verifyBundle(forged).moved).toContainEqual(expect.objectContaining({ path: "ceiling.agreement.hits" }));
+  });
 });
 
 describe("a file that is not a readable bundle", () => {
