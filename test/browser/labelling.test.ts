@@ -201,6 +201,28 @@ test("answers that meet an expired link wait for the next link, and the page say
   expect(await progressOf(id)).toMatchObject({ labelled: 1 });
 });
 
+test("an answer that is refused on the last unit is reported, and not passed off as saved", async () => {
+  const { links } = await openRound(harness, unlabelled(singles(1)));
+  const [page, other] = [await open(links[0]), await open(links[0])];
+  await press(page, "p");
+  await atEnd(page);
+  await press(other, "f");
+  await atEnd(other);
+  expect(await other.locator("#trouble").innerText()).toContain("had already been answered");
+});
+
+test("a note on a skipped unit leaves it skipped", async () => {
+  const { id, links } = await openRound(harness, unlabelled(singles(2)));
+  const page = await open(links[0]);
+  await press(page, "s");
+  await atUnit(page, 2);
+  await press(page, "ArrowLeft");
+  await atUnit(page, 1);
+  await press(page, "n", "x", "Enter");
+  await allSaved(page);
+  expect((await harness.client.round(id)).toSettle).toMatchObject([{ answers: [{ skipped: true, note: "x" }] }]);
+});
+
 test("a second tab is told that a unit has been answered, and the first answer stays", async () => {
   const { id, links } = await openRound(harness, unlabelled(singles(3)));
   const page = await open(links[0]);

@@ -29,6 +29,7 @@ let lastSavedAt = 0;
 const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MS));
 const isFinished = (one) => one?.dataset.finished === "true";
 const axesOf = () => [...form.querySelectorAll("fieldset")];
+const isSkipped = () => new URLSearchParams(form.elements.seen.value).has("skip");
 const firstOpenAxis = () => axesOf().findIndex((_, place) => form.elements["label-" + place].value === "");
 
 /** Gives the server's answer. It waits out a lost connection, and gives null once the link no longer works. */
@@ -132,7 +133,10 @@ async function go(item) {
   isMoving = true;
   const isOpen = item === undefined || forms.has(item) || (await fetchFrom(item));
   const next = forms.get(item);
-  if (!next && isOpen && (await send())) return location.replace(address({}));
+  if (!next && isOpen && (await send())) {
+    sessionStorage.setItem(outbox, trouble.textContent);
+    return location.replace(address({}));
+  }
   isMoving = false;
   if (!next) return;
   form.replaceWith(next);
@@ -208,9 +212,13 @@ function listen() {
     axis = focused < 0 ? axesOf().length - 1 : focused;
     advance();
   });
-  addEventListener("change", ({ target }) => target.name === "note" && save(false));
+  addEventListener("change", ({ target }) => target.name === "note" && save(isSkipped()));
   addEventListener("pagehide", () => document.activeElement.blur());
 }
+
+// An answer may have been refused just before the page was made again, and the rater must still be told.
+trouble.textContent ||= sessionStorage.getItem(outbox) ?? "";
+sessionStorage.removeItem(outbox);
 
 // The page was made before the server had the answers that wait here, so it is made again once it has them.
 if (waiting().length > 0) {
