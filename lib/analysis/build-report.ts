@@ -12,7 +12,7 @@ import type { Paired } from "./schema/comparison.ts";
 import type { JudgeReport } from "./schema/judge.ts";
 import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
 import { blindRatesOf, trustedPosition } from "./scoring/blind-rules.ts";
-import { ceilingNote, ceilingOf, ratersCeiling } from "./scoring/ceiling.ts";
+import { ceilingNote, ceilingOf, ratersCeiling, unlabelledIn } from "./scoring/ceiling.ts";
 import { cheapestPassing } from "./scoring/cost.ts";
 import { isValid, type ScoredJudge, unitsOf } from "./scoring/score-judge.ts";
 import { type Study, sideOf, studyOf } from "./scoring/study.ts";
@@ -44,7 +44,7 @@ export function buildReport(evidence: Evidence): Report {
     bar,
     baselines,
     ceiling,
-    ceilingNote: ceilingNote(ceiling, evidence.dataset),
+    ceilingNote: ceilingNote(ceiling),
     judges,
     cheapestPassing: cheapestPassing(judges),
     attemptCount: evidence.attemptCount ?? earlierAttempts.length,
@@ -75,7 +75,8 @@ export function buildReport(evidence: Evidence): Report {
 
 function sideBySide(judges: JudgeReport[], ceiling: Ceiling | null): JudgeReport[] {
   const adjusted = holm(judges.map(({ pVersusCoin }) => pVersusCoin));
-  const top = ceiling?.agreement?.rate;
+  // A judge that was spared the raters' splits would look better than the raters.
+  const top = ceiling?.unlabelled ? undefined : ceiling?.agreement?.rate;
   return judges.map((judge, place) => {
     const rate = judge.agreement?.rate;
     const againstCeiling =
@@ -100,6 +101,7 @@ function pooledAxis(evidence: Evidence, axis: string, candidates: ScoredJudge[],
     ceiling: reference
       ? (reference.axes.find((own) => own.axis === axis)?.agreement?.rate ?? null)
       : ratersCeiling(evidence, axis),
+    ...(!reference && unlabelledIn(evidence, axis)),
     judges: results.length,
     pooled: verdicts.length > 0 ? rateOf(verdicts, ({ agrees }) => agrees) : null,
   };

@@ -63,6 +63,10 @@ export const datasetSummarySchema = z.object({
   groups: z.int(),
   duplicates: z.int(),
   unlabelled: z.int(),
+  /** How many units with no label got each set of ratings, where two or more raters gave one. */
+  unlabelledRatings: z
+    .array(z.object({ axis: z.string(), ratings: z.array(labelSchema.nullable()), units: z.int() }))
+    .optional(),
   /** What the spec's `labels` option says that the file's spellings mean. Recorded verdicts are read by it too. */
   spellings: z.record(z.string(), labelSchema.nullable()).optional(),
   /** Among decisive pairs of unequal length; null for other kinds. */

@@ -1,4 +1,6 @@
+import { byCodeUnit } from "../base/digest.ts";
 import { entry } from "../base/json.ts";
+import { count, groupBy } from "../stats/share.ts";
 import type { DatasetSummary } from "./dataset.ts";
 import type { Label, LabelledUnit } from "./label.ts";
 import { majorityLabel } from "./majority.ts";
@@ -19,6 +21,19 @@ export function ratingsOn(unit: UnitRatings, axis: string, dataset: RatedOutline
 /** Ratings by axis, in the order of the rated axes, as a unit holds them. */
 export function heldRatings([first, ...others]: AxisRatings[]): UnitRatings {
   return { ...(first && { raters: first[1] }), ...(others.length > 0 && { otherRatings: Object.fromEntries(others) }) };
+}
+
+/** What raters said of units that have no label, where two or more did. Without these, two raters would never differ. */
+export function ratingsOfUnlabelled(units: UnitRatings[], dataset: RatedOutline): DatasetSummary["unlabelledRatings"] {
+  const tallies = ratedAxesOf(dataset).flatMap((axis) => {
+    const shared = units
+      .map((unit) => ratingsOn(unit, axis, dataset))
+      .filter((ratings) => count(ratings, (rating) => rating !== null) > 1);
+    return [...groupBy(shared, (ratings) => ratings.join())]
+      .sort(([one], [other]) => byCodeUnit(one, other))
+      .map(([, alike]) => ({ axis, ratings: alike[0] ?? [], units: alike.length }));
+  });
+  return tallies.length > 0 ? tallies : undefined;
 }
 
 /** The raters' majority on each axis on which they have one. */

@@ -8,6 +8,7 @@ import { type LabelledUnit, trustedLabel } from "./label.ts";
 import { type Layout, responseFields } from "./layouts/layout.ts";
 import type { Source } from "./layouts/shape.ts";
 import { cellOf } from "./paths.ts";
+import { ratingsOfUnlabelled } from "./ratings.ts";
 import type { Reading } from "./read-units.ts";
 import type { Row } from "./table.ts";
 import { plainText } from "./unit.ts";
@@ -22,6 +23,8 @@ export function summarise(
   const { units, hash } = arranged;
   const named = layout.form === "preference" ? ["overall"] : [...layout.labels.keys()];
   const axes = named.filter((axis) => units.some(({ labels }) => Object.hasOwn(labels, axis)));
+  const { raters } = layout;
+  const unlabelledRatings = ratingsOfUnlabelled(reading.unlabelled, { axes, raters, ratedAxes: reading.ratedAxes });
   return {
     kind,
     shape: source.shape ?? shapeOf(layout, units.length > 0 ? units : reading.unlabelled),
@@ -29,11 +32,12 @@ export function summarise(
     axes,
     scale: scale ?? null,
     columns: columnsOf(layout, source),
-    raters: layout.raters,
+    raters,
     ...(reading.ratedAxes && { ratedAxes: reading.ratedAxes }),
     kept: [...layout.kept.keys()],
     ...(layout.fields.cluster === "" && { independent: true }),
     unlabelled: reading.unlabelled.length + reading.leftOut.length,
+    ...(unlabelledRatings && { unlabelledRatings }),
     spellings,
     labelledBy: source.labelledBy ?? null,
     notes: [...reading.notes, ...arranged.notes, ...clusterNotes(units, layout), ...cautions(source, reading)],
@@ -41,9 +45,14 @@ export function summarise(
   };
 }
 
-/** The summary of some of a dataset's labelled units. */
-export function summaryOfSome(whole: DatasetSummary, units: LabelledUnit[]): DatasetSummary {
-  return { ...whole, ...countsOf(units, whole), unlabelled: 0, hash: hashOf(units) };
+/** The summary of some of a dataset's labelled units, and of the ratings of some that have no label. */
+export function summaryOfSome(
+  whole: DatasetSummary,
+  units: LabelledUnit[],
+  unlabelled: LabelledUnit[],
+): DatasetSummary {
+  const unlabelledRatings = ratingsOfUnlabelled(unlabelled, whole);
+  return { ...whole, ...countsOf(units, whole), unlabelled: 0, unlabelledRatings, hash: hashOf(units) };
 }
 
 type Counts = Pick<

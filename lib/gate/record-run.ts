@@ -59,9 +59,10 @@ function ceilingsOf({ spec }: Run, report: Report): { source: string | null; on(
   return {
     source: ceiling && (reference?.id ?? "raters"),
     on(axis) {
-      if (axis !== mainAxis(spec)) return report.axes.find((own) => own.axis === axis)?.ceiling ?? null;
       // A resume can move the ceiling, but never the bar that was set from it.
-      return bar && barOfCeiling ? bar / barOfCeiling : (ceiling?.agreement?.rate ?? null);
+      if (axis === mainAxis(spec) && bar && barOfCeiling) return bar / barOfCeiling;
+      const own = report.axes.find((pooled) => pooled.axis === axis);
+      return own?.unlabelled ? own.unlabelled.ceilingWithout : (own?.ceiling ?? null);
     },
   };
 }

@@ -7,12 +7,12 @@ import { counted } from "../base/wording.ts";
 import { withClusters } from "../dataset/clusters.ts";
 import type { DatasetSummary, PartName } from "../dataset/dataset.ts";
 import { splitUnits } from "../dataset/holdout.ts";
-import type { LabelledUnit } from "../dataset/label.ts";
+import { hasLabel, type LabelledUnit } from "../dataset/label.ts";
 import { type Dataset, datasetsIn } from "../dataset/stored.ts";
 import { summaryOfSome } from "../dataset/summary.ts";
 import type { Services } from "../host/services.ts";
 import type { Store } from "../store/store.ts";
-import { labelledUnits, saveDataset } from "./labelled-dataset.ts";
+import { saveDataset, unitsWithLabels } from "./labelled-dataset.ts";
 
 export interface PartContent {
   summary: DatasetSummary;
@@ -24,10 +24,19 @@ const partId = ({ id, labels }: Dataset, share: number, name: PartName): string 
 /** The labelled units of a dataset in two parts, either of which may be empty. Nothing is stored. */
 export async function split(store: Store, whole: Dataset, share: number): Promise<Record<PartName, PartContent>> {
   const { summary } = whole;
-  const stored = await labelledUnits(store, whole);
+  const rows = await unitsWithLabels(store, whole);
+  const stored = rows.filter(hasLabel);
   const all = summary.clustersFound ? stored : withClusters(stored, summary.columns.cluster);
   const units = splitUnits(all, summary, share);
-  const summaries = { open: summaryOfSome(summary, units.open), holdout: summaryOfSome(summary, units.holdout) };
+  const rated = splitUnits(
+    rows.filter((unit) => !hasLabel(unit) && unit.raters),
+    summary,
+    share,
+  );
+  const summaries = {
+    open: summaryOfSome(summary, units.open, rated.open),
+    holdout: summaryOfSome(summary, units.holdout, rated.holdout),
+  };
 
   function contentOf(name: PartName, otherName: PartName): PartContent {
     const other = {

@@ -123,9 +123,13 @@ export async function versionOf(store: Store, round: Round): Promise<Version> {
     round.question.axes.map(({ name }) => name),
   ).filter((axis) => labelled.some(({ labels }) => Object.hasOwn(labels, axis)));
   const unsettled = count(tallies, needsSettling);
-  const note = `${counted(unsettled, "unit")} of round ${round.id} still ${unsettled === 1 ? "needs" : "need"} settling. Those with no label are not scored, which flatters judges and raters alike.`;
+  const note = `${counted(unsettled, "unit")} of round ${round.id} still ${unsettled === 1 ? "needs" : "need"} settling. Those with no label are not scored, which flatters the judges.`;
   const summary = {
-    ...summaryOfSome({ ...outline, axes }, labelled),
+    ...summaryOfSome(
+      { ...outline, axes },
+      labelled,
+      units.filter((unit) => !hasLabel(unit)),
+    ),
     kept: union(before.kept, units.some(({ kept }) => kept?.[NOTES]) ? [NOTES] : []),
     unlabelled: units.length - labelled.length,
     labelledBy: provenanceOf(round, before),

@@ -9,7 +9,9 @@ import { isLabel } from "../../labels/labels.ts";
 import { SIGNIFICANCE } from "../../stats/holm.ts";
 import { meanIsBelow } from "../../stats/mean-test.ts";
 import { count, shareOf } from "../../stats/share.ts";
+import type { RunEvidence } from "../evidence.ts";
 import type { AltTest } from "../schema/judge.ts";
+import { ratedOn } from "../scoring/ceiling.ts";
 import type { AxisResult, ScoredJudge } from "../scoring/score-judge.ts";
 import { designOf } from "../verdict/scorecard.ts";
 
@@ -28,17 +30,36 @@ function closeness(label: Label, others: Label[]): number {
   return count(others, (other) => other === label) / others.length;
 }
 
-/** The rater at `place` and the judge, each scored against the unit's other ratings. */
-function contestsOf({ axis, scored }: AxisResult, dataset: DatasetSummary, place: number): Contest[] {
-  return scored.flatMap(({ unit, judged, answers: [answer] }) => {
-    const raters = ratingsOn(unit, axis, dataset);
+/** A unit's ratings, and every answer that the judge may have given. */
+interface Entry {
+  raters: (Label | null)[];
+  answers: Label[];
+}
+
+/** The rater at `place` and the judge, each scored against the unit's other ratings. The judge's worst answer counts. */
+function contestsOf(entries: Entry[], place: number): Contest[] {
+  return entries.flatMap(({ raters, answers }) => {
     const own = raters[place];
     const others = raters.filter((_, other) => other !== place).filter(isLabel);
     if (!isLabel(own) || others.length === 0) return [];
     const rater = closeness(own, others);
-    const judge = closeness(typeof answer === "number" ? answer : judged, others);
+    const judge = Math.min(...answers.map((answer) => closeness(answer, others)));
     return { raterWins: rater >= judge, judgeWins: judge >= rater };
   });
+}
+
+const scoredEntries = ({ axis, scored }: AxisResult, dataset: DatasetSummary): Entry[] =>
+  scored.map(({ unit, judged, answers: [answer] }) => ({
+    raters: ratingsOn(unit, axis, dataset),
+    answers: [typeof answer === "number" ? answer : judged],
+  }));
+
+/** A judge has no verdict on a unit with no label. Between two raters who differ, it would win whatever it said. */
+function unlabelledEntries(run: RunEvidence, axis: string): Entry[] {
+  const { kind, scale } = run.dataset;
+  const choices: Label[] = kind === "pairwise" ? ["a", "b", "tie"] : ["pass", "fail"];
+  const answers = scale ? [scale.min, scale.max] : choices;
+  return ratedOn(run, axis).flatMap(({ raters, isLabelled }) => (isLabelled ? [] : { raters, answers }));
 }
 
 /** Undefined when no rater shares enough units with the others, and for a judge that is itself one of the raters. */
@@ -46,9 +67,13 @@ export function altTestOf(judge: ScoredJudge): AltTest | undefined {
   const { dataset, spec } = judge.run;
   // The main axis comes first.
   const result = judge.axes.find(({ axis }) => ratedAxesOf(dataset).includes(axis));
-  if (!result || designOf(judge).isRater) return undefined;
+  if (!result || result.withheld || designOf(judge).isRater) return undefined;
+  const [scored, unlabelled] = [scoredEntries(result, dataset), unlabelledEntries(judge.run, result.axis)];
   const tested = dataset.raters
-    .map((rater, place) => ({ rater, contests: contestsOf(result, dataset, place) }))
+    .map((rater, place) => {
+      const assumed = contestsOf(unlabelled, place);
+      return { rater, assumed, contests: [...contestsOf(scored, place), ...assumed] };
+    })
     .filter(({ contests }) => contests.length >= FEWEST_SHARED_UNITS);
   if (tested.length === 0) return undefined;
 
@@ -60,11 +85,12 @@ export function altTestOf(judge: ScoredJudge): AltTest | undefined {
     ),
   );
   const adjusted = pValues.length > 1 ? padjust(pValues, "by") : pValues;
-  const raters = tested.map(({ rater, contests }, place) => {
+  const raters = tested.map(({ rater, assumed, contests }, place) => {
     const p = adjusted[place] ?? 1;
     return {
       rater,
       units: contests.length,
+      ...(assumed.length > 0 && { unlabelled: assumed.length }),
       judgeWins: shareOf(contests, ({ judgeWins }) => judgeWins).rate,
       raterWins: shareOf(contests, ({ raterWins }) => raterWins).rate,
       p,

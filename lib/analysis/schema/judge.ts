@@ -117,6 +117,7 @@ const altTestSchema = z.object({
     z.object({
       rater: z.string(),
       units: z.int(),
+      unlabelled: z.int().optional().describe("How many of them have no label, so that the worst verdict was assumed."),
       judgeWins: z.number(),
       raterWins: z.number(),
       p: z.number().describe("Adjusted over the raters, by Benjamini and Yekutieli's method."),

@@ -12,6 +12,14 @@ const figure = z.number().nullable();
 const blindRatesSchema = z.object({ coin: figure, slotA: figure, majority: figure, longer: figure, shorter: figure });
 export type BlindRates = z.infer<typeof blindRatesSchema>;
 
+const unlabelledSchema = z
+  .object({
+    units: z.int(),
+    ceilingWithout: figure.describe("The raters' agreement on the other units, which a bar is set against."),
+  })
+  .optional()
+  .describe("The units in the raters' ceiling that have no label, such as even splits. No judge is scored on them.");
+
 const ceilingSchema = z.object({
   source: z.enum(["reference", "raters"]),
   agreement: agreementSchema.nullable().describe("Null when the reference's run gave no valid result."),
@@ -25,6 +33,7 @@ const ceilingSchema = z.object({
       alpha: figure.describe("Krippendorff's, over all raters."),
     })
     .nullable(),
+  unlabelled: unlabelledSchema,
 });
 export type Ceiling = z.infer<typeof ceilingSchema>;
 
@@ -52,6 +61,7 @@ const pooledAxisSchema = z.object({
   axis: z.string(),
   baselines: blindRatesSchema,
   ceiling: figure,
+  unlabelled: unlabelledSchema,
   judges: z.int().describe("Candidates with a valid result on this axis."),
   pooled: rateSchema.nullable().describe("Over those judges. Verdicts on one unit count as a cluster."),
 });

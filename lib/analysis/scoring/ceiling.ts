@@ -1,4 +1,5 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
+import { type Label, trustedLabel } from "../../dataset/label.ts";
 import { ratingsOn } from "../../dataset/ratings.ts";
 import { isLabel } from "../../labels/labels.ts";
 import { decidingAxes, isReference, judgesOf, mainAxis } from "../../spec/spec.ts";
@@ -19,21 +20,60 @@ export interface RatedTwice {
 
 const ratersAgree = ({ verdicts: [first, second] }: RatedTwice): boolean => first === second;
 
-/** The raters' agreement on one axis says nothing about any other. */
-function comparisonsOn(run: RunEvidence, axis: string): RaterComparison[] {
-  if (run.dataset.raters.length < 2) return [];
-  const rated = unitsOf(run)
-    .toSorted(byId)
-    .map((unit) => ({ cluster: unit.cluster, ratings: ratingsOn(unit, axis, run.dataset).filter(isLabel) }));
-  return raterComparisons(rated, (label) => decisionOf(label, run.spec));
+/** Each rater's label on one unit. No judge is scored on a unit that has no trusted label, such as an even split. */
+export interface RatedUnit {
+  cluster: string | undefined;
+  raters: (Label | null)[];
+  isLabelled: boolean;
 }
 
+/** The units that two or more raters labelled on an axis. Their agreement there says nothing about any other axis. */
+export function ratedOn(run: RunEvidence, axis: string): RatedUnit[] {
+  const { dataset } = run;
+  if (dataset.raters.length < 2) return [];
+  const inRun = unitsOf(run)
+    .toSorted(byId)
+    .map((unit) => ({
+      cluster: unit.cluster,
+      raters: ratingsOn(unit, axis, dataset),
+      isLabelled: trustedLabel(unit, axis) !== undefined,
+    }));
+  const others = (dataset.unlabelledRatings ?? [])
+    .filter((tally) => tally.axis === axis)
+    .flatMap(({ ratings, units }) =>
+      Array<RatedUnit>(units).fill({ cluster: undefined, raters: ratings, isLabelled: false }),
+    );
+  return [...inRun, ...others].filter(({ raters }) => count(raters, isLabel) > 1);
+}
+
+function comparisonsAmong(units: RatedUnit[], { spec }: RunEvidence): RaterComparison[] {
+  const rated = units.map(({ cluster, raters }) => ({ cluster, ratings: raters.filter(isLabel) }));
+  return raterComparisons(rated, (label) => decisionOf(label, spec));
+}
+
+const agreementAmong = (units: RatedUnit[], run: RunEvidence): number | null =>
+  fractionOf(comparisonsAmong(units, run), ({ agrees }) => agrees);
+
 /** Each rater against the majority of the others. Null when no unit was rated twice on this axis. */
-export const ratersCeiling = (run: RunEvidence, axis: string): number | null =>
-  fractionOf(comparisonsOn(run, axis), ({ agrees }) => agrees);
+export const ratersCeiling = (run: RunEvidence, axis: string): number | null => agreementAmong(ratedOn(run, axis), run);
+
+/**
+ * What a bar is a fraction of. Judges are spared the units on which the raters split, which are the hard ones, so
+ * those must not lower the bar.
+ */
+export function ratersCeilingOnLabelled(run: RunEvidence, axis: string): number | null {
+  const labelled = ratedOn(run, axis).filter(({ isLabelled }) => isLabelled);
+  return agreementAmong(labelled, run);
+}
+
+/** Nothing, unless the raters' ceiling takes in units that have no label. */
+export function unlabelledIn(run: RunEvidence, axis: string): Pick<Ceiling, "unlabelled"> {
+  const units = count(ratedOn(run, axis), ({ isLabelled }) => !isLabelled);
+  return units > 0 ? { unlabelled: { units, ceilingWithout: ratersCeilingOnLabelled(run, axis) } } : {};
+}
 
 export const ratersCoverDecidingAxes = (run: RunEvidence): boolean =>
-  decidingAxes(run.spec).every((axis) => ratersCeiling(run, axis));
+  decidingAxes(run.spec).every((axis) => ratersCeilingOnLabelled(run, axis));
 
 /** What release 0.1.0 took for the raters' ceiling. */
 export const raterPairRate = (run: RunEvidence): number | null => fractionOf(raterPair(run)?.units ?? [], ratersAgree);
@@ -42,17 +82,13 @@ export const raterPairRate = (run: RunEvidence): number | null => fractionOf(rat
 export function ceilingRate(run: RunEvidence): number | null {
   const reference = judgesOf(run.spec, run.dataset).find((judge) => isReference(judge, run.spec));
   if (reference) return fractionOf(scoreJudge(run, reference).main.scored, agrees);
-  return ratersCoverDecidingAxes(run) ? ratersCeiling(run, mainAxis(run.spec)) : null;
+  return ratersCoverDecidingAxes(run) ? ratersCeilingOnLabelled(run, mainAxis(run.spec)) : null;
 }
 
 /** The two raters who share the most units (the earliest two, among equals), and what they said of those units. */
 function raterPair(run: RunEvidence): { names: string[]; units: RatedTwice[] } | null {
   const { dataset, spec } = run;
-  if (dataset.raters.length < 2) return null;
-  const units = unitsOf(run).map((unit) => ({
-    cluster: unit.cluster,
-    raters: ratingsOn(unit, mainAxis(spec), dataset),
-  }));
+  const units = ratedOn(run, mainAxis(spec));
   let best: { first: number; second: number; shared: number } | null = null;
   for (let first = 0; first < dataset.raters.length; first++) {
     const rated = units.filter((unit) => isLabel(unit.raters[first]));
@@ -77,9 +113,16 @@ function raterPair(run: RunEvidence): { names: string[]; units: RatedTwice[] } |
 export function ceilingOf(run: RunEvidence, reference: JudgeReport | null): Ceiling | null {
   const raters = ratersOf(run);
   if (reference) return { source: "reference", agreement: reference.agreement, reference, raters };
-  const comparisons = comparisonsOn(run, mainAxis(run.spec));
+  const axis = mainAxis(run.spec);
+  const comparisons = comparisonsAmong(ratedOn(run, axis), run);
   if (comparisons.length === 0) return null;
-  return { source: "raters", agreement: fullRateOf(comparisons, ({ agrees }) => agrees), reference, raters };
+  return {
+    source: "raters",
+    agreement: fullRateOf(comparisons, ({ agrees }) => agrees),
+    reference,
+    raters,
+    ...unlabelledIn(run, axis),
+  };
 }
 
 function ratersOf(run: RunEvidence): Ceiling["raters"] {
@@ -90,20 +133,18 @@ function ratersOf(run: RunEvidence): Ceiling["raters"] {
     pair: pair.names,
     agreement: fullRateOf(pair.units, ratersAgree),
     kappa: kappa(pair.units.map(({ verdicts }) => verdicts)),
-    alpha: krippendorffAlpha(
-      run.units.toSorted(byId).map((unit) => ratingsOn(unit, mainAxis(run.spec), run.dataset).filter(isLabel)),
-    ),
+    alpha: krippendorffAlpha(ratedOn(run, mainAxis(run.spec)).map(({ raters }) => raters.filter(isLabel))),
   };
 }
 
-export function ceilingNote(ceiling: Ceiling | null, { unlabelled }: RunEvidence["dataset"]): string {
+export function ceilingNote(ceiling: Ceiling | null): string {
   if (!ceiling) {
     return (
       "No ceiling was measured, so it is not known whether the labels' own author could reach the bar. " +
       "Name that model as `reference`, or give two or more raters' columns as the dataset's `raters`."
     );
   }
-  const { agreement, reference, raters } = ceiling;
+  const { agreement, reference, raters, unlabelled } = ceiling;
   if (!agreement) return `There is no ceiling: ${reference?.name} is ${reference?.verdict}. ${reference?.reason}`;
   const names = raters?.names ?? [];
   let who =
@@ -115,9 +156,9 @@ export function ceilingNote(ceiling: Ceiling | null, { unlabelled }: RunEvidence
     raters && raters.alpha !== null
       ? ` Krippendorff's alpha over ${counted(raters.names.length, "rater")} is ${raters.alpha.toFixed(2)}.`
       : "";
-  const unsettled =
-    !reference && unlabelled > 0
-      ? " Like the judges' figures, this leaves out any unit on which the raters split evenly and nobody settled."
-      : "";
+  const unsettled = unlabelled
+    ? ` The ceiling includes ${counted(unlabelled.units, "unit")} with no label, on which no judge is scored. Until those are ` +
+      `settled, a bar is set against the raters' agreement on the rest, which is ${percent(unlabelled.ceilingWithout) ?? "not known"}.`
+    : "";
   return `${who} on ${percent(agreement.rate)} of units (${range(agreement.interval)}).${alpha}${unsettled}`;
 }

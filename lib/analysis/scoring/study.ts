@@ -3,7 +3,7 @@ import { fractionOf } from "../../stats/share.ts";
 import type { Side } from "../comparison/paired.ts";
 import type { Control, Evidence, RunEvidence } from "../evidence.ts";
 import { purposeOf } from "../evidence.ts";
-import { ratersCeiling, ratersCoverDecidingAxes } from "./ceiling.ts";
+import { ratersCeilingOnLabelled, ratersCoverDecidingAxes } from "./ceiling.ts";
 import { agrees, isValid, resultOn, type ScoredJudge, scoreJudges, withAxes } from "./score-judge.ts";
 import { withoutDeciding } from "./validity.ts";
 
@@ -37,7 +37,7 @@ export function studyOf(evidence: Evidence): Study {
   function barOn(axis: string): number | null {
     if (bar === null || axis === mainAxis(spec)) return bar;
     if (reference) return barFrom(spec, fractionOf(resultOn(reference, axis)?.scored ?? [], agrees)) ?? bar;
-    return typeof spec.bar === "number" ? bar : (barFrom(spec, ratersCeiling(evidence, axis)) ?? bar);
+    return typeof spec.bar === "number" ? bar : (barFrom(spec, ratersCeilingOnLabelled(evidence, axis)) ?? bar);
   }
   const controls = evidence.controls.map(({ control, run }) => ({ control, run, judges: scoreJudges(run) }));
   return { bar, barOn, judges, controls };

@@ -44,7 +44,7 @@ function aboutTheBar({ earlierAttempts }: RunEvidence, { bar, ceiling }: Facts):
   if (bar === null) return [];
   const higher = earlierAttempts.filter((attempt) => attempt.resultsKnown && attempt.bar > bar);
   const highest = higher.reduce((most, attempt) => Math.max(most, attempt.bar), 0);
-  const ceilingRate = ceiling?.agreement?.rate ?? Infinity;
+  const ceilingRate = ceiling?.unlabelled?.ceilingWithout ?? ceiling?.agreement?.rate ?? Infinity;
   return [
     [
       "bar-lowered",

@@ -16,7 +16,8 @@ function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report):
     value: percent(value) ?? UNKNOWN,
     note: words,
   });
-  const barNote = barOfCeiling === null ? "the agreement to reach" : `${percent(barOfCeiling)} of the ceiling`;
+  const basis = ceiling?.unlabelled ? "the raters' agreement on the labelled units" : "the ceiling";
+  const barNote = barOfCeiling === null ? "the agreement to reach" : `${percent(barOfCeiling)} of ${basis}`;
   const ceilingNote = ceiling?.source === "raters" ? "each rater against the others" : "the labels' author, run again";
   const tiles = [
     purpose.kind === "qualification" ? tile("Bar", bar, bar === null ? "not set: it needs a ceiling" : barNote) : null,
@@ -87,7 +88,9 @@ export function eightNumbersSection(report: Report): Section | null {
     agreementTable(members),
     diagnosticsTable(members),
     note(`${report.kind === "pairwise" ? PAIR_KEY : SIDE_KEY} ${SHARED_KEY}`),
-    // A ceiling that was tried for and lost needs explaining in a terminal too.
-    report.ceiling?.agreement === null ? text(report.ceilingNote) : note(report.ceilingNote),
+    // A ceiling that was lost, or that is of other units than the judges', needs explaining in a terminal too.
+    report.ceiling?.agreement === null || report.ceiling?.unlabelled
+      ? text(report.ceilingNote)
+      : note(report.ceilingNote),
   ]);
 }

@@ -1,7 +1,7 @@
 import { FEWEST_SHARED_UNITS } from "../../analysis/comparison/alt-test.ts";
 import type { AltTest } from "../../analysis/schema/judge.ts";
 import type { Report } from "../../analysis/schema/report.ts";
-import { counted, percent, pValue } from "../../base/wording.ts";
+import { counted, percent, pValue, whole } from "../../base/wording.ts";
 import { count } from "../../stats/share.ts";
 import { fold, list, note, present, type Section, section, table, text } from "./blocks.ts";
 import { measuredOf } from "./members.ts";
@@ -37,15 +37,16 @@ export function ratersSection(report: Report): Section | null {
     note(
       "This is the alternative annotator test. Each rater in turn is set aside, and competes with the judge to match " +
         "the remaining raters on each unit. Both win a draw. The judge may trail by the spec's `raterMargin`, " +
-        "since it costs less than a person. Units on which the raters split evenly count only once they are settled. " +
+        "since it costs less than a person. On a unit with no label, such as an even split, the judge is taken to give its worst answer. " +
         "The result is no part of a PASS.",
     ),
     fold("Each judge against each rater", [
       table("Units won by the judge and by the rater", rows, {
         Judge: (row) => row.name,
         Rater: (row) => row.rater,
-        Units: ({ units, name, axis, rater }) =>
-          unitCount(units, { judge: name, axis, among: AMONG.rater(rater, axis), direction: "scored" }),
+        Units: ({ units, unlabelled = 0, name, axis, rater }) =>
+          unitCount(units - unlabelled, { judge: name, axis, among: AMONG.rater(rater, axis), direction: "scored" }),
+        "Others, with no label": (row) => whole(row.unlabelled),
         "Judge wins": (row) => percent(row.judgeWins),
         "Rater wins": (row) => percent(row.raterWins),
         "Adjusted p": (row) => pValue(row.p),

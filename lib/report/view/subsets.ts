@@ -12,8 +12,7 @@ import { trustedLabel } from "../../dataset/label.ts";
 import { ratingsOn } from "../../dataset/ratings.ts";
 import type { Unit } from "../../dataset/unit.ts";
 import { leftOutFor } from "../../judge/left-out.ts";
-import { isLabel } from "../../labels/labels.ts";
-import { count, groupBy } from "../../stats/share.ts";
+import { groupBy } from "../../stats/share.ts";
 import { present } from "./blocks.ts";
 import { measuredOf } from "./members.ts";
 import { AMONG } from "./unit-filter.ts";
@@ -62,9 +61,9 @@ function byFamily({ units, spec }: Evidence, report: Report): Subset[] {
 function byRater({ units, dataset }: Evidence, report: Report): Subset[] {
   const axes = new Set(present(measuredOf(report).map(({ altTest }) => altTest?.axis)));
   return [...axes].flatMap((axis) => {
-    const shared = units.filter((unit) => count(ratingsOn(unit, axis, dataset), isLabel) > 1);
+    const shared = units.filter((unit) => present(ratingsOn(unit, axis, dataset)).length > 1);
     return dataset.raters.map((rater, place) => {
-      const rated = shared.filter((unit) => isLabel(ratingsOn(unit, axis, dataset)[place]));
+      const rated = shared.filter((unit) => ratingsOn(unit, axis, dataset)[place] !== null);
       return subset(AMONG.rater(rater, axis), rated);
     });
   });
