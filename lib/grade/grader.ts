@@ -66,6 +66,11 @@ export async function hasPrompts(store: Store, dataset: Dataset): Promise<boolea
   return false;
 }
 
+function unitsInWords({ kind, scale }: DatasetSummary): string {
+  if (kind === "pairwise") return "pairs of responses";
+  return scale ? `responses with scores from ${scale.min} to ${scale.max}` : "single responses to pass or fail";
+}
+
 /** Refuses units about which the judge could not be sent the request that it was qualified with. */
 export function refuseIfUnlike(
   { judge, report, needsPrompt }: Grader,
@@ -79,9 +84,7 @@ export function refuseIfUnlike(
     refuse("Chosen and rejected responses have no sides. Read their columns as response_a and response_b.");
   }
   if (digest([summary.kind, summary.scale]) !== digest([report.kind, report.dataset.scale])) {
-    refuse(
-      `It is read as ${summary.kind}, and the judge was qualified on ${report.kind}. Scores must have the same scale.`,
-    );
+    refuse(`It has ${unitsInWords(summary)}, but the judge was qualified on ${unitsInWords(report.dataset)}.`);
   }
   if (needsPrompt && !hasPrompt) refuse("It has no prompt, and the judge was qualified with prompts.");
   for (const single of singlesIn(judge).filter(isCalled)) withSameRequest(single, report.dataset, summary);

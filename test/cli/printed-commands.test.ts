@@ -206,7 +206,7 @@ const STATES: [state: string, arrange: (harness: Harness) => Promise<unknown>, c
 
 /** A command fills an element or a line, or follows a colon. All that comes after it there counts as part of it. */
 const commandsIn = (text: string) =>
-  Array.from(text.matchAll(/(?<=^|>|: )judgeproof ([a-z][^<\n]*)/gm), ([, command]) => command.trim());
+  Array.from(text.matchAll(/(?<=^|> *|: )judgeproof ([a-z][^<\n]*)/gm), ([, command]) => command.trim());
 
 const commandsOn = (texts: string[]) => [...new Set(texts.flatMap(commandsIn))];
 

@@ -104,3 +104,15 @@ test("a grading that is killed halfway resumes, and pays again only for the call
   // None that was answered is asked again. The two repeats are probes.
   expect([held <= 256, simulator.traffic("d").repeated]).toEqual([true, 2]);
 });
+
+test("a judge that is left out, or a file of another kind, gets a message that says so", async () => {
+  const { cli, run } = await qualified(judge());
+  cli.write("pairs.csv", "prompt,response_a,response_b\nWhy?,Because.,So.");
+  expect(await cli.run("grade", run, "pairs.csv")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("judgeproof grade RUN JUDGE FILE"),
+  });
+  expect((await cli.run("grade", run, "d", "pairs.csv")).stderr).toContain(
+    "It has pairs of responses, but the judge was qualified on single responses",
+  );
+});

@@ -1,5 +1,7 @@
+import { Refusal } from "../../base/refusal.ts";
 import { commandWord } from "../../base/wording.ts";
 import type { Client } from "../../client/client.ts";
+import { ApiError } from "../../client/transport.ts";
 import type { GraderName } from "../../grade/grader.ts";
 import type { Channel } from "../../notify/channels.ts";
 import { connect, requestKey } from "../connect.ts";
@@ -30,9 +32,14 @@ function judgeAndFileIn(first: string, second: string, third: string | undefined
 
 /** The dataset that the judge was measured on. The new file is read in the same way, as far as it has the same columns. */
 async function qualifiedDataset(client: Client, judge: GraderName): Promise<string> {
-  return "monitor" in judge
-    ? (await client.monitor(judge.monitor)).spec.dataset
-    : (await client.run(judge.run)).dataset;
+  if ("run" in judge) return (await client.run(judge.run)).dataset;
+  try {
+    return (await client.monitor(judge.monitor)).spec.dataset;
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status !== 404) throw error;
+    // It may be a run's id, with the judge or the file left out.
+    throw new Refusal("invalid", `${error.message} To grade with a run's judge: judgeproof grade RUN JUDGE FILE`);
+  }
 }
 
 export async function grade(
