@@ -132,13 +132,15 @@ async function recordJudge(recording: Recording, judge: Judge, own: JudgeReport)
   const hasResult = isUnchanged && own.verdict !== "INVALID" && own.verdict !== "INCOMPLETE";
   const result = hasResult && (await resultOf(recording, judge, own));
   const fall = await fallIn(store, run, judge.name);
+  // A resume that asks only one member again gives the whole panel a new result.
+  const everyonesCalls = own.members?.map(({ calls }) => calls);
 
   for (const single of singlesIn(judge).filter(isCalled)) {
     const work = own.members?.find(({ name }) => name === single.name) ?? own;
     const seen = await sightingIn(store, run, single, work);
     if (!seen) continue;
     const sighting =
-      judge === single ? seen : { ...seen, key: digest([seen.key, judge.id, own.calls]), judge: judge.id };
+      judge === single ? seen : { ...seen, key: digest([seen.key, judge.id, everyonesCalls]), judge: judge.id };
     const from = await startOf(store, run, single, sighting);
     if (from === null) continue;
     // A result names the models that gave its answers. If no unit reached this member, the probe's model is named.

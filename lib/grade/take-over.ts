@@ -90,6 +90,6 @@ export async function takeOver(host: Host, name: string, request: TakeOverReques
     const predecessors = [...(draft.predecessors ?? []), { frozen, baselines: draft.baselines, until }];
     Object.assign(draft, fresh, { frozen: { ...fresh.frozen, createdAt }, predecessors, lastCheck: null });
   });
-  const reason = `${request.judge} took over from ${frozen.judge}, having passed in run ${request.run}.`;
+  const reason = `${request.judge} took over from ${frozen.judge}, having passed in run ${request.run}`;
   return startCheck(host, name, { trigger: "baseline", reason });
 }

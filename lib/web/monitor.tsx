@@ -162,7 +162,8 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
           </p>
           {checks.some(({ createdAt }) => createdAt < tookOverAt(monitor)) && (
             <p class="note">
-              {judge} took over on {moment(tookOverAt(monitor))}. The checks before that are those of an earlier judge.
+              Judge {judge} took over on {moment(tookOverAt(monitor))}. The checks before that are those of an earlier
+              judge.
             </p>
           )}
           {decidingAxes(spec).map((axis) => (

@@ -3,7 +3,18 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeVerdicts } from "../../lib/cli/write-verdicts.ts";
 import { openAudit } from "../../lib/grade/audit.ts";
-import { errorResponse, fileOf, jsonLines, judge, pairs, singles, specFor, startHarness } from "../support/harness.ts";
+import {
+  errorResponse,
+  fileOf,
+  jsonLines,
+  judge,
+  pairs,
+  singles,
+  specFor,
+  startHarness,
+  unitIn,
+  verdictOn,
+} from "../support/harness.ts";
 import { confirm, watched } from "../support/holdout.ts";
 import { called, fresh, grade, gradingOf, unlabelled, watch } from "./support.ts";
 
@@ -162,4 +173,18 @@ test("an audit's raters see what the judge saw, whatever the graded file calls i
 
   const { question } = await openAudit(h.host, grading.id, { raters: ["rater-1"] });
   expect(question.columns).toMatchObject([{ name: "context", isKept: false }]);
+});
+
+test("a vote that passes on a resume, which only one member needed, opens its gate", async () => {
+  let calls = 0;
+  const losesLastCall = ({ prompt }) => (unitIn(prompt) >= 0 && ++calls >= 60 ? errorResponse(400) : verdictOn(prompt));
+  await using h = await startHarness({ a: judge(), b: judge(), c: { answer: losesLastCall } });
+  const judges = [...called("a", "b", "c"), { name: "vote", vote: ["a", "b", "c"] }];
+  const first = await h.run(pairs(30), { judges, guards: { transport: 0.01 } });
+  expect(first.judges[3].verdict).toBe("INVALID");
+
+  h.simulator.deployments.c = judge();
+  expect((await h.reportOn(await h.client.resume(first.id))).judges[3].verdict).toBe("PASS");
+  const spec = specFor((await h.client.run(first.id)).dataset, [], { judges });
+  expect((await h.client.gate({ spec, judge: "vote" })).open).toBe(true);
 });
