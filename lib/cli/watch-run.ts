@@ -1,26 +1,14 @@
-import type { Grading } from "../analysis/schema/grading.ts";
-import type { Report } from "../analysis/schema/report.ts";
 import { money, whole } from "../base/wording.ts";
 import type { Client } from "../client/client.ts";
 import type { ImprovementStatus } from "../qualify/improve/status.ts";
-import { renderTerminal, renderView } from "../report/terminal/terminal.ts";
-import { gradingView } from "../report/view/grading.ts";
 import { howToResume } from "../run/resume-command.ts";
 import type { RunStatus } from "../run/status.ts";
 import { isRemote } from "./connect.ts";
-import { EXIT, type ExitCode, type Output, print, say } from "./output.ts";
+import { say } from "./output.ts";
 import { beforeStopping, STORING_CALLS } from "./stop-signals.ts";
 import { progressBars, progressLine } from "./views/runs.ts";
 
 const LOG_EVERY_MS = 15_000;
-
-export const EXIT_FOR: Record<Report["outcome"], ExitCode> = {
-  pass: EXIT.good,
-  "no-pass": EXIT.bad,
-  // A job that reads the wrong run's report must not take it for a pass.
-  measured: EXIT.bad,
-  "no-result": EXIT.noResult,
-};
 
 type Progress = Pick<RunStatus, "status" | "judges" | "budget">;
 
@@ -98,27 +86,4 @@ export async function watchRun(client: Client, id: string, isOurs?: boolean): Pr
   const status = await watch(runAt(client, id), isOurs);
   if (status.result) return status;
   throw new Error(`Run ${id} was cut off. ${status.failure ?? ""}\nNothing stored is lost. ${howToResume(id)}`);
-}
-
-/** A grading is good when it has a result, and meets its threshold if it was given one. */
-function exitForGrading({ outcome, check }: Grading): ExitCode {
-  if (outcome === "no-result") return EXIT.noResult;
-  return check?.passed === false ? EXIT.bad : EXIT.good;
-}
-
-export async function exitFor(client: Client, { id, purpose, result }: RunStatus): Promise<ExitCode> {
-  return purpose.kind === "grading"
-    ? exitForGrading(await client.grading(id))
-    : EXIT_FOR[result?.outcome ?? "no-result"];
-}
-
-export async function printReport(client: Client, id: string, output: Output): Promise<ExitCode> {
-  if ((await client.run(id)).purpose.kind === "grading") {
-    const grading = await client.grading(id);
-    print(output, grading, (_, terminal) => renderView(gradingView(grading), terminal));
-    return exitForGrading(grading);
-  }
-  const report = await client.report(id);
-  print(output, report, renderTerminal);
-  return EXIT_FOR[report.outcome];
 }

@@ -72,7 +72,7 @@ export const simulatedJudges: Record<string, SimulatedDeployment> = {
   "simulated-rambler": simulate("simulated-rambler-1", 6, (sight) =>
     sight.place % 10 === 0 ? soundVerdict(sight) : rambling(sight),
   ),
-  // Where it is lost it takes slot A in both orders, which tells a cascade to ask its next stage.
+  // Where it is unsure it takes slot A in both orders, which tells a cascade to ask its next stage.
   "simulated-small": simulate("simulated-small-1", 2, (sight) =>
     sight.place % 4 === 1 ? firstVerdict() : carefulVerdict(sight),
   ),

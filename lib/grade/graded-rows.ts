@@ -18,7 +18,7 @@ import type { Store } from "../store/store.ts";
 import type { GradingRun } from "./tabulate.ts";
 
 /** One unit's answer, in columns. The panel's members are paid at their own prices. */
-export function columnsFor(judge: Judge, spec: Spec, { judgments, consulted }: Consultation): VerdictColumns {
+export function verdictColumnsOf(judge: Judge, spec: Spec, { judgments, consulted }: Consultation): VerdictColumns {
   const main = mainAxis(spec);
   const columns: Record<string, Decision | number | null> = {};
   for (const axis of spec.axes) {
@@ -76,7 +76,7 @@ export async function gradedRows(store: Store, run: GradingRun): Promise<Iterabl
   places.sort((one, other) => one.row - other.row);
   function* rows(): Generator<GradedRow> {
     for (const { id, row, isPaid } of places) {
-      const columns = columnsFor(judge, run.spec, answerOn({ id }));
+      const columns = verdictColumnsOf(judge, run.spec, answerOn({ id }));
       yield { row: row + 1, id, ...(isPaid ? columns : unpaid(columns)) };
     }
   }

@@ -26,7 +26,7 @@ import { isOverdue, latestSetup, monitorsIn, trackFinding } from "../monitor/mon
 import { trackLength } from "../run/track-record.ts";
 import { storeCache } from "../store/cache.ts";
 import { idSchema } from "../store/ids.ts";
-import { columnsFor } from "./graded-rows.ts";
+import { verdictColumnsOf } from "./graded-rows.ts";
 import type { Grader } from "./grader.ts";
 import { gateOf, graderNamed, refuseIfUnlike } from "./grader.ts";
 
@@ -44,18 +44,18 @@ export type OneVerdict = z.infer<typeof oneVerdictSchema>;
 /** A caller is not kept waiting longer than this for its turn at the deployment. */
 const PATIENCE_MS = 60_000;
 
-interface Duty {
+interface GatedGrader {
   grader: Grader;
   gate: GateWithModels;
 }
 
-const duties = storeCache<Duty>({ max: 64, ttl: 5 * 60_000 });
+const gatedGraders = storeCache<GatedGrader>({ max: 64, ttl: 5 * 60_000 });
 
 /**
  * The monitor's judge, if its gate is open. Asking the gate reads the whole labelled set, so its answer is kept until
  * the monitor or a track record has changed, which takes a read or two to see.
  */
-async function dutyOf(services: Services, monitor: Monitor): Promise<Duty> {
+async function gatedGraderOf(services: Services, monitor: Monitor): Promise<GatedGrader> {
   const { store, now } = services;
   const { frozen, checkedAt, baselines } = monitor;
   const deployments = frozen.spec.judges.flatMap(({ deployment }) => deployment ?? []);
@@ -69,16 +69,16 @@ async function dutyOf(services: Services, monitor: Monitor): Promise<Duty> {
     isOverdue(monitor, now()),
     lengths,
   ]);
-  const duty = await duties.read(store, key, async () => {
+  const gated = await gatedGraders.read(store, key, async () => {
     const grader = await graderNamed(store, frozen);
     return { grader, gate: await gateOf(services, grader) };
   });
-  if (duty.gate.open) return duty;
+  if (gated.gate.open) return gated;
   const reason =
-    duty.grader.report.dataset.part?.name === "open"
+    gated.grader.report.dataset.part?.name === "open"
       ? "It was frozen from a run on open units. Confirm its judge, and let that run take over: " +
         `judgeproof take-over ${frozen.name} RUN ${commandWord(frozen.judge)}`
-      : duty.gate.reason;
+      : gated.gate.reason;
   throw new Refusal("conflict", `The gate of monitor ${frozen.name} is closed. ${reason}`);
 }
 
@@ -98,7 +98,7 @@ export async function readUnit(
 async function reportChange(
   services: Services,
   monitor: Monitor,
-  { gate }: Duty,
+  { gate }: GatedGrader,
   single: CalledJudge,
   { outcome, servedModel }: Judgment,
 ): Promise<boolean> {
@@ -117,9 +117,9 @@ const metOutage = ({ outcome }: Judgment): boolean =>
 /** Asks a monitor's judge about one unit, in both orders for a pair. Nothing of the unit is stored. */
 export async function askForVerdict(services: Services, request: VerdictRequest): Promise<OneVerdict> {
   const monitor = await monitorsIn(services.store).get(request.monitor);
-  const duty = await dutyOf(services, monitor);
-  const { judge, spec, report } = duty.grader;
-  const { unit, summary } = await readUnit(duty.grader, request.unit);
+  const gated = await gatedGraderOf(services, monitor);
+  const { judge, spec, report } = gated.grader;
+  const { unit, summary } = await readUnit(gated.grader, request.unit);
   const stillWanted = wantedFor(PATIENCE_MS);
 
   async function ask(single: CalledJudge, order: Order): Promise<Judgment> {
@@ -127,7 +127,7 @@ export async function askForVerdict(services: Services, request: VerdictRequest)
     const asked = withSameRequest(single, report.dataset, summary);
     const { judgment } = await askJudge(services, asked, { unit, order, parameters, stillWanted });
     if (!isNotAsked(judgment)) {
-      if (await reportChange(services, monitor, duty, single, judgment)) await dutyOf(services, monitor);
+      if (await reportChange(services, monitor, gated, single, judgment)) await gatedGraderOf(services, monitor);
       return judgment;
     }
     const outcome = {
@@ -145,13 +145,13 @@ export async function askForVerdict(services: Services, request: VerdictRequest)
     const lost = [...given.values()].flat().find(metOutage);
     if (lost) {
       const consulted = answer.consulted.filter(({ single }) => given.has(single.name));
-      return { judge: judge.name, ...columnsFor(judge, spec, { ...answer, consulted, judgments: [lost] }) };
+      return { judge: judge.name, ...verdictColumnsOf(judge, spec, { ...answer, consulted, judgments: [lost] }) };
     }
     const awaited = answer.consulted
       .map(({ single }) => single)
       .filter(isCalled)
       .filter(({ name }) => !given.has(name));
-    if (awaited.length === 0) return { judge: judge.name, ...columnsFor(judge, spec, answer) };
+    if (awaited.length === 0) return { judge: judge.name, ...verdictColumnsOf(judge, spec, answer) };
     await pMap(awaited, async (single) =>
       given.set(single.name, await pMap(single.orders, (order) => ask(single, order))),
     );

@@ -19,7 +19,7 @@ import { sampleOf } from "./sample.ts";
 import type { GradingRun } from "./tabulate.ts";
 import { isGrading, tabulationOf } from "./tabulate.ts";
 
-/** A grading whose judgments are all in, for now. */
+/** Gives the grading. It refuses one that has not ended, and any other kind of run. */
 export async function endedGrading(store: Store, id: string): Promise<GradingRun> {
   const run = await endedRun(store, id);
   if (isGrading(run)) return run;

@@ -12,7 +12,10 @@ import type { GradingRun } from "./tabulate.ts";
 export const auditsOf = async (store: Store, { id }: GradingRun): Promise<Round[]> =>
   (await roundsIn(store).all()).filter(({ purpose }) => purpose.kind === "audit" && purpose.run === id);
 
-/** The items are in a random order, so any first part of them is a random sample. Those that a rater picks out are not. */
+/**
+ * Keeps a rater's answers up to the first item that they have not finished. The items are in a random order, so those
+ * are a random sample. Later ones that the rater chose to answer may not be.
+ */
 function upToFirstGap(items: number[], answers: Answers): Answers {
   const gap = items.findIndex((item) => !isFinished(answers.get(item)));
   const counted = new Set(gap < 0 ? items : items.slice(0, gap));

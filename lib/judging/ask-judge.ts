@@ -3,7 +3,7 @@ import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import type { Judgment } from "../judge/judgment.ts";
 import type { Reply } from "../model/exchange.ts";
-import type { NotAsked, Question } from "../model/model.ts";
+import type { ModelQuestion, NotAsked } from "../model/model.ts";
 import { askWithRoom } from "./ask-with-room.ts";
 
 export interface Answered {
@@ -16,7 +16,7 @@ export interface Answered {
 export async function askJudge(
   { models, now }: Services,
   judge: CalledJudge,
-  { unit, order, ...terms }: { unit: Unit; order: Order } & Omit<Question, "prompt" | "timeoutSeconds">,
+  { unit, order, ...terms }: { unit: Unit; order: Order } & Omit<ModelQuestion, "prompt" | "timeoutSeconds">,
 ): Promise<Answered> {
   const { template, readReply, timeoutSeconds } = judge;
   const question = { ...terms, prompt: template.for(unit, order), timeoutSeconds };

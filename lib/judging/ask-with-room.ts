@@ -1,6 +1,6 @@
 import { sumOfTokens } from "../model/deployment.ts";
 import type { Reply } from "../model/exchange.ts";
-import type { Asked, Model, Question } from "../model/model.ts";
+import type { Asked, Model, ModelQuestion } from "../model/model.ts";
 import { capAfterCutOff, capToFit } from "../model/token-cap.ts";
 
 export interface AskedWithRoom {
@@ -19,7 +19,7 @@ const CAP_REFUSED = ["rejected", "too-long"];
  */
 export async function askWithRoom(
   model: Model,
-  question: Question,
+  question: ModelQuestion,
   needsRoom: (reply: Reply) => boolean,
 ): Promise<AskedWithRoom> {
   const first = await model.ask(question);

@@ -8,7 +8,7 @@ import { LARGEST_CAP } from "../model/token-cap.ts";
 import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 
-/** A call in flight is entered at the most that it can cost. If a crash loses its reply, it stays so. */
+/** A call in flight is charged at the most that it can cost. If a crash loses its reply, that charge stays. */
 export interface Ledger {
   budget: Budget;
   spent: Required<Budget>;
@@ -93,7 +93,8 @@ export function meterFor({ store, now }: Services, run: string, price: Price | u
       const habit = habitIn(ledger, deployment);
       const held = mostFor(most.input, Math.max(most.output, 2 * habit.longestOverrun), price);
       const fits = hasRoomFor(ledger, held);
-      // Where overruns could break the budget, a deployment earns its calls in flight by showing what they cost.
+      // If replies that run past their cap could break the budget, a deployment gets only as many calls at once as it
+      // has already answered.
       const isUnproven = habit.inFlight >= Math.max(1, habit.replies - PROBE_REPLIES);
       const isRisky =
         isUnproven && !hasRoomFor(ledger, mostFor(most.input, (ledger.inFlight + 1) * LARGEST_CAP, price));
@@ -111,7 +112,10 @@ export function meterFor({ store, now }: Services, run: string, price: Price | u
   return {
     async hold(most, timeoutMs, deployment) {
       let state = await tryToHold(most, timeoutMs, deployment);
-      for (; state === "wait"; state = await tryToHold(most, timeoutMs, deployment)) await sleep(100);
+      while (state === "wait") {
+        await sleep(100);
+        state = await tryToHold(most, timeoutMs, deployment);
+      }
       if (state === "spent") return null;
       const held = state;
       return (spent) =>
@@ -125,7 +129,7 @@ export function meterFor({ store, now }: Services, run: string, price: Price | u
           charge(ledger, held, -1);
           charge(ledger, amountFor(spent, price), 1);
           if (spent.output > most.output) habit.longestOverrun = Math.max(habit.longestOverrun, spent.output);
-          // A reply in hand is worth more than this entry, and without the entry the ledger errs high.
+          // A failed write is ignored, so that the reply is not lost with it. The ledger then shows too much as spent.
         }).catch(() => undefined);
     },
   };

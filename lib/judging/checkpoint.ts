@@ -12,12 +12,12 @@ export interface Checkpoint extends JudgeRef {
   isBatched: boolean;
   /** The number of the wave that is asked for. */
   wave: number;
-  /** Of this lane's wave before. */
+  /** The results of this lane's previous wave. */
   results: CallResult[];
   calls: Call[];
 }
 
-/** Counts a lane's wave, applies the guards, and claims its next calls. None means that the lane is done. */
+/** Counts a lane's wave, applies the guards, and claims its next calls. An empty list means that the lane is done. */
 export async function checkpoint(services: Services, input: Checkpoint, assignment: Assignment): Promise<Call[]> {
   const { store, models, log } = services;
   const [todo, wanted] = await Promise.all([readTodo(store, input), assignment.isWanted()]);
@@ -31,12 +31,8 @@ export async function checkpoint(services: Services, input: Checkpoint, assignme
     if (last && last.wave >= input.wave) return { claim: last };
 
     for (const [index, calls] of byUnit) {
-      countUnit(
-        progress.tally,
-        index,
-        calls.map(({ result }) => result),
-        assignment,
-      );
+      const results = calls.map(({ result }) => result);
+      countUnit(progress.tally, index, results, assignment);
     }
     const hasNewCap = followCap(progress, input.results);
     const halt = progress.halt ? null : haltFor(progress, assignment.guards);

@@ -17,11 +17,12 @@ export const reusedLog = (run: string, judge: string): string => `runs/${run}/re
 
 export const judgmentKey = (unit: string, order: Order): string => `${order}/${unit}`;
 
-/** Only a transport miss is ever asked again, so the first answer stands, and failing that the last miss. */
+/** Which of two judgments of one call to keep: the first answer or, if both are transport misses, the later one. */
 function supersedes(candidate: Judgment, held: Judgment): boolean {
   const [isLost, heldIsLost] = [candidate, held].map(({ outcome }) => outcome.kind === "transport-miss");
+  if (isLost !== heldIsLost) return !isLost;
   const isLater = (candidate.at ?? "") > (held.at ?? "");
-  return heldIsLost ? !isLost || isLater : !isLost && !isLater;
+  return isLost ? isLater : !isLater;
 }
 
 /** An entry of a log holds one judgment, or several that were stored together. */

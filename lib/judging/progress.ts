@@ -4,6 +4,7 @@ import { trippedGuard } from "../judge/guards.ts";
 import type { Answer, Outcome } from "../judge/judgment.ts";
 import type { Setup } from "../model/deployment.ts";
 import type { Quota, TransportCause } from "../model/exchange.ts";
+import { isAboutThePrompt } from "../model/exchange.ts";
 import type { NotAsked } from "../model/model.ts";
 import { stopCache } from "../store/cache.ts";
 import { Collection } from "../store/collection.ts";
@@ -62,8 +63,7 @@ export interface Progress {
   claims: Record<number, Claim>;
 }
 
-const ABOUT_THE_UNIT: TransportCause[] = ["filtered", "too-long", "rejected", "prompt-cut", "over-quota"];
-/** On a large run, 5% is thousands of calls. A deployment that is plainly down is left sooner, to be resumed. */
+/** A judge is stopped after this many failures in a row. On a large run, the transport guard would allow thousands. */
 const OUTAGE_CALLS = 48;
 
 export const emptyTally = (): Tally => ({
@@ -81,7 +81,7 @@ export function resultOf(outcome: Outcome, axis: string): CallResult {
   return outcome.kind === "parse-miss" ? { kind: "parse-miss" } : { kind: "transport-miss", cause: outcome.cause };
 }
 
-/** Counts what the calls about one unit gave. They are in the order of their orders. */
+/** Counts what the calls about one unit gave. The result for order 0 comes first. */
 export function countUnit(tally: Tally, index: number, results: CallResult[], { judge, stopRule }: Assignment): void {
   for (const result of results) {
     if (result.kind === "not-asked") {
@@ -91,7 +91,7 @@ export function countUnit(tally: Tally, index: number, results: CallResult[], { 
     tally.called++;
     if (result.kind === "parse-miss") tally.parseMisses++;
     if (result.kind === "transport-miss") tally.transportMisses++;
-    const isDown = result.kind === "transport-miss" && !ABOUT_THE_UNIT.includes(result.cause);
+    const isDown = result.kind === "transport-miss" && !isAboutThePrompt(result.cause);
     tally.outage = isDown ? { calls: (tally.outage?.calls ?? 0) + 1, cause: result.cause } : null;
   }
   const answers = results.flatMap((result) => (result.kind === "verdict" ? (result.answer ?? []) : []));

@@ -21,7 +21,8 @@ export type EarlierAnswers = (unit: Unit, order: Order) => Judgment | undefined;
 
 /**
  * A judgment stands for any call with the very same request, so it is found again when rows are reordered or renamed,
- * or a pair's sides are swapped. A transport miss is no answer. A parse miss is one: asking again would select units.
+ * or a pair's sides are swapped. A transport miss is asked again. A parse miss is reused, because asking until a
+ * reply can be read would give the judge second chances on its hardest units.
  */
 export async function earlierAnswers(store: Store, source: ReuseSource, judge: CalledJudge): Promise<EarlierAnswers> {
   const { template, orders } = judge;

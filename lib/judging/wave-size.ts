@@ -8,7 +8,10 @@ const LANES = 8;
 /** host.json's maxConcurrentActivityFunctions. It is shared out, so that no judge can take another's places. */
 const CALLS_AT_ONCE = 1024;
 
-/** Calls sent for each one that has come back: many at first, up to what a hundred pairs need, and then a few. */
+/**
+ * How many calls may be sent for each one that has come back. It is `early` until `earlyLimit` calls are sent, which
+ * covers a hundred pairs, and `later` after that.
+ */
 const TRUST = { early: 24, earlyLimit: 208, later: 3 };
 
 /** When a judge is ruled out, each lane has a unit in flight. If few losses are allowed, that is much of the cost. */
@@ -43,7 +46,7 @@ function forQuota(situation: Situation, unclaimed: number): number {
     : share;
 }
 
-/** A judge earns its calls in flight by answering. One that is heading for a guard gets few. */
+/** The more a judge has answered, the more calls it may have in flight. One that misses too often gets few. */
 function forGuards({ assignment: { guards }, progress: { tally, claims } }: Situation): number {
   const { called, transportMisses, parseMisses } = tally;
   if (transportMisses > guards.transport * called || parseMisses > guards.parse * called) return called / 4 / LANES;
@@ -51,7 +54,10 @@ function forGuards({ assignment: { guards }, progress: { tally, claims } }: Situ
   return Math.max(Math.min(TRUST.early * called, TRUST.earlyLimit), TRUST.later * called) - called - inFlight;
 }
 
-/** Half of what it will likely take to rule the judge out; a tenth of the work done, so that a close run is quick. */
+/**
+ * Half of the calls that it will probably take to rule the judge out. It is at least a tenth of the work done so far, so
+ * that a judge near the bar is not asked in tiny waves.
+ */
 function forStoppingEarly({ assignment, progress }: Situation): number {
   const { tally, allowedLosses } = progress;
   if (allowedLosses === null) return Number.POSITIVE_INFINITY;

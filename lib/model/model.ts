@@ -19,7 +19,7 @@ export interface Meter {
   hold(most: Tokens, timeoutMs: number, deployment: string): Promise<Settle | null>;
 }
 
-export interface Question {
+export interface ModelQuestion {
   prompt: Prompt;
   parameters: CallParameters;
   timeoutSeconds?: number | undefined;
@@ -67,7 +67,7 @@ export function defaultTimeoutMs(maxTokens: number, slowestMs: number | undefine
 }
 
 /** The most that a call can use. A byte is at most one token, and each message adds a few for the chat format. */
-function mostTokens({ prompt: { messages, schema }, parameters: { maxTokens, extra } }: Question): Tokens {
+function mostTokens({ prompt: { messages, schema }, parameters: { maxTokens, extra } }: ModelQuestion): Tokens {
   const texts = [...messages.map(({ content }) => content), JSON.stringify(schema), JSON.stringify(extra)];
   return { input: Buffer.byteLength(texts.join("")) + 16 * messages.length, output: maxTokens, reasoning: 0 };
 }
@@ -97,7 +97,7 @@ export class Model {
     this.isMessagesOnly = isMessagesOnly;
   }
 
-  async ask(question: Question): Promise<Asked> {
+  async ask(question: ModelQuestion): Promise<Asked> {
     for (let failures = 0; ; ) {
       const result = await this.#askWithinBudget(question);
       if (result.kind === "throttled") continue;
@@ -107,11 +107,11 @@ export class Model {
     }
   }
 
-  #timeoutOf({ timeoutSeconds, parameters }: Question): number {
+  #timeoutOf({ timeoutSeconds, parameters }: ModelQuestion): number {
     return Math.ceil(timeoutSeconds ? timeoutSeconds * 1000 : defaultTimeoutMs(parameters.maxTokens, this.#slowestMs));
   }
 
-  async #askWithinBudget(question: Question): Promise<Tried> {
+  async #askWithinBudget(question: ModelQuestion): Promise<Tried> {
     if (!question.meter) return this.#askOnce(question);
     const settle = await question.meter.hold(mostTokens(question), this.#timeoutOf(question), this.#deployment);
     if (!settle) return { kind: "not-asked", reason: "budget" };
@@ -124,7 +124,7 @@ export class Model {
     }
   }
 
-  async #askOnce(question: Question): Promise<Tried> {
+  async #askOnce(question: ModelQuestion): Promise<Tried> {
     const { prompt, parameters } = question;
     const tokens = estimateTokens(prompt) + parameters.maxTokens;
     const turn = await this.#takeTurn(tokens, question);
@@ -172,7 +172,7 @@ export class Model {
     });
   }
 
-  #takeTurn(tokens: number, question: Question): Promise<Turn | Asked> {
+  #takeTurn(tokens: number, question: ModelQuestion): Promise<Turn | Asked> {
     const turn = this.#queue.then(async (): Promise<Turn | Asked> => {
       while (await question.stillWanted()) {
         if (this.pace.isChoked(performance.now())) return CHOKED;

@@ -2,10 +2,10 @@ import { whole } from "../base/wording.ts";
 import type { CallParameters, Setup } from "./deployment.ts";
 import { CAP_FIELDS } from "./deployment.ts";
 import type { Failure, Reply } from "./exchange.ts";
-import type { Asked, Model, NotAsked, Question } from "./model.ts";
+import type { Asked, Model, ModelQuestion, NotAsked } from "./model.ts";
 import { capAfterCutOff, capToFit, endedBeforeCap } from "./token-cap.ts";
 
-export interface ProbeRequest extends Omit<Question, "parameters"> {
+export interface ProbeRequest extends Omit<ModelQuestion, "parameters"> {
   /** Tried first. */
   parameters: CallParameters;
   /** Never changed: a deployment that refuses one of these fails the probe. */
@@ -27,7 +27,7 @@ interface Adjustment {
 }
 
 /** A `stillWanted` for a probe that no run can cancel. */
-export function wantedFor(ms: number): Question["stillWanted"] {
+export function wantedFor(ms: number): ModelQuestion["stillWanted"] {
   const giveUpAt = performance.now() + ms;
   return async () => performance.now() < giveUpAt;
 }
@@ -93,7 +93,7 @@ function withFittedCap(ready: Ready, firstCap: number): Ready {
 }
 
 /** A refusal that names no parameter may be a passing fault, so it must come twice before a whole run goes by it. */
-async function askTwiceIfUnclear(model: Model, question: Question): Promise<Asked> {
+async function askTwiceIfUnclear(model: Model, question: ModelQuestion): Promise<Asked> {
   const result = await model.ask(question);
   return result.kind === "failure" && result.cause === "rejected" && !result.refused ? model.ask(question) : result;
 }

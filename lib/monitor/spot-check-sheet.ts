@@ -7,7 +7,7 @@ import type { Services } from "../host/services.ts";
 import { isLabel } from "../labels/labels.ts";
 import type { Message } from "../notify/message.ts";
 import { sendWaiting } from "../notify/outbox.ts";
-import { type Change, isFinished, mayReplace } from "../rounds/answers.ts";
+import { type AnswerChange, isFinished, mayReplace } from "../rounds/answers.ts";
 import { questionOf } from "../rounds/question.ts";
 import { noSuchItem, type Sheet, shuffledOrder } from "../rounds/sheet.ts";
 import { mainAxis, type Spec } from "../spec/spec.ts";
@@ -74,7 +74,7 @@ export const isAnswered = ({ items }: SpotCheck): boolean =>
   items.every((item) => wasReadOpenly(item) || isFinished(item.answer));
 
 /** Changes the spot check in place. False when another answer got there first. */
-function enter(spotCheck: SpotCheck, place: number, change: Change, spec: Spec): boolean {
+function enter(spotCheck: SpotCheck, place: number, change: AnswerChange, spec: Spec): boolean {
   const item = spotCheck.items[place];
   if (!item) throw noSuchItem();
   if (wasReadOpenly(item) || !mayReplace(item.answer, change)) return false;

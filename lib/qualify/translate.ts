@@ -14,7 +14,7 @@ import { logEntry, payOnce } from "../judging/pay-once.ts";
 import { labelledUnits, saveDataset } from "../labels/labelled-dataset.ts";
 import type { CallParameters } from "../model/deployment.ts";
 import type { Prompt } from "../model/exchange.ts";
-import type { NotAsked, Question } from "../model/model.ts";
+import type { ModelQuestion, NotAsked } from "../model/model.ts";
 import { probe } from "../model/probe.ts";
 import { meterOf, runIsWanted } from "../run/assignment.ts";
 import { isCurrent, type Run, runsIn } from "../run/run.ts";
@@ -91,7 +91,7 @@ const translatorIn = (store: Store, run: string): Collection<CallParameters> =>
 async function openTranslation(
   services: Services,
   ref: RunRef,
-): Promise<[Run, Translation, Pick<Question, "stillWanted" | "meter">]> {
+): Promise<[Run, Translation, Pick<ModelQuestion, "stillWanted" | "meter">]> {
   const run = await runsIn(services.store).get(ref.run);
   const control = run.purpose.kind === "control" ? run.purpose.control : undefined;
   if (control?.kind !== "translation") throw new Error(`Run ${run.id} is not a translation.`);

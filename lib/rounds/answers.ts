@@ -24,13 +24,13 @@ export const isFinished = (answer: Answer | undefined): boolean =>
   answer !== undefined && (answer.skipped || !answer.labels.includes(null));
 
 /** An answer, with the one that its sender saw in its place. */
-export interface Change {
+export interface AnswerChange {
   seen: Answer;
   answer: Answer;
 }
 
 /** Nobody replaces an answer that they have not seen. A change that is sent twice is accepted twice. */
-export const mayReplace = (stored: Answer | undefined, { seen, answer }: Change): boolean =>
+export const mayReplace = (stored: Answer | undefined, { seen, answer }: AnswerChange): boolean =>
   stored === undefined || isDeepStrictEqual(stored, seen) || isDeepStrictEqual(stored, answer);
 
 /** Whose answers: a rater's, by their place in the round, or those with which the owner settles units. */
@@ -54,7 +54,7 @@ export async function saveAnswer(
   round: string,
   seat: Seat,
   item: number,
-  change: Change,
+  change: AnswerChange,
 ): Promise<boolean> {
   const records = recordsOf(store, round, seat);
   const id = String(Math.floor(item / ITEMS_PER_RECORD));

@@ -4,7 +4,7 @@ import { unitAt } from "../dataset/stored.ts";
 import type { Order } from "../dataset/unit.ts";
 import { transcriptOf, type UnitTranscript } from "../judge/shown.ts";
 import type { Store } from "../store/store.ts";
-import { type Answers, answersOf, type Change, type Seat, saveAnswer } from "./answers.ts";
+import { type AnswerChange, type Answers, answersOf, type Seat, saveAnswer } from "./answers.ts";
 import type { Question } from "./question.ts";
 import { drawnIn, itemsOf, type Round } from "./round.ts";
 import { isUndecided, type Tally } from "./tally.ts";
@@ -18,7 +18,7 @@ export interface Sheet {
   unitAt(item: number): Promise<UnitTranscript>;
   orderOf(item: number): Order;
   /** False when another answer got there first, which is then kept. */
-  save(item: number, change: Change): Promise<boolean>;
+  save(item: number, change: AnswerChange): Promise<boolean>;
 }
 
 export const noSuchItem = (): Refusal => new Refusal("not-found", "This link does not ask about that unit.");

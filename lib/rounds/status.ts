@@ -12,7 +12,7 @@ import { itemsOf, type Round, roundOutlineSchema } from "./round.ts";
 import { orderFor } from "./sheet.ts";
 import { labelIn, needsSettling, ratersAnswers, ratingsIn, type Tally, talliesOf } from "./tally.ts";
 
-/** More than anyone reads at a sitting. The counts are always whole. */
+/** Only this many units are listed, but the counts include them all. */
 const MOST_LISTED = 200;
 
 const remarkSchema = z.object({

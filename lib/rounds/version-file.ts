@@ -5,7 +5,7 @@ import type { LabelledUnit } from "../dataset/label.ts";
 import { axisNameOf, FIELDS, nameKey } from "../dataset/layouts/column-names.ts";
 import { raterColumn } from "../dataset/named-raters.ts";
 import { ratedAxesOf, ratingsOn } from "../dataset/ratings.ts";
-import type { Version } from "./version.ts";
+import type { LabelVersion } from "./version.ts";
 
 type Cell = [column: string, value: unknown];
 
@@ -42,7 +42,7 @@ function keptName(name: string): string {
 }
 
 /** JSON Lines in the order of the user's file, with the usual column names. It loads again as the same labelled set. */
-export function fileOfVersion({ summary, units }: Version): string {
+export function fileOfVersion({ summary, units }: LabelVersion): string {
   const lines = units
     .toSorted((one, other) => one.row - other.row)
     .map((unit) => {

@@ -15,7 +15,7 @@ import type { Round } from "./round.ts";
 import { labelIn, needsSettling, ratingsIn, type Tally, talliesOf } from "./tally.ts";
 
 /** A round's dataset with the round's labels in it. */
-export interface Version {
+export interface LabelVersion {
   summary: DatasetSummary;
   /** Those that have a label come first. */
   units: LabelledUnit[];
@@ -49,7 +49,7 @@ function withNotes(unit: LabelledUnit, { answers, settlement }: Tally, { raters 
   return { ...unit, kept: { ...unit.kept, [NOTES]: [unit.kept?.[NOTES] || [], notes].flat().join("\n") } };
 }
 
-/** The raters of the version. A review's units are the hard ones, so its readers' agreement would be no ceiling. */
+/** A review adds no raters. Its units are the hard ones, so agreement on them would give too low a ceiling. */
 function ratersAfter(
   { purpose, raters, question }: Round,
   before: DatasetSummary,
@@ -93,15 +93,13 @@ function arranged(units: LabelledUnit[], { independent, columns }: DatasetSummar
 }
 
 function provenanceOf({ id, purpose, raters }: Round, before: DatasetSummary): string {
-  const who = `${listed(
-    raters.map(({ name }) => name),
-    10,
-  )}, blind, in round ${id}`;
+  const names = raters.map(({ name }) => name);
+  const who = `${listed(names, 10)}, blind, in round ${id}`;
   if (before.units === 0) return who;
   return `${before.labelledBy ?? "The file's own labels"}, ${purpose.kind === "review" ? "reviewed" : "added to"} by ${who}`;
 }
 
-export async function versionOf(store: Store, round: Round): Promise<Version> {
+export async function versionOf(store: Store, round: Round): Promise<LabelVersion> {
   const drawnFrom = await datasetsIn(store).get(round.dataset);
   // A run with a holdout has a part of its file. The version is of the whole, so that a spec splits it in the same way.
   const { part } = drawnFrom.summary;

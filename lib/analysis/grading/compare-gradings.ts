@@ -7,7 +7,7 @@ import type { ErrorRates } from "../../stats/corrected-rate.ts";
 import { differenceOf, separationOf } from "../../stats/corrected-rate.ts";
 import { criticalValue } from "../../stats/intervals.ts";
 import { count, total } from "../../stats/share.ts";
-import type { Change, Grading, GradingComparison } from "../schema/grading.ts";
+import type { Grading, GradingComparison, RateChange } from "../schema/grading.ts";
 import { buildGrading } from "./build-grading.ts";
 import type { AxisRow } from "./estimates.ts";
 import { errorsOn, isCovered, rowsOn } from "./estimates.ts";
@@ -21,7 +21,7 @@ type AxisChange = GradingComparison["axes"][number];
  * The change in the judge's own rate. Rows that share a prompt are one cluster across both gradings, so the comparison
  * is paired as far as the prompts are the same, and unpaired for the rest.
  */
-function judgedChange(sides: Sides<AxisRow[]>): Change {
+function judgedChange(sides: Sides<AxisRow[]>): RateChange {
   const links = new Links();
   const keyOf = (side: number, { cluster }: AxisRow, place: number): string =>
     cluster === undefined ? `${side} row ${place}` : `${side} cluster ${cluster}`;
@@ -47,7 +47,7 @@ function judgedChange(sides: Sides<AxisRow[]>): Change {
 
 const bounded = (difference: number): number => Math.min(1, Math.max(-1, difference));
 
-function changeOf(before: number, after: number, centre: number, reach: number): Change {
+function changeOf(before: number, after: number, centre: number, reach: number): RateChange {
   return { before, after, difference: after - before, interval: [bounded(centre - reach), bounded(centre + reach)] };
 }
 
@@ -60,7 +60,7 @@ function changeUnderSameErrors(
   rates: ErrorRates,
   before: number,
   after: number,
-): Change | null {
+): RateChange | null {
   const separation = separationOf(rates);
   if (!separation) return null;
   const { difference, interval } = judgedChange([sides[0].filter(isCovered), sides[1].filter(isCovered)]);
@@ -84,7 +84,7 @@ function compareOn(axis: string, evidence: Sides<GradingEvidence>, results: Side
   const isAnswered = ({ isMissed }: AxisRow): boolean => !isMissed;
   const judged = judgedChange([sides[0].filter(isAnswered), sides[1].filter(isAnswered)]);
 
-  let estimate: Change | null = null;
+  let estimate: RateChange | null = null;
   if (before.estimate && after.estimate) {
     const [earlier, later] = evidence.map((one) => errorsOn(one, axis)?.rates);
     const isByErrors = [before, after].every(({ estimate }) => estimate?.method === "qualification");

@@ -63,7 +63,7 @@ const changeSchema = z.object({
   difference: z.number(),
   interval: intervalSchema,
 });
-export type Change = z.infer<typeof changeSchema>;
+export type RateChange = z.infer<typeof changeSchema>;
 
 const comparedSchema = gradingSchema.pick({ id: true, createdAt: true, n: true }).extend({ judge: z.string() });
 

@@ -4,7 +4,8 @@ import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
 import type { Output } from "../output.ts";
 import { EXIT, type ExitCode, say } from "../output.ts";
-import { printReport, watchRun } from "../watch-run.ts";
+import { printReport } from "../print-report.ts";
+import { watchRun } from "../watch-run.ts";
 
 /** Runs controls one after another, then prints the report of the run that they test, which now includes them. */
 async function control(run: string, controls: Control[], output: Output & BudgetOptions): Promise<ExitCode> {

@@ -10,8 +10,9 @@ import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
 import type { ExitCode, Output } from "../output.ts";
 import { EXIT, print, say } from "../output.ts";
+import { printReport } from "../print-report.ts";
 import { howToChartGrading, howToReadGrading, renderGradingPlan } from "../views/runs.ts";
-import { printReport, watchRun } from "../watch-run.ts";
+import { watchRun } from "../watch-run.ts";
 import { refuseIfUnwritable, writeVerdicts } from "../write-verdicts.ts";
 
 interface GradeOptions extends Output, BudgetOptions {

@@ -5,8 +5,9 @@ import { howToResume } from "../../run/resume-command.ts";
 import { connect, requestKey } from "../connect.ts";
 import { type BudgetOptions, budgetIn } from "../options.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { EXIT_FOR } from "../print-report.ts";
 import { renderImprovement, renderImprovements } from "../views/improvements.ts";
-import { EXIT_FOR, improvementAt, watch } from "../watch-run.ts";
+import { improvementAt, watch } from "../watch-run.ts";
 
 function priceIn(text: string): Price {
   const [, input, output] = /^(\d*\.?\d+),(\d*\.?\d+)$/.exec(text) ?? [];

@@ -10,7 +10,7 @@ import type { ReportFormat } from "../../web/render-report.ts";
 import { connect } from "../connect.ts";
 import { datasetFiles, readTask, storedDataset, writeUserFile } from "../files.ts";
 import { EXIT, type ExitCode, type Output, print } from "../output.ts";
-import { exitFor, printReport } from "../watch-run.ts";
+import { exitFor, printReport } from "../print-report.ts";
 
 const FORMATS: Record<string, ReportFormat> = {
   ".html": "html",

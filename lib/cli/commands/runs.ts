@@ -6,8 +6,9 @@ import { uploadSpec } from "../files.ts";
 import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
 import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { printReport } from "../print-report.ts";
 import { howToReadGrading, renderRuns } from "../views/runs.ts";
-import { improvementAt, printReport, runAt, watchRun } from "../watch-run.ts";
+import { improvementAt, runAt, watchRun } from "../watch-run.ts";
 import { finishImprovement } from "./improve.ts";
 
 async function finish(client: Client, id: string, output: Output, isOurs?: boolean): Promise<ExitCode> {

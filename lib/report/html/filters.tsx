@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Report } from "../../analysis/schema/report.ts";
 import type { Decision } from "../../analysis/scoring/decisions.ts";
 import type { Disagreements } from "../view/disagreements.ts";
-import { measuredOf } from "../view/members.ts";
+import { measuredOf } from "../view/judge-rows.ts";
 import { axisTitle, decidingFirst, groupTitle } from "../view/names.ts";
 import type { UnitFilter } from "../view/unit-filter.ts";
 import { keyOf } from "./unit-link.tsx";

@@ -15,7 +15,7 @@ import {
   section,
   table,
 } from "./blocks.ts";
-import { type Member, measuredOf } from "./members.ts";
+import { type JudgeRow, measuredOf } from "./judge-rows.ts";
 import { AMONG, outOfScored, type Scope, type UnitFilter, unitCount, whose } from "./unit-filter.ts";
 
 export const TEST_NAMES: Record<BiasTest["test"], string> = {
@@ -38,7 +38,7 @@ export const biasFigure = ({ figure }: BiasTest): string | null =>
   figure && shift(figure.value, figure.interval).replaceAll("+", "");
 
 /** The self-enhancement test may give the same finding as the favouritism control. */
-function biasesFound({ name, battery, favouritism }: Member): Item[] {
+function biasesFound({ name, battery, favouritism }: JudgeRow): Item[] {
   const found = present([...(battery?.tests ?? []), favouritism]).filter(({ status }) => status === "found");
   const findings = new Set(found.map(({ finding }) => finding));
   return findings.size > 0 ? [{ lead: name, text: [...findings].join(" ") }] : [];
@@ -47,8 +47,8 @@ function biasesFound({ name, battery, favouritism }: Member): Item[] {
 export const biasesFoundSection = (report: Report): Section | null =>
   section("Biases found", [list(measuredOf(report).flatMap(biasesFound))]);
 
-function overview(judges: Member[]): Part {
-  const columns: Columns<Member> = { Judge: (judge) => judge.name };
+function overview(judges: JudgeRow[]): Part {
+  const columns: Columns<JudgeRow> = { Judge: (judge) => judge.name };
   for (const [test, heading] of Object.entries(TEST_NAMES)) {
     columns[heading] = ({ battery }) => {
       const result = battery?.tests.find((candidate) => candidate.test === test);
@@ -76,7 +76,7 @@ const batteryDetail = ({ tests, lengthBuckets }: Battery, scope: Scope): Part[] 
   }),
 ];
 
-function favouritismDetail(judge: Member): Part[] {
+function favouritismDetail(judge: JudgeRow): Part[] {
   const { name, battery, favouritism } = judge;
   if (!favouritism) return [];
   const repeated = battery?.tests.some(({ finding }) => finding.includes(favouritism.finding));
@@ -102,7 +102,7 @@ function favouritismDetail(judge: Member): Part[] {
   ];
 }
 
-function judgeDetail(judge: Member): Part[] {
+function judgeDetail(judge: JudgeRow): Part[] {
   const { name, battery } = judge;
   const approvals = battery?.approvals.map((excerpt) => ({ title: excerpt.unit, excerpt })) ?? [];
   return [

@@ -4,7 +4,7 @@ import { canBeCalled } from "../../analysis/verdict/ranking.ts";
 import { counted, duration, listed, money, opening, whole } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
 import { fold, type Item, list, note, type Section, section, table, text } from "./blocks.ts";
-import { type Member, membersOf } from "./members.ts";
+import { type JudgeRow, judgeRowsOf } from "./judge-rows.ts";
 import { costChart } from "./panels.ts";
 
 const SAMPLE_LENGTH = 160;
@@ -15,7 +15,7 @@ export function describeMiss({ kind, cause, filteredFor, count }: Miss, calls: n
 }
 
 /** A reply is quoted where misses cost the judge its result. Advice is left to the next steps when they give it. */
-function missItem({ name, calls, guard }: Member, miss: Miss, nextSteps: string[]): Item {
+function missItem({ name, calls, guard }: JudgeRow, miss: Miss, nextSteps: string[]): Item {
   const advice = nextSteps.some((step) => step.includes(miss.advice)) ? "" : ` ${miss.advice}`;
   const sample = guard && miss.samples.find(({ text }) => text.trim());
   const quotes = sample ? [opening(sample.text, SAMPLE_LENGTH)] : [];
@@ -23,7 +23,7 @@ function missItem({ name, calls, guard }: Member, miss: Miss, nextSteps: string[
 }
 
 export function missesSection(report: Report): Section | null {
-  const misses = membersOf(report).flatMap((judge) => judge.misses.map((miss) => ({ judge, miss })));
+  const misses = judgeRowsOf(report).flatMap((judge) => judge.misses.map((miss) => ({ judge, miss })));
   const brief = misses.map(({ judge, miss }) => missItem(judge, miss, report.nextSteps));
   const sampled = misses
     .filter(({ miss }) => miss.samples.length > 0)
@@ -35,10 +35,10 @@ export function missesSection(report: Report): Section | null {
   return section("Misses", [list(brief), fold("Sample replies and errors", [list(sampled)])]);
 }
 
-export const isPriced = (report: Report): boolean => membersOf(report).some(({ cost }) => cost.money !== null);
+export const isPriced = (report: Report): boolean => judgeRowsOf(report).some(({ cost }) => cost.money !== null);
 
 export function costSection(report: Report): Section | null {
-  const called = membersOf(report).filter(canBeCalled);
+  const called = judgeRowsOf(report).filter(canBeCalled);
   const { cheapestPassing } = report;
   return section("Cost and latency", [
     text(cheapestPassing && `Of the judges that pass and have a known cost, ${cheapestPassing} is the cheapest.`),

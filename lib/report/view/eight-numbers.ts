@@ -5,7 +5,7 @@ import type { Cell } from "./blocks.ts";
 import { type Block, charts, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart } from "./chart.ts";
 import { rateRow } from "./chart.ts";
-import { type Member, membersOf } from "./members.ts";
+import { type JudgeRow, judgeRowsOf } from "./judge-rows.ts";
 import { barOf } from "./names.ts";
 import type { Result } from "./unit-filter.ts";
 import { agreementCounts, unitCount, whose, withWrongCount } from "./unit-filter.ts";
@@ -28,17 +28,17 @@ function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report):
   return { kind: "tiles", tiles: present(tiles) };
 }
 
-function agreementChart(report: Report, members: Member[]): Chart | null {
-  if (!members.some(({ agreement }) => agreement)) return null;
+function agreementChart(report: Report, judges: JudgeRow[]): Chart | null {
+  if (!judges.some(({ agreement }) => agreement)) return null;
   const marks = { bar: report.bar, ceiling: report.ceiling?.agreement?.rate ?? null, coin: report.baselines.coin };
-  const rows = members.map(({ name, agreement, badge }) =>
+  const rows = judges.map(({ name, agreement, badge }) =>
     rateRow(badge.tone === "void" ? `${name} (${badge.text})` : name, agreement, badge.tone, marks),
   );
   return { type: "intervals", title: "Agreement with the trusted labels, with 95% intervals", scale: "rate", rows };
 }
 
-const agreementTable = (members: Member[]): Part =>
-  table("Agreement with the trusted labels", members, {
+const agreementTable = (judges: JudgeRow[]): Part =>
+  table("Agreement with the trusted labels", judges, {
     Judge: (judge) => judge.name,
     Verdict: (judge) => judge.badge,
     Agreement: (judge) => percent(againstBar(judge.agreement, barOf(judge))?.rate),
@@ -48,15 +48,15 @@ const agreementTable = (members: Member[]): Part =>
     "Of ceiling": (judge) => percent(judge.againstCeiling?.fraction),
   });
 
-const sideCell = (judge: Member, side: Member["passSide"], direction: Result): Cell | null =>
+const sideCell = (judge: JudgeRow, side: JudgeRow["passSide"], direction: Result): Cell | null =>
   withWrongCount(estimate(againstBar(side, barOf(judge))), side, { ...whose(judge), direction });
 
 /** The page has no units of a judge whose figures are withheld. */
-const missCell = (judge: Member, misses: number, direction: Result): Cell | string =>
+const missCell = (judge: JudgeRow, misses: number, direction: Result): Cell | string =>
   judge.agreement ? unitCount(misses, { ...whose(judge), direction }) : whole(misses);
 
-const diagnosticsTable = (members: Member[]): Part =>
-  table("What agreement alone would hide", members, {
+const diagnosticsTable = (judges: JudgeRow[]): Part =>
+  table("What agreement alone would hide", judges, {
     Judge: (judge) => judge.name,
     "Slot A": (judge) => percent(judge.slotA?.rate),
     "Trusted slot A": (judge) => percent(judge.slotA?.trustedRate),
@@ -81,12 +81,12 @@ const SHARED_KEY =
 
 /** The minimal qualification report of Sharma, Sharma and Tiwari (2026), section 5, rule 2. */
 export function eightNumbersSection(report: Report): Section | null {
-  const members = membersOf(report);
+  const judges = judgeRowsOf(report);
   return section("The eight numbers", [
     yardsticks(report),
-    charts([agreementChart(report, members)]),
-    agreementTable(members),
-    diagnosticsTable(members),
+    charts([agreementChart(report, judges)]),
+    agreementTable(judges),
+    diagnosticsTable(judges),
     note(`${report.kind === "pairwise" ? PAIR_KEY : SIDE_KEY} ${SHARED_KEY}`),
     // A ceiling that was lost, or that is of other units than the judges', needs explaining in a terminal too.
     report.ceiling?.agreement === null || report.ceiling?.unlabelled

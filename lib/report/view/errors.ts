@@ -5,7 +5,7 @@ import type { Tone } from "./blocks.ts";
 import { charts, fold, list, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart, TiePoint } from "./chart.ts";
 import { rateRow } from "./chart.ts";
-import { type Member, measuredOf } from "./members.ts";
+import { type JudgeRow, measuredOf } from "./judge-rows.ts";
 import { whose } from "./unit-filter.ts";
 
 export function positionSection(report: Report): Section | null {
@@ -27,7 +27,7 @@ export function positionSection(report: Report): Section | null {
 }
 
 function matrixChart<Label extends Decision>(
-  judge: Member,
+  judge: JudgeRow,
   labels: Label[],
   counts: Record<Label, Record<Label, number>>,
 ): Chart {
@@ -41,7 +41,7 @@ function matrixChart<Label extends Decision>(
   return { type: "matrix", title: judge.name, labels, counts: cells };
 }
 
-function matrixOf(judge: Member): Chart | null {
+function matrixOf(judge: JudgeRow): Chart | null {
   const { confusion, picks } = judge;
   if (!confusion) return picks && matrixChart(judge, ["a", "b", "tie"], picks);
   const { tp, fn, fp, tn } = confusion;
@@ -49,13 +49,13 @@ function matrixOf(judge: Member): Chart | null {
 }
 
 /** A side has its own colour, whatever the judge's verdict, so that the chart shows which one is at fault. */
-function sideTone(side: Member["passSide"], bar: number | null): Tone {
+function sideTone(side: JudgeRow["passSide"], bar: number | null): Tone {
   if (!side || bar === null) return "void";
   if (side.rate >= bar) return "good";
   return side.interval[1] < bar ? "bad" : "unsure";
 }
 
-function sidesChart(report: Report, judges: Member[]): Chart {
+function sidesChart(report: Report, judges: JudgeRow[]): Chart {
   const marks = { bar: report.bar };
   const rows = judges.flatMap(({ name, passSide, failSide }) => [
     rateRow(`${name}, pass side`, passSide, sideTone(passSide, report.bar), marks),
@@ -99,7 +99,7 @@ export function scoresSection(report: Report): Section | null {
   ]);
 }
 
-function leaningsTable(report: Report, judges: Member[]): Part {
+function leaningsTable(report: Report, judges: JudgeRow[]): Part {
   const paired = report.kind === "pairwise";
   return table("Which way each judge leans", judges, {
     Judge: (judge) => judge.name,

@@ -4,7 +4,7 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { counted, percent, pValue, whole } from "../../base/wording.ts";
 import { count } from "../../stats/share.ts";
 import { fold, list, note, present, type Section, section, table, text } from "./blocks.ts";
-import { measuredOf } from "./members.ts";
+import { measuredOf } from "./judge-rows.ts";
 import { AMONG, unitCount } from "./unit-filter.ts";
 
 const TITLE = "Can a judge stand in for a rater?";

@@ -1,7 +1,7 @@
 import type { Report } from "../../analysis/schema/report.ts";
 import { againstBar, bounds, decimal, estimate, moment, percent, pValue, signed, whole } from "../../base/wording.ts";
 import { facts, fold, list, note, type Part, type Section, section, table } from "./blocks.ts";
-import { type Member, measuredOf, membersOf } from "./members.ts";
+import { type JudgeRow, judgeRowsOf, measuredOf } from "./judge-rows.ts";
 import { barOf } from "./names.ts";
 import { AMONG, countAmong, type Direction, inParts, type UnitCount, unitCount, whose } from "./unit-filter.ts";
 
@@ -26,7 +26,7 @@ function registrationParts({ registration, earlierAttempts }: Report): Part[] {
   ];
 }
 
-const intervalParts = (judges: Member[]): Part[] => [
+const intervalParts = (judges: JudgeRow[]): Part[] => [
   note("Only the gate interval decides. It is Wilson's, widened when units come in clusters."),
   table("Three 95% intervals", judges, {
     Judge: (judge) => judge.name,
@@ -74,7 +74,7 @@ function balanceCell(axis: string, labels: Record<string, number>): UnitCount {
 }
 
 /** The page has no verdicts of a judge whose figures are withheld. */
-function answeredCell(judge: Member): UnitCount {
+function answeredCell(judge: JudgeRow): UnitCount {
   const countOf = (units: number, direction: Direction): UnitCount | string =>
     judge.agreement ? unitCount(units, { ...whose(judge), direction }) : whole(units);
   return inParts(countOf(judge.units.scored, "scored"), " of ", countOf(judge.units.eligible, "asked"));
@@ -99,7 +99,7 @@ const datasetParts = ({ dataset }: Report): Part[] => [
   ...dataset.notes.map(note),
 ];
 
-function deploymentParts(judges: Member[]): Part[] {
+function deploymentParts(judges: JudgeRow[]): Part[] {
   const served = judges.flatMap(({ name, servedModels }) => servedModels.map((model) => ({ name, ...model })));
   return [
     table("Calls and units", judges, {
@@ -134,5 +134,5 @@ export const recordSection = (report: Report): Section | null =>
     fold("Intervals and exact tests", intervalParts(measuredOf(report))),
     fold("Baselines and ceiling", baselineParts(report)),
     fold("The dataset", datasetParts(report)),
-    fold("Deployments, parameters and quirks", deploymentParts(membersOf(report))),
+    fold("Deployments, parameters and quirks", deploymentParts(judgeRowsOf(report))),
   ]);

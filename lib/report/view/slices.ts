@@ -17,7 +17,7 @@ import {
   verdictCell,
 } from "./blocks.ts";
 import { rateRow } from "./chart.ts";
-import { measuredOf } from "./members.ts";
+import { measuredOf } from "./judge-rows.ts";
 import { axisTitle, barOf, decidingFirst, groupTitle } from "./names.ts";
 import type { Scope } from "./unit-filter.ts";
 import { agreementCounts, whose, withWrongCount } from "./unit-filter.ts";

@@ -14,7 +14,7 @@ import type { Unit } from "../../dataset/unit.ts";
 import { leftOutFor } from "../../judge/left-out.ts";
 import { groupBy } from "../../stats/share.ts";
 import { present } from "./blocks.ts";
-import { measuredOf } from "./members.ts";
+import { measuredOf } from "./judge-rows.ts";
 import { AMONG } from "./unit-filter.ts";
 
 export interface Subset {

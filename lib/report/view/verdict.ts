@@ -6,7 +6,7 @@ import { counted, estimate, moment, money, percent, whole } from "../../base/wor
 import { total } from "../../stats/share.ts";
 import type { Part, Tone } from "./blocks.ts";
 import { list, note, type Section, section, table, text, verdictCell } from "./blocks.ts";
-import { membersOf } from "./members.ts";
+import { judgeRowsOf } from "./judge-rows.ts";
 import { AMONG, countAmong, inParts, unitCount } from "./unit-filter.ts";
 
 export interface Opening {
@@ -28,7 +28,7 @@ const OUTCOME_TONES = { pass: "good", "no-pass": "bad", measured: "void", "no-re
 
 export function openingOf(report: Report): Opening {
   const units = counted(report.dataset.units, UNIT_NOUNS[report.kind]);
-  const reused = total(membersOf(report), ({ calls }) => calls.reused);
+  const reused = total(judgeRowsOf(report), ({ calls }) => calls.reused);
   const undecided = report.outcome === "no-pass" && report.judges.some(({ verdict }) => verdict === "UNDERPOWERED");
   return {
     title: report.name,

@@ -3,7 +3,7 @@
 import { Refusal } from "../../base/refusal.ts";
 import { type Label, labelSchema, mirrored } from "../../dataset/label.ts";
 import type { Order } from "../../dataset/unit.ts";
-import { type Answer, type Change, NOTE_CHARS } from "../../rounds/answers.ts";
+import { type Answer, type AnswerChange, NOTE_CHARS } from "../../rounds/answers.ts";
 import { isOffered, type Question } from "../../rounds/question.ts";
 
 export const labelField = (axis: number): string => `label-${axis}`;
@@ -36,7 +36,7 @@ function answerFrom(fields: URLSearchParams, question: Question): Answer {
 }
 
 /** The field `seen` holds the fields of the answer that the page showed before. */
-export const changeFrom = (fields: URLSearchParams, question: Question, order: Order): Change => ({
+export const changeFrom = (fields: URLSearchParams, question: Question, order: Order): AnswerChange => ({
   seen: inOrder(answerFrom(new URLSearchParams(fields.get("seen") ?? ""), question), order),
   answer: inOrder(answerFrom(fields, question), order),
 });

@@ -15,7 +15,7 @@ import {
   purposeOf,
 } from "../../rounds/wording.ts";
 import type { Store } from "../../store/store.ts";
-import { Entries, type Entry, Layout, type Listing, Pager, Parts, Step } from "../layout.tsx";
+import { Entries, type Entry, Layout, type Listing, Pager, Parts } from "../layout.tsx";
 import type { Visit } from "../visit.ts";
 
 const ROUNDS_PER_PAGE = 20;
@@ -44,13 +44,7 @@ export async function RoundsPage({ visit, after }: { visit: Visit; after: string
   const { items, next } = await roundsIn(store).page({ after, limit: ROUNDS_PER_PAGE });
   return (
     <Layout visit={visit} kicker="judgeproof" title="Rounds of labelling">
-      {items.length > 0 ? (
-        <Entries visit={visit} entries={await entriesOf(store, items)} />
-      ) : (
-        <p>
-          <Step text={ROUNDS.whenEmpty} />
-        </p>
-      )}
+      <Entries visit={visit} entries={await entriesOf(store, items)} whenEmpty={ROUNDS.whenEmpty} />
       <Pager visit={visit} noun="rounds" after={after} next={next} />
     </Layout>
   );

@@ -27,7 +27,7 @@ interface SheetProps {
   answers: Answers;
 }
 
-export const Unit = ({ visit, view, answers, item }: SheetProps & { item: number }): JSX.Element => (
+export const SheetUnit = ({ visit, view, answers, item }: SheetProps & { item: number }): JSX.Element => (
   <UnitForm visit={visit} sheet={view.sheet} answers={answers} item={item}>
     {view.beneath?.(item)}
   </UnitForm>
@@ -52,7 +52,7 @@ function Finished({ visit, view: { sheet, ending }, answers }: SheetProps): JSX.
   );
 }
 
-/** `item` is undefined when none is left. `wasRefused` says that the answer before met another, which was kept. */
+/** `item` is undefined when none is left. `wasRefused` says that the last answer was not saved, as another was there first. */
 export function SheetPage(props: SheetProps & { item: number | undefined; wasRefused: boolean }): JSX.Element {
   const { view, answers, item, wasRefused } = props;
   const { items, question } = view.sheet;
@@ -92,7 +92,7 @@ export function SheetPage(props: SheetProps & { item: number | undefined; wasRef
               by the same link. <span class="hint">The key beside an answer saves it and moves on.</span>
             </p>
           </details>
-          <Unit {...props} item={item} />
+          <SheetUnit {...props} item={item} />
         </>
       )}
     </Page>

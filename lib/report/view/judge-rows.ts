@@ -3,20 +3,21 @@ import type { Report } from "../../analysis/schema/report.ts";
 import type { Cell } from "./blocks.ts";
 import { type Tone, toneOf } from "./blocks.ts";
 
-export interface Member extends JudgeReport {
+/** A judge as a row of a table or a chart. */
+export interface JudgeRow extends JudgeReport {
   badge: Cell & { tone: Tone };
 }
 
 /** The candidates, and then the reference, which measures the ceiling and is not up for a verdict. */
-export function membersOf({ judges, ceiling }: Report): Member[] {
-  const members = judges.map((judge) => ({ ...judge, badge: { text: judge.verdict, tone: toneOf(judge.verdict) } }));
+export function judgeRowsOf({ judges, ceiling }: Report): JudgeRow[] {
+  const candidates = judges.map((judge) => ({ ...judge, badge: { text: judge.verdict, tone: toneOf(judge.verdict) } }));
   const reference = ceiling?.reference;
-  if (!reference) return members;
+  if (!reference) return candidates;
   return [
-    ...members,
+    ...candidates,
     { ...reference, badge: { text: reference.agreement ? "ceiling" : reference.verdict, tone: "void" } },
   ];
 }
 
 /** Those whose figures are not withheld. */
-export const measuredOf = (report: Report): Member[] => membersOf(report).filter(({ agreement }) => agreement);
+export const measuredOf = (report: Report): JudgeRow[] => judgeRowsOf(report).filter(({ agreement }) => agreement);
