@@ -18,7 +18,7 @@ const MAY_IMPORT: Record<string, string> = {
   judging: "store model host dataset judge",
   spec: "model dataset judge",
   analysis: "model dataset labels judge spec",
-  report: "dataset labels judge analysis",
+  report: "dataset judge analysis",
   run: "store model host notify dataset labels judge judging spec analysis",
   qualify: "store model host dataset labels judge judging spec analysis run",
   rounds: "store host dataset labels judge spec analysis report run",

@@ -69,6 +69,20 @@ test("a rater who skips every row that should fail cannot lift the interval off 
   expect(widthOf(settled)).toBeLessThan(widthOf(skipped));
 });
 
+test("the forecast of further labels allows for the rows that raters skip", async () => {
+  await using harness = await startHarness({ d: lenient() });
+  const { id } = await graded(harness, 90);
+  const { link } = await audit(harness, id, 90);
+  let read = 0;
+  const skippingOneInFive = (unit) => (read++ % 5 === 0 ? SKIP : rightly(unit));
+  await answerAll(link, skippingOneInFive, 40);
+  const { moreLabels } = await harness.client.grading(id);
+  await answerAll(link, skippingOneInFive);
+  const last = await harness.client.grading(id);
+  expect(moreLabels).toEqual([{ labels: 50, halfWidth: expect.closeTo(widthOf(last) / 2, 1.5) }]);
+  expect(last.moreLabels).toEqual([]);
+});
+
 test("a spot check draws on the latest grading by the monitor's judge, and on no other judge's", async () => {
   await using harness = await startHarness({ d: lenient(), other: judge() });
   const { client } = harness;

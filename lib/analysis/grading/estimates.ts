@@ -1,5 +1,5 @@
 import { byCodeUnit } from "../../base/digest.ts";
-import type { Estimate, SampledRow } from "../../stats/corrected-rate.ts";
+import type { Estimate, SampledRow, Stratum } from "../../stats/corrected-rate.ts";
 import {
   correctedRate,
   sampledRate,
@@ -9,7 +9,7 @@ import {
   stratifiedRate,
 } from "../../stats/corrected-rate.ts";
 import { clusteredShareOf, intervalOf } from "../../stats/rate.ts";
-import { count, groupBy, total } from "../../stats/share.ts";
+import { count, countBy, groupBy, total } from "../../stats/share.ts";
 import type { Graded, GradedAxis } from "../schema/grading.ts";
 import type { Decision } from "../scoring/decisions.ts";
 import { trustedDecision } from "../scoring/decisions.ts";
@@ -126,20 +126,33 @@ function expectedRate(verdict: number, { counts }: AxisErrors, passRate: number 
 function moreLabelsFor(rows: AxisRow[], graded: Graded, errors: AxisErrors | undefined): GradedAxis["moreLabels"] {
   const strata = strataOf(rows);
   const spread = spreadOf(rows, strata);
-  const unlabelled = rows.length - graded.labelled;
-  const sizes = new Set(FURTHER_LABELS.map((labels) => Math.min(labels, unlabelled)).filter((labels) => labels > 0));
+  const unknown = rows.filter(({ isUnknown }) => isUnknown);
+  const unknownBy = countBy(unknown, ({ verdict }) => verdict);
+  const unread = rows.length - graded.labelled - unknown.length;
+  const sizes = new Set(FURTHER_LABELS.map((labels) => Math.min(labels, unread)).filter((labels) => labels > 0));
   return [...sizes].map((labels) => {
     const grown = Array.from(strata, ([verdict, { weight, labelled, passes }]) => {
       const rate =
         graded.estimate?.method === "sample" || !errors
           ? (passes + 0.5) / (labelled + 1)
           : expectedRate(verdict, errors, graded.estimate?.rate);
-      return { weight, labelled: labelled + weight * labels, passes: passes + rate * weight * labels };
+      // Raters are expected to go on skipping as many rows as they have so far.
+      const skipped = unknownBy.get(verdict) ?? 0;
+      const skips = (weight * labels * skipped) / Math.max(1, labelled + skipped);
+      const given = weight * labels - skips;
+      return { weight, labelled: labelled + given, passes: passes + rate * given, unknown: skipped + skips };
     });
     // The more of the rows are labelled, the more of the labels share a cluster.
     const crowding = 1 + ((spread.rowsEffect - 1) * (graded.labelled + labels)) / rows.length;
-    const { interval } = stratifiedRate(grown, { ...spread, sampleEffect: Math.max(spread.sampleEffect, crowding) });
-    return { labels, halfWidth: (interval[1] - interval[0]) / 2 };
+    const crowded = { ...spread, sampleEffect: Math.max(spread.sampleEffect, crowding) };
+    const supposing = (label: number): Stratum[] =>
+      grown.map(({ weight, labelled, passes, unknown }) => ({
+        weight,
+        labelled: labelled + unknown,
+        passes: passes + label * unknown,
+      }));
+    const ends = [grown, supposing(0), supposing(1)].flatMap((one) => stratifiedRate(one, crowded).interval);
+    return { labels, halfWidth: (Math.max(...ends) - Math.min(...ends)) / 2 };
   });
 }
 
