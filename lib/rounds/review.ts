@@ -49,6 +49,12 @@ export async function openReview(
   const dataset = await datasetsIn(store).get(spec.dataset);
   const indexes = (await allUnits(store, dataset)).flatMap((unit, index) => (drawn.has(unit.id) ? index : []));
   const question = questionOf({ ...spec, axes }, dataset.summary);
-  const about = { name: spec.name, purpose: { kind: "review", run: id }, dataset: dataset.id, question } as const;
+  const isOfHoldout = dataset.summary.part?.name === "holdout" || undefined;
+  const about = {
+    name: spec.name,
+    purpose: { kind: "review", run: id, isOfHoldout },
+    dataset: dataset.id,
+    question,
+  } as const;
   return openRound(services, about, request, shuffle(indexes));
 }

@@ -7,7 +7,7 @@ import { questionSchema } from "./question.ts";
 
 const purposeSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("labelling") }),
-  z.object({ kind: z.literal("review"), run: z.string() }),
+  z.object({ kind: z.literal("review"), run: z.string(), isOfHoldout: z.literal(true).optional() }),
   z.object({ kind: z.literal("audit"), run: z.string().describe("The grading.") }),
 ]);
 

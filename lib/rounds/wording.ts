@@ -66,6 +66,14 @@ export function nextStepsOf({ id, purpose }: RoundSummary): [advice: string, lin
     `dataset: { round: ${id} }`,
   ];
   if (purpose.kind === "labelling") return [name, save];
+  if (purpose.isOfHoldout) {
+    return [
+      name,
+      ["Run that spec, reusing the earlier run on the open units:", "judgeproof run SPEC --reuse OPEN_RUN"],
+      ["Then confirm it, paying for no judgment twice:", `judgeproof confirm NEW_RUN JUDGE --reuse ${purpose.run}`],
+      save,
+    ];
+  }
   return [
     name,
     ["Then run that spec, paying for no judgment twice:", `judgeproof run SPEC --reuse ${purpose.run}`],
