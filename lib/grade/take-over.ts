@@ -7,7 +7,7 @@ import type { Host } from "../host/services.ts";
 import { isAlive } from "../host/services.ts";
 import { isField } from "../judge/columns.ts";
 import { columnsShownTo } from "../judge/shown.ts";
-import { freezeRequestSchema, freezing } from "../monitor/freeze.ts";
+import { freezeRequestSchema, unmeasuredMonitor } from "../monitor/freeze.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
 import { setAside, startCheck } from "../monitor/start-check.ts";
 import { mainAxis } from "../spec/spec.ts";
@@ -76,7 +76,7 @@ export async function takeOver(host: Host, name: string, request: TakeOverReques
   await refuseIfUnitsDiffer(name, predecessor, successor);
 
   const { threshold, schedule, createdAt } = frozen;
-  const fresh = await freezing(host, {
+  const fresh = await unmeasuredMonitor(host, {
     ...request,
     name,
     threshold,

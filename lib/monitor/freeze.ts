@@ -43,7 +43,7 @@ function refuseIfTooSmall(budget: Budget | null, cost: Cost): void {
 }
 
 /** What a monitor holds of one of a run's judges, before it has a baseline. */
-export async function freezing(
+export async function unmeasuredMonitor(
   host: Host,
   { budget: given, ...request }: FreezeRequest,
 ): Promise<Omit<Monitor, "stamp" | "active" | "lastCheck">> {
@@ -77,7 +77,7 @@ export async function freezing(
 
 /** Freezes a judge, its prompt and the labelled set, and starts measuring the baseline. Gives that check's id. */
 export async function freeze(host: Host, request: FreezeRequest): Promise<string> {
-  const monitor = { ...(await freezing(host, request)), stamp: randomUUID(), active: null, lastCheck: null };
+  const monitor = { ...(await unmeasuredMonitor(host, request)), stamp: randomUUID(), active: null, lastCheck: null };
   const created = await monitorsIn(host.store).create(request.name, monitor);
   if (!created) throw new Refusal("conflict", `There is a monitor ${request.name} already, and it cannot be changed.`);
   return startCheck(host, request.name, { trigger: "baseline", reason: `Frozen from run ${request.run}.` });

@@ -1,28 +1,26 @@
 // What the command line and the owner's page both say of a round.
 
 import { counted, decimal, estimate, whole } from "../base/wording.ts";
-import { type Part, table } from "../report/view/blocks.ts";
+import { type MaybeBlock, table } from "../report/view/blocks.ts";
 import { total } from "../stats/share.ts";
 import type { Question } from "./question.ts";
 import type { Remark, RoundStatus, RoundSummary } from "./status.ts";
 
-export function purposeOf({ purpose }: RoundSummary): string {
+export function describeRound({ purpose }: RoundSummary): string {
   if (purpose.kind === "labelling") return "Labelling";
   return purpose.kind === "review" ? `Review of run ${purpose.run}` : `Audit of grading ${purpose.run}`;
 }
 
 export function progressOf({ raters }: RoundSummary): string {
   const done = total(raters, ({ labelled, skipped }) => labelled + skipped);
-  return `${whole(done)} of ${counted(
-    total(raters, ({ assigned }) => assigned),
-    "answer",
-  )} given`;
+  const assigned = total(raters, (rater) => rater.assigned);
+  return `${whole(done)} of ${counted(assigned, "answer")} given`;
 }
 
 export const isComplete = ({ raters }: RoundSummary): boolean =>
   raters.every(({ assigned, labelled, skipped }) => labelled + skipped >= assigned);
 
-export const progressTable = ({ raters }: RoundSummary): Part =>
+export const progressTable = ({ raters }: RoundSummary): MaybeBlock =>
   table("Progress", raters, {
     Rater: ({ name }) => name,
     Labelled: ({ labelled }) => whole(labelled),
@@ -30,7 +28,7 @@ export const progressTable = ({ raters }: RoundSummary): Part =>
     Left: ({ assigned, labelled, skipped }) => whole(assigned - labelled - skipped),
   });
 
-export const agreementTable = ({ axes }: RoundStatus): Part =>
+export const agreementTable = ({ axes }: RoundStatus): MaybeBlock =>
   table("Agreement between raters", axes, {
     Axis: ({ axis }) => axis,
     Labelled: ({ labelled }) => whole(labelled),

@@ -4,9 +4,10 @@ import { type Check, checksOf, frozenDuring, monitorsIn } from "../monitor/monit
 import { stepsAfter } from "../monitor/next-steps.ts";
 import { checkStatus } from "../monitor/status.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
-import { type Item, list, type Part, table } from "../report/view/blocks.ts";
+import { Blocks } from "../report/html/blocks.tsx";
+import { type Item, list, type MaybeBlock, table } from "../report/view/blocks.ts";
 import { Flips } from "./flips.tsx";
-import { Layout, NextSteps, Parts } from "./layout.tsx";
+import { Layout, NextSteps } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { checkBadge, TRIGGERS } from "./wording.ts";
 
@@ -20,7 +21,7 @@ function deliveryItem({ channel, status, detail }: DeliveryState): Item {
   return { ...DELIVERIES[status], lead: channel, quotes: detail ? [detail] : [] };
 }
 
-function ratesOf({ axes }: Check): Part {
+function ratesOf({ axes }: Check): MaybeBlock {
   const rows = Object.entries(axes).flatMap(([axis, drift]) => [
     { ...drift, name: `Agreement on ${axis}` },
     ...(drift.failSide ? [{ ...drift.failSide, name: `Fail-side rate on ${axis}`, units: null }] : []),
@@ -63,7 +64,7 @@ export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<
     >
       <p class={`callout headline ${badge.tone}`}>{summary}</p>
       {reason && <p>Reason: {reason}</p>}
-      <Parts of={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
+      <Blocks blocks={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
       {isLatest ? (
         <NextSteps steps={frozen === monitor.frozen ? stepsAfter({ ...frozen, baselines, budget }, check) : []} />
       ) : (
@@ -78,7 +79,7 @@ export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<
       )}
       <h2>Deliveries</h2>
       {deliveries.length === 0 && <p>No message was sent about this check.</p>}
-      <Parts of={[list(deliveries.map(deliveryItem))]} />
+      <Blocks blocks={[list(deliveries.map(deliveryItem))]} />
       {trigger !== "baseline" && Object.keys(check.axes).length > 0 && (
         <section id="flips">
           <h2>Flipped units</h2>

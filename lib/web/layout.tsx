@@ -3,9 +3,9 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { moment } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
-import { Badge, Blocks, Sentence } from "../report/html/blocks.tsx";
+import { Badge, Sentence } from "../report/html/blocks.tsx";
 import { Page, type PageScript } from "../report/html/page.tsx";
-import { type Cell, type Part, present } from "../report/view/blocks.ts";
+import { type Cell, present } from "../report/view/blocks.ts";
 import { PAGES_STYLE } from "./style.ts";
 import type { Visit } from "./visit.ts";
 
@@ -59,10 +59,8 @@ export function Layout({ visit, kicker, title, status, details, script, children
   );
 }
 
-export const Parts = ({ of }: { of: Part[] }): JSX.Element => <Blocks blocks={present(of)} />;
-
 /** One sentence of advice. If it ends in a command, that is set apart to be copied. */
-export function Step({ text }: { text: string }): JSX.Element {
+export function NextStep({ text }: { text: string }): JSX.Element {
   const [words = "", command] = text.split(/(?<=:) (?=judgeproof )/);
   return (
     <>
@@ -79,7 +77,7 @@ export function NextSteps({ steps }: { steps: string[] }): JSX.Element | null {
       <ul>
         {steps.map((step) => (
           <li>
-            <Step text={step} />
+            <NextStep text={step} />
           </li>
         ))}
       </ul>
@@ -122,7 +120,7 @@ export async function Entries({
   if (entries.length === 0)
     return (
       <p>
-        <Step text={whenEmpty} />
+        <NextStep text={whenEmpty} />
       </p>
     );
   const addresses = await Promise.all(entries.map(({ path }) => path && visit.beneath(path)));

@@ -4,14 +4,14 @@ import { type Check, checksOf } from "../monitor/monitor.ts";
 import { howToMeasure, stepsAfter, stepsWhenOverdue } from "../monitor/next-steps.ts";
 import { RECENT_SPOT_CHECKS, readersInWords } from "../monitor/spot-check-sheet.ts";
 import { checkStatus, type MonitorDetail, monitorDetail } from "../monitor/status.ts";
-import { Sentence } from "../report/html/blocks.tsx";
-import { facts, type Part, present } from "../report/view/blocks.ts";
+import { Blocks, Sentence } from "../report/html/blocks.tsx";
+import { facts, type MaybeBlock, present } from "../report/view/blocks.ts";
 import { decidingAxes } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { flipsOf } from "./flips.tsx";
 import { HistoryChart } from "./history-chart.tsx";
 import { Instructions } from "./instructions.tsx";
-import { Entries, type Entry, Layout, NextSteps, Pager, Parts, Step } from "./layout.tsx";
+import { Entries, type Entry, Layout, NextStep, NextSteps, Pager } from "./layout.tsx";
 import { spotCheckEntry } from "./spot-check.tsx";
 import type { Visit } from "./visit.ts";
 import { checkBadge, statusBadge, TRIGGERS } from "./wording.ts";
@@ -119,7 +119,7 @@ const baselineEntries = ({ baselines }: MonitorDetail): Entry[] =>
     details: [setup.servedModel],
   }));
 
-const frozenFacts = ({ spec, ...frozen }: MonitorDetail): Part =>
+const frozenFacts = ({ spec, ...frozen }: MonitorDetail): MaybeBlock =>
   facts({
     Frozen: `${moment(frozen.createdAt)}, from run ${frozen.run}`,
     Judge: frozen.judge,
@@ -184,7 +184,7 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
         ) : (
           <p>
             One is drawn each week{baselines.length === 0 ? ", once there is a baseline. " : ". "}
-            {baselines.length > 0 && <Step text={`To draw one now: judgeproof spot-check ${name} --new`} />}
+            {baselines.length > 0 && <NextStep text={`To draw one now: judgeproof spot-check ${name} --new`} />}
           </p>
         )}
         {spotChecks.length === RECENT_SPOT_CHECKS && (
@@ -200,7 +200,7 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
         </section>
       )}
       <h2 id="frozen">What is frozen</h2>
-      <Parts of={[frozenFacts(monitor)]} />
+      <Blocks blocks={[frozenFacts(monitor)]} />
       <Instructions store={visit.host.store} spec={spec} />
     </Layout>
   );

@@ -4,12 +4,13 @@ import type { JudgeReport } from "../analysis/schema/judge.ts";
 import { describePurpose } from "../analysis/verdict/summary.ts";
 import { moment, money, whole } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
-import { facts, list, type Part, present, table, text, verdictCell } from "../report/view/blocks.ts";
+import { Blocks } from "../report/html/blocks.tsx";
+import { facts, list, type MaybeBlock, present, table, text, verdictCell } from "../report/view/blocks.ts";
 import { reportOf } from "../run/reports.ts";
 import { howToResume } from "../run/resume-command.ts";
 import { runsIn } from "../run/run.ts";
 import { isUnderWay, type RunStatus, summariseRun } from "../run/status.ts";
-import { Layout, NextSteps, Parts, SmallPrint } from "./layout.tsx";
+import { Layout, NextSteps, SmallPrint } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { runBadge } from "./wording.ts";
 
@@ -84,9 +85,9 @@ function Invalid({ judge, isCandidate }: { judge: JudgeReport; isCandidate: bool
       <p class="lead">
         {isCandidate ? "Judge" : "The reference judge"} <bdi>{name}</bdi> has no valid result.
       </p>
-      <Parts of={[text(reason)]} />
+      <Blocks blocks={[text(reason)]} />
       {sample && <blockquote dir="auto">{sample}</blockquote>}
-      <Parts of={[text(miss?.advice)]} />
+      <Blocks blocks={[text(miss?.advice)]} />
     </div>
   );
 }
@@ -113,10 +114,10 @@ function stepsFor(run: RunStatus, invalid: JudgeReport[]): string[] {
   return steps.filter((step) => step !== false);
 }
 
-const verdictsOf = ({ verdicts }: NonNullable<RunStatus["result"]>): Part =>
+const verdictsOf = ({ verdicts }: NonNullable<RunStatus["result"]>): MaybeBlock =>
   table("Verdicts", verdicts, { Judge: ({ judge }) => judge, Verdict: ({ verdict }) => verdictCell(verdict) });
 
-function budgetOf({ limit, spent }: NonNullable<RunStatus["budget"]>): Part {
+function budgetOf({ limit, spent }: NonNullable<RunStatus["budget"]>): MaybeBlock {
   return facts({
     Tokens: limit.tokens ? `${whole(spent.tokens)} spent of ${whole(limit.tokens)}` : null,
     Money: limit.money ? `${money(spent.money)} spent of ${money(limit.money)}` : null,
@@ -124,7 +125,7 @@ function budgetOf({ limit, spent }: NonNullable<RunStatus["budget"]>): Part {
 }
 
 /** A control is a run of its own, which this page's link does not open. The report has its comparison. */
-async function controlsOf(host: Host, ids: string[]): Promise<Part> {
+async function controlsOf(host: Host, ids: string[]): Promise<MaybeBlock> {
   const items = await pMap(ids, async (id) => {
     const run = await runsIn(host.store).find(id);
     if (run?.purpose.kind !== "control") return null;
@@ -167,7 +168,7 @@ export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): 
           <h2>Result</h2>
           <p>{result.headline}</p>
           {/* A control or a check qualifies nobody, so it must not show a PASS. */}
-          {purpose.kind === "qualification" && <Parts of={[verdictsOf(result)]} />}
+          {purpose.kind === "qualification" && <Blocks blocks={[verdictsOf(result)]} />}
           <p>
             <a href={await visit.beneath("report")}>Read the report</a>
           </p>
@@ -180,14 +181,14 @@ export async function RunPage({ visit, run, live, inPlaceOfReport }: RunProps): 
       {budget && (
         <>
           <h2>Budget</h2>
-          <Parts of={[budgetOf(budget)]} />
+          <Blocks blocks={[budgetOf(budget)]} />
         </>
       )}
       {controls && (
         <>
           <h2>Controls</h2>
           <p class="note">The report compares the run with each control that has completed.</p>
-          <Parts of={[controls]} />
+          <Blocks blocks={[controls]} />
         </>
       )}
     </Layout>

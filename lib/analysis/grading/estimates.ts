@@ -32,7 +32,7 @@ const FURTHER_LABELS = [50, 100, 200, 500, 1000];
 
 export function rowsOn({ rows, spec, sample, dataset }: GradingEvidence, axis: string): AxisRow[] {
   const place = spec.axes.indexOf(axis);
-  // Misses as a small stratum of their own would cost the interval its coverage.
+  // Misses join an existing stratum. With a small one of their own, the interval would miss the true rate too often.
   const missedAs = dataset.summary.kind === "pairwise" ? "tie" : "fail";
   return rows.map(({ cluster, copies, group, model, topic, isOwnOutput, decisions }, index) => {
     const labels = sample.get(index);

@@ -2,7 +2,7 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { commandWord, counted, moment, printable } from "../../base/wording.ts";
 import type { ImprovementStatus, ImprovementSummary } from "../../qualify/improve/status.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
-import { type Item, list, type Part, text, verdictCell } from "../../report/view/blocks.ts";
+import { type Item, list, type MaybeBlock, text, verdictCell } from "../../report/view/blocks.ts";
 
 export const renderImprovements = listing<ImprovementSummary>("There are no improvements yet.", {
   Improvement: ({ id }) => id,
@@ -25,7 +25,10 @@ function roundItem({ run, kept, finding }: ImprovementStatus["rounds"][number]):
   return { lead: kept ? "Kept" : "Dropped", text: `${finding} Run ${run}` };
 }
 
-function confirmationParts({ id, judges, warnings }: Report, { finding, difference }: ImprovementStatus): Part[] {
+function confirmationBlocks(
+  { id, judges, warnings }: Report,
+  { finding, difference }: ImprovementStatus,
+): MaybeBlock[] {
   return [
     text(`On the open units, which flatter a rubric that was written from them: ${finding}`),
     text(`On the holdout, in run ${id}:`),
@@ -60,7 +63,7 @@ export function renderImprovement(improvement: ImprovementStatus, terminal: Term
     text(headlineOf(improvement)),
     text(rounds.length > 0 ? "Each round's draft against the best rubric before it:" : null),
     list(rounds.map(roundItem), true),
-    ...(confirmation ? confirmationParts(confirmation, improvement) : []),
+    ...(confirmation ? confirmationBlocks(confirmation, improvement) : []),
   ];
   return [renderBlocks(parts, terminal), ...(confirmation ? howToAdopt(confirmation, improvement) : [])].join("\n\n");
 }

@@ -6,16 +6,16 @@ import type { RoundStatus, RoundSummary } from "../../rounds/status.ts";
 import {
   agreementTable,
   answerInWords,
+  describeRound,
   nextStepsOf,
   progressOf,
   progressTable,
-  purposeOf,
 } from "../../rounds/wording.ts";
 
 export const renderRounds = listing<RoundSummary>("There are no rounds yet. Open one with judgeproof label.", {
   Round: ({ id }) => id,
   Name: ({ name }) => name,
-  Purpose: purposeOf,
+  Purpose: describeRound,
   Progress: progressOf,
 });
 
@@ -30,7 +30,7 @@ export function renderRound(round: RoundStatus & { links: RoundLinks }, terminal
   }));
   const shared = overlap > 0 ? ` Every rater gets ${overlap === size ? "all" : whole(overlap)} of them.` : "";
   const parts = [
-    text(`Round ${id}. ${purposeOf(round)}: ${counted(size, "unit")}.${shared}`),
+    text(`Round ${id}. ${describeRound(round)}: ${counted(size, "unit")}.${shared}`),
     progressTable(round),
     axes.some(({ compared }) => compared > 0) ? agreementTable(round) : null,
     text(unsettled > 0 ? `${counted(unsettled, "unit")} to settle, on your own page or with --settle.` : null),

@@ -2,7 +2,7 @@ import { counted, listed, moment, money, percent, printable, roughTime, whole } 
 import type { GradingPlan } from "../../grade/plan.ts";
 import type { Plan } from "../../qualify/plan.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
-import type { Part } from "../../report/view/blocks.ts";
+import type { MaybeBlock } from "../../report/view/blocks.ts";
 import { list, table, text } from "../../report/view/blocks.ts";
 import type { RunStatus, RunSummary } from "../../run/status.ts";
 
@@ -53,7 +53,7 @@ function timeSentence({ seconds, unmeasured }: Plan["time"]): string {
   return `${estimate} No recent run has shown the quota or speed of ${listed(unmeasured, 3)}, so it may take much longer.`;
 }
 
-function needsParts({ judges, total, time }: Pick<Plan, "judges" | "total" | "time">): Part[] {
+function needsBlocks({ judges, total, time }: Pick<Plan, "judges" | "total" | "time">): MaybeBlock[] {
   return [
     table("", [...judges, { name: "All", ...total }], {
       Judge: ({ name }) => name,
@@ -73,7 +73,7 @@ function needsParts({ judges, total, time }: Pick<Plan, "judges" | "total" | "ti
 export function renderGradingPlan(plan: GradingPlan, terminal: TerminalOptions): string {
   const warnings = list(plan.warnings.map((warning) => ({ lead: "Warning", text: warning })));
   return renderBlocks(
-    [text(`There are ${counted(plan.rows, "row")} to grade.`), warnings, ...needsParts(plan)],
+    [text(`There are ${counted(plan.rows, "row")} to grade.`), warnings, ...needsBlocks(plan)],
     terminal,
   );
 }
@@ -103,7 +103,7 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
       ...obstacles.map((obstacle) => ({ text: obstacle })),
       ...warnings.map((warning) => ({ lead: "Warning", text: warning })),
     ]),
-    ...needsParts(plan),
+    ...needsBlocks(plan),
     table("", odds, {
       "True agreement": ({ quality }) => percent(quality),
       "Chance to pass": ({ passChance }) => percent(passChance),

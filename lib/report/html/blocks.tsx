@@ -1,5 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { type Block, type Cell, CODE_SPAN, type Item, type Table, type Tone, toneOf } from "../view/blocks.ts";
+import type { MaybeBlock } from "../view/blocks.ts";
+import { type Block, type Cell, CODE_SPAN, type Item, present, type Table, type Tone, toneOf } from "../view/blocks.ts";
 import { Figure } from "./charts/figure.tsx";
 import { Transcript } from "./transcript.tsx";
 import { UnitLink } from "./unit-link.tsx";
@@ -143,10 +144,10 @@ function Content({ block }: { block: Block }): JSX.Element {
   }
 }
 
-export function Blocks({ blocks }: { blocks: Block[] }): JSX.Element {
+export function Blocks({ blocks }: { blocks: MaybeBlock[] }): JSX.Element {
   return (
     <>
-      {blocks.map((block) => (
+      {present(blocks).map((block) => (
         <Content block={block} />
       ))}
     </>

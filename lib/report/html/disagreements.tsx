@@ -108,7 +108,7 @@ function Disputed({ disagreement, report, isDeferred }: DisputedProps): JSX.Elem
   const { unit, preview, transcript, opinions } = disagreement;
   const body = (
     <div>
-      <Blocks blocks={present([opinionsTable(disagreement, report)])} />
+      <Blocks blocks={[opinionsTable(disagreement, report)]} />
       <Transcript unit={transcript} />
       <dl class="reasons">
         {opinions.map((opinion) => (

@@ -2,7 +2,16 @@ import type { Comparison } from "../../analysis/schema/comparison.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { printable, UNKNOWN } from "../../base/wording.ts";
 import type { Section } from "../view/blocks.ts";
-import { type Columns, type Item, isPlain, type Part, type PlainBlock, present, table, text } from "../view/blocks.ts";
+import {
+  type Columns,
+  type Item,
+  isPlain,
+  type MaybeBlock,
+  type PlainBlock,
+  present,
+  table,
+  text,
+} from "../view/blocks.ts";
 import { comparisonView } from "../view/comparisons.ts";
 import { briefSections } from "../view/sections.ts";
 import type { View } from "../view/verdict.ts";
@@ -50,8 +59,8 @@ function blockText(block: PlainBlock, width: number, paint: Paint): string | nul
 
 const widthOf = ({ width }: TerminalOptions): number => Math.min(100, Math.max(60, width));
 
-export function renderBlocks(parts: Part[], options: TerminalOptions): string {
-  const blocks = present(parts).filter(isPlain);
+export function renderBlocks(given: MaybeBlock[], options: TerminalOptions): string {
+  const blocks = present(given).filter(isPlain);
   return present(blocks.map((block) => blockText(block, widthOf(options), painter(options.colour)))).join("\n\n");
 }
 

@@ -8,8 +8,8 @@ import {
   fold,
   type Item,
   list,
+  type MaybeBlock,
   note,
-  type Part,
   present,
   type Section,
   section,
@@ -47,7 +47,7 @@ function biasesFound({ name, battery, favouritism }: JudgeRow): Item[] {
 export const biasesFoundSection = (report: Report): Section | null =>
   section("Biases found", [list(measuredOf(report).flatMap(biasesFound))]);
 
-function overview(judges: JudgeRow[]): Part {
+function overview(judges: JudgeRow[]): MaybeBlock {
   const columns: Columns<JudgeRow> = { Judge: (judge) => judge.name };
   for (const [test, heading] of Object.entries(TEST_NAMES)) {
     columns[heading] = ({ battery }) => {
@@ -58,7 +58,7 @@ function overview(judges: JudgeRow[]): Part {
   return table("The bias battery", judges, columns);
 }
 
-const batteryDetail = ({ tests, lengthBuckets }: Battery, scope: Scope): Part[] => [
+const batteryDetail = ({ tests, lengthBuckets }: Battery, scope: Scope): MaybeBlock[] => [
   list(
     tests.map(({ test, finding, advice }) => ({ lead: TEST_NAMES[test], text: present([finding, advice]).join(" ") })),
   ),
@@ -76,7 +76,7 @@ const batteryDetail = ({ tests, lengthBuckets }: Battery, scope: Scope): Part[] 
   }),
 ];
 
-function favouritismDetail(judge: JudgeRow): Part[] {
+function favouritismDetail(judge: JudgeRow): MaybeBlock[] {
   const { name, battery, favouritism } = judge;
   if (!favouritism) return [];
   const repeated = battery?.tests.some(({ finding }) => finding.includes(favouritism.finding));
@@ -102,7 +102,7 @@ function favouritismDetail(judge: JudgeRow): Part[] {
   ];
 }
 
-function judgeDetail(judge: JudgeRow): Part[] {
+function judgeDetail(judge: JudgeRow): MaybeBlock[] {
   const { name, battery } = judge;
   const approvals = battery?.approvals.map((excerpt) => ({ title: excerpt.unit, excerpt })) ?? [];
   return [

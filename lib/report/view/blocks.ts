@@ -73,7 +73,7 @@ export interface Section {
 export const CODE_SPAN = /(?<!`)`([\w .:{}-]+)`(?!`)/;
 
 /** Each helper below gives null when it has nothing to show, and the containers leave that out. */
-export type Part = Block | null;
+export type MaybeBlock = Block | null;
 
 export const present = <T>(values: (T | null | undefined)[]): T[] =>
   values.filter((value) => value !== null && value !== undefined);
@@ -83,37 +83,37 @@ export const isPlain = (block: Block): block is PlainBlock =>
 
 export const verdictCell = (verdict: string): Cell => ({ text: verdict, tone: toneOf(verdict) });
 
-export const text = (words: string | null | undefined): Part => (words ? { kind: "text", text: words } : null);
+export const text = (words: string | null | undefined): MaybeBlock => (words ? { kind: "text", text: words } : null);
 
 export const note = (words: string): Block => ({ kind: "note", text: words });
 
 export const code = (lines: string[]): Block => ({ kind: "code", lines });
 
-export function list(items: (Item | null)[], ordered = false): Part {
+export function list(items: (Item | null)[], ordered = false): MaybeBlock {
   const shown = present(items);
   return shown.length > 0 ? { kind: "list", ordered, items: shown } : null;
 }
 
 /** A list of named values, without those that are unknown. */
-export const facts = (values: Record<string, string | null | undefined>): Part =>
+export const facts = (values: Record<string, string | null | undefined>): MaybeBlock =>
   list(Object.entries(values).map(([lead, value]) => (value ? { lead, text: value } : null)));
 
-export function charts(candidates: (Chart | null)[]): Part {
-  const shown = present(candidates);
+export function charts(given: (Chart | null)[]): MaybeBlock {
+  const shown = present(given);
   return shown.length > 0 ? { kind: "charts", charts: shown } : null;
 }
 
-export const excerpts = (shown: { title: string; excerpt: Excerpt }[]): Part =>
+export const excerpts = (shown: { title: string; excerpt: Excerpt }[]): MaybeBlock =>
   shown.length > 0 ? { kind: "excerpts", excerpts: shown } : null;
 
 /** Notes alone are nothing to show: they explain figures that are not there. */
-export function section(title: string, parts: Part[]): Section | null {
-  const blocks = present(parts);
+export function section(title: string, given: MaybeBlock[]): Section | null {
+  const blocks = present(given);
   return blocks.some(({ kind }) => kind !== "note") ? { title, blocks } : null;
 }
 
-export function fold(title: string, parts: Part[]): Part {
-  const folded = section(title, parts);
+export function fold(title: string, given: MaybeBlock[]): MaybeBlock {
+  const folded = section(title, given);
   return folded && { kind: "fold", ...folded };
 }
 
@@ -143,5 +143,5 @@ const toCell = (value: Cell | string): Cell => (typeof value === "string" ? { te
 
 export const LONG_TABLE_ROWS = 12;
 
-export const foldedIfLong = (block: Table | null): Part =>
+export const foldedIfLong = (block: Table | null): MaybeBlock =>
   block && block.rows.length > LONG_TABLE_ROWS ? fold(block.title, [block]) : block;

@@ -8,8 +8,8 @@ import {
   fold,
   type Item,
   list,
+  type MaybeBlock,
   note,
-  type Part,
   present,
   type Section,
   section,
@@ -38,7 +38,7 @@ function changeCell({ sides, axis, ...row }: Row, change: "fixed" | "broken"): C
   return unitCount(count, { judge: wrong.judge, agreeing: right.judge, axis, direction: "disagrees" });
 }
 
-function changesTable(title: string, heading: string, rows: Row[]): Part {
+function changesTable(title: string, heading: string, rows: Row[]): MaybeBlock {
   return table(title, rows, {
     [heading]: (row) => row.label,
     Before: (row) => percent(row.before.rate),
@@ -69,7 +69,7 @@ const detailOf = ({ sides, axes }: Paired): Item[] =>
   }));
 
 /** A chart and a table with a row for each comparison's `after` judge. */
-export function pairedParts(title: string, comparisons: Paired[]): Part[] {
+export function pairedBlocks(title: string, comparisons: Paired[]): MaybeBlock[] {
   if (comparisons.length === 0) return [];
   const labelled = comparisons.map((paired) => ({ ...paired, label: paired.sides.after.judge }));
   const rows = labelled.map(({ label, difference, interval, outcome }) => ({
@@ -94,11 +94,11 @@ export function comparisonsSection({ comparisons }: Report): Section | null {
       `Each candidate (after) is set against the best one, ${best} (before), on the units that both scored. ` +
         "A unit is fixed when only the candidate agrees with the trusted label, and broken when only the best does.",
     ),
-    ...pairedParts(`Agreement against ${best}`, comparisons),
+    ...pairedBlocks(`Agreement against ${best}`, comparisons),
   ]);
 }
 
-function batteryChange({ before, after }: Comparison["battery"]): Part {
+function batteryChange({ before, after }: Comparison["battery"]): MaybeBlock {
   const rows = before.tests
     .map((earlier) => ({ earlier, later: after.tests.find(({ test }) => test === earlier.test) }))
     .filter(({ earlier, later }) => earlier.figure ?? later?.figure);

@@ -1,8 +1,8 @@
 import type { Controls } from "../../analysis/schema/comparison.ts";
 import type { Report } from "../../analysis/schema/report.ts";
 import { estimate, percent } from "../../base/wording.ts";
-import { excerpts, fold, list, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
-import { pairedParts } from "./comparisons.ts";
+import { excerpts, fold, list, type MaybeBlock, note, present, type Section, section, table, text } from "./blocks.ts";
+import { pairedBlocks } from "./comparisons.ts";
 
 type ControlRun = NonNullable<Controls["noReference"]>;
 
@@ -19,11 +19,11 @@ function noiseSection(noise: Controls["noise"]): Section | null {
   ]);
 }
 
-const controlParts = (title: string, { run, finding, comparisons, notCompared }: ControlRun): Part[] => [
+const controlBlocks = (title: string, { run, finding, comparisons, notCompared }: ControlRun): MaybeBlock[] => [
   text(finding),
   note(`Before is this run, and after is the control, run ${run}.`),
   notCompared.length > 0 ? text(`Not compared, for want of a valid result: ${notCompared.join(", ")}.`) : null,
-  ...pairedParts(title, comparisons),
+  ...pairedBlocks(title, comparisons),
 ];
 
 function translationSection(translation: Controls["translations"][number]): Section | null {
@@ -33,7 +33,7 @@ function translationSection(translation: Controls["translations"][number]): Sect
     { title: `${translated.unit}, in ${language}`, excerpt: translated },
   ]);
   return section(`Translated into ${language}`, [
-    ...controlParts("Change in agreement after translation", translation),
+    ...controlBlocks("Change in agreement after translation", translation),
     fold(`Translations to read, by ${translator}${translatorIsJudge ? ", which is also a judge" : ""}`, [
       excerpts(pairs),
     ]),
@@ -44,6 +44,7 @@ export function controlSections({ controls: { noise, translations, noReference }
   return present([
     noiseSection(noise),
     ...translations.map(translationSection),
-    noReference && section("Without the reference answer", controlParts("Change in agreement without it", noReference)),
+    noReference &&
+      section("Without the reference answer", controlBlocks("Change in agreement without it", noReference)),
   ]);
 }

@@ -2,7 +2,7 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { againstBar, bounds, decimal, estimate, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
 import { favouritismCell } from "./bias.ts";
 import type { Cell } from "./blocks.ts";
-import { type Block, charts, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
+import { type Block, charts, type MaybeBlock, note, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart } from "./chart.ts";
 import { rateRow } from "./chart.ts";
 import { type JudgeRow, judgeRowsOf } from "./judge-rows.ts";
@@ -37,7 +37,7 @@ function agreementChart(report: Report, judges: JudgeRow[]): Chart | null {
   return { type: "intervals", title: "Agreement with the trusted labels, with 95% intervals", scale: "rate", rows };
 }
 
-const agreementTable = (judges: JudgeRow[]): Part =>
+const agreementTable = (judges: JudgeRow[]): MaybeBlock =>
   table("Agreement with the trusted labels", judges, {
     Judge: (judge) => judge.name,
     Verdict: (judge) => judge.badge,
@@ -55,7 +55,7 @@ const sideCell = (judge: JudgeRow, side: JudgeRow["passSide"], direction: Result
 const missCell = (judge: JudgeRow, misses: number, direction: Result): Cell | string =>
   judge.agreement ? unitCount(misses, { ...whose(judge), direction }) : whole(misses);
 
-const diagnosticsTable = (judges: JudgeRow[]): Part =>
+const diagnosticsTable = (judges: JudgeRow[]): MaybeBlock =>
   table("What agreement alone would hide", judges, {
     Judge: (judge) => judge.name,
     "Slot A": (judge) => percent(judge.slotA?.rate),

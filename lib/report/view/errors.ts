@@ -2,7 +2,7 @@ import type { Report } from "../../analysis/schema/report.ts";
 import type { Decision } from "../../analysis/scoring/decisions.ts";
 import { decimal, estimate, percent, signed } from "../../base/wording.ts";
 import type { Tone } from "./blocks.ts";
-import { charts, fold, list, note, type Part, present, type Section, section, table, text } from "./blocks.ts";
+import { charts, fold, list, type MaybeBlock, note, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart, TiePoint } from "./chart.ts";
 import { rateRow } from "./chart.ts";
 import { type JudgeRow, measuredOf } from "./judge-rows.ts";
@@ -99,7 +99,7 @@ export function scoresSection(report: Report): Section | null {
   ]);
 }
 
-function leaningsTable(report: Report, judges: JudgeRow[]): Part {
+function leaningsTable(report: Report, judges: JudgeRow[]): MaybeBlock {
   const paired = report.kind === "pairwise";
   return table("Which way each judge leans", judges, {
     Judge: (judge) => judge.name,

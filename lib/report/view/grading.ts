@@ -13,7 +13,7 @@ import {
   whole,
 } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
-import type { Part, Section, Table, Tone } from "./blocks.ts";
+import type { MaybeBlock, Section, Table, Tone } from "./blocks.ts";
 import { charts, code, list, note, present, section, table, text } from "./blocks.ts";
 import { describeMiss } from "./calls.ts";
 import { rateRow } from "./chart.ts";
@@ -54,7 +54,7 @@ function ratesTable(heading: string, rows: Named[], threshold: number | null): T
 }
 
 /** Each estimate stands under the judge's own rate, which shows how far the correction moved it. */
-function ratesChart(title: string, rows: Named[], { kind, check }: Grading): Part {
+function ratesChart(title: string, rows: Named[], { kind, check }: Grading): MaybeBlock {
   const threshold = check?.threshold ?? null;
   const marks = { threshold, zero: kind === "pairwise" && !check ? 0.5 : null };
   const chartRows = rows.slice(0, MOST_CHARTED).flatMap(({ name, judged, estimate }) => {

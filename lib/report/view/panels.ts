@@ -1,6 +1,6 @@
 import type { Report } from "../../analysis/schema/report.ts";
 import { counted, whole } from "../../base/wording.ts";
-import type { Part, Section } from "./blocks.ts";
+import type { MaybeBlock, Section } from "./blocks.ts";
 import { charts, code, list, note, present, section, text, toneOf } from "./blocks.ts";
 import type { CostPoint } from "./chart.ts";
 
@@ -24,7 +24,7 @@ function pointsOf({ judges, panelSearch }: Report): CostPoint[] {
   );
 }
 
-export function costChart(report: Report): Part {
+export function costChart(report: Report): MaybeBlock {
   const points = pointsOf(report).sort((one, other) => one.money - other.money);
   return charts([
     points.length > 1 ? { type: "costs", title: "Agreement against cost", points, bar: report.bar } : null,

@@ -1,6 +1,6 @@
 import type { Report } from "../../analysis/schema/report.ts";
 import { againstBar, bounds, decimal, estimate, moment, percent, pValue, signed, whole } from "../../base/wording.ts";
-import { facts, fold, list, note, type Part, type Section, section, table } from "./blocks.ts";
+import { facts, fold, list, type MaybeBlock, note, type Section, section, table } from "./blocks.ts";
 import { type JudgeRow, judgeRowsOf, measuredOf } from "./judge-rows.ts";
 import { barOf } from "./names.ts";
 import { AMONG, countAmong, type Direction, inParts, type UnitCount, unitCount, whose } from "./unit-filter.ts";
@@ -8,7 +8,7 @@ import { AMONG, countAmong, type Direction, inParts, type UnitCount, unitCount, 
 const joined = (entries: [string, unknown][], between: string): string =>
   entries.map((entry) => entry.join(between)).join(", ");
 
-function registrationParts({ registration, earlierAttempts }: Report): Part[] {
+function registrationBlocks({ registration, earlierAttempts }: Report): MaybeBlock[] {
   return [
     facts({
       Bar: registration && `${percent(registration.bar)}, registered at ${moment(registration.at)}`,
@@ -26,7 +26,7 @@ function registrationParts({ registration, earlierAttempts }: Report): Part[] {
   ];
 }
 
-const intervalParts = (judges: JudgeRow[]): Part[] => [
+const intervalBlocks = (judges: JudgeRow[]): MaybeBlock[] => [
   note("Only the gate interval decides. It is Wilson's, widened when units come in clusters."),
   table("Three 95% intervals", judges, {
     Judge: (judge) => judge.name,
@@ -48,7 +48,7 @@ const intervalParts = (judges: JudgeRow[]): Part[] => [
   }),
 ];
 
-const baselineParts = ({ baselines, ceiling }: Report): Part[] => [
+const baselineBlocks = ({ baselines, ceiling }: Report): MaybeBlock[] => [
   note("What a judge that reads nothing would score on these labels, and how far the labels agree with themselves."),
   facts({
     "A coin": percent(baselines.coin),
@@ -80,7 +80,7 @@ function answeredCell(judge: JudgeRow): UnitCount {
   return inParts(countOf(judge.units.scored, "scored"), " of ", countOf(judge.units.eligible, "asked"));
 }
 
-const datasetParts = ({ dataset }: Report): Part[] => [
+const datasetBlocks = ({ dataset }: Report): MaybeBlock[] => [
   facts({
     Layout: dataset.shape,
     Columns: joined(Object.entries(dataset.columns), " ← "),
@@ -99,7 +99,7 @@ const datasetParts = ({ dataset }: Report): Part[] => [
   ...dataset.notes.map(note),
 ];
 
-function deploymentParts(judges: JudgeRow[]): Part[] {
+function deploymentBlocks(judges: JudgeRow[]): MaybeBlock[] {
   const served = judges.flatMap(({ name, servedModels }) => servedModels.map((model) => ({ name, ...model })));
   return [
     table("Calls and units", judges, {
@@ -130,9 +130,9 @@ function deploymentParts(judges: JudgeRow[]): Part[] {
 
 export const recordSection = (report: Report): Section | null =>
   section("For the record", [
-    ...registrationParts(report),
-    fold("Intervals and exact tests", intervalParts(measuredOf(report))),
-    fold("Baselines and ceiling", baselineParts(report)),
-    fold("The dataset", datasetParts(report)),
-    fold("Deployments, parameters and quirks", deploymentParts(judgeRowsOf(report))),
+    ...registrationBlocks(report),
+    fold("Intervals and exact tests", intervalBlocks(measuredOf(report))),
+    fold("Baselines and ceiling", baselineBlocks(report)),
+    fold("The dataset", datasetBlocks(report)),
+    fold("Deployments, parameters and quirks", deploymentBlocks(judgeRowsOf(report))),
   ]);

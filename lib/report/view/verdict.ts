@@ -4,7 +4,7 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { rankedPassing } from "../../analysis/verdict/ranking.ts";
 import { counted, estimate, moment, money, percent, whole } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
-import type { Part, Tone } from "./blocks.ts";
+import type { MaybeBlock, Tone } from "./blocks.ts";
 import { list, note, type Section, section, table, text, verdictCell } from "./blocks.ts";
 import { judgeRowsOf } from "./judge-rows.ts";
 import { AMONG, countAmong, inParts, unitCount } from "./unit-filter.ts";
@@ -42,7 +42,7 @@ export function openingOf(report: Report): Opening {
   };
 }
 
-function rankingTable(judges: JudgeReport[]): Part {
+function rankingTable(judges: JudgeReport[]): MaybeBlock {
   const ranked = rankedPassing(judges);
   if (ranked.length < 2) return null;
   return table("The judges that pass, by cost and then by agreement", ranked, {
@@ -67,7 +67,7 @@ export function nextStepsSection({ nextSteps }: Report): Section | null {
 
 const CHANGES_SHOWN = 12;
 
-export function changedLabelsTable({ count, labels }: ChangedLabels): Part[] {
+export function changedLabelsTable({ count, labels }: ChangedLabels): MaybeBlock[] {
   return [
     table("Labels that changed", labels.slice(0, CHANGES_SHOWN), {
       Unit: ({ unit }) => unit,

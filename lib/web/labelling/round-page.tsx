@@ -1,6 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import pMap from "p-map";
 import { counted, moment, whole } from "../../base/wording.ts";
+import { Blocks } from "../../report/html/blocks.tsx";
 import { type Cell, note } from "../../report/view/blocks.ts";
 import type { Question } from "../../rounds/question.ts";
 import { type Round, roundsIn } from "../../rounds/round.ts";
@@ -8,14 +9,14 @@ import { type Remark, type RoundStatus, type RoundSummary, roundStatus, summaris
 import {
   agreementTable,
   answerInWords,
+  describeRound,
   isComplete,
   nextStepsOf,
   progressOf,
   progressTable,
-  purposeOf,
 } from "../../rounds/wording.ts";
 import type { Store } from "../../store/store.ts";
-import { Entries, type Entry, Layout, type Listing, Pager, Parts } from "../layout.tsx";
+import { Entries, type Entry, Layout, type Listing, Pager } from "../layout.tsx";
 import type { Visit } from "../visit.ts";
 
 const ROUNDS_PER_PAGE = 20;
@@ -28,7 +29,7 @@ async function entriesOf(store: Store, rounds: Round[]): Promise<Entry[]> {
     label: round.name,
     status: badgeOf(round),
     text: progressOf(round),
-    details: [purposeOf(round), counted(round.raters.length, "rater"), moment(round.createdAt)],
+    details: [describeRound(round), counted(round.raters.length, "rater"), moment(round.createdAt)],
   }));
 }
 
@@ -121,12 +122,12 @@ const AGREEMENT_NOTE =
 export async function RoundPage({ visit, round }: { visit: Visit; round: Round }): Promise<JSX.Element> {
   const status = await roundStatus(visit.host.store, round);
   const { id, name, createdAt, size, overlap, question, noted, axes } = status;
-  const details = [purposeOf(status), `${counted(size, "unit")}, ${whole(overlap)} shared`, moment(createdAt), id];
+  const details = [describeRound(status), `${counted(size, "unit")}, ${whole(overlap)} shared`, moment(createdAt), id];
   const isCompared = axes.some(({ compared }) => compared > 0);
   return (
     <Layout visit={visit} kicker="Round" title={name} status={badgeOf(status)} details={details}>
       <p class="callout void">{progressOf(status)}. This page shows the raters' labels, so keep its link from them.</p>
-      <Parts of={[progressTable(status), ...(isCompared ? [agreementTable(status), note(AGREEMENT_NOTE)] : [])]} />
+      <Blocks blocks={[progressTable(status), ...(isCompared ? [agreementTable(status), note(AGREEMENT_NOTE)] : [])]} />
       {!isCompared && <p class="note">No unit has been labelled by two raters, so their agreement is not known.</p>}
       <h2>Units to settle</h2>
       <ToSettle visit={visit} status={status} />
