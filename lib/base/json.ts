@@ -10,7 +10,9 @@ export const jsonString = z.string().transform((text, context) => {
   }
 });
 
-/** Looks a key up without reaching the prototype. Users name axes, columns and models, so a key may be `constructor`. */
+/**
+ * Looks a key up without reaching the prototype. Users name axes, columns and models, so a key may be `constructor`.
+ */
 export function entry<T>(record: Record<string, T> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }

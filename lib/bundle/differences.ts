@@ -30,7 +30,9 @@ export interface Difference extends Change {
 /** The report's sentences. Every other string is a name, a code or a quotation, and must be the same. */
 const SENTENCE = /(?:^|\.)(?:headline|message|nextSteps\.\d+|ceilingNote|reason|finding|advice|measure)$/;
 
-/** The counts, which must be the same in every release. Comparisons are left out, as the method picks their best judge. */
+/**
+ * The counts, which must be the same in every release. Comparisons are left out, as the method picks their best judge.
+ */
 const COUNT =
   /^(?:bar|baselines\.\w+|(?!comparisons|warnings).*\.(?:hits|n|rate|called|planned|\w+Misses|tp|fn|fp|tn|input|output))$/;
 

@@ -19,7 +19,8 @@ export function scan(files: Files, screens: Screen[]): Finding[] {
   const findings: Finding[] = [];
   for (const [file, text] of files) {
     for (const [index, line] of text.split("\n").entries()) {
-      // The escapes of a JSON file are undone first. Otherwise `\nate`, a line break and "ate", would match the name Nate.
+      // The escapes of a JSON file are undone first. Otherwise `\nate`, a line break and "ate", would match the name
+      // Nate.
       const readings = readingsOf(file.endsWith(".md") ? line : unescaped(line));
       for (const screen of screens) {
         const count = countIn(readings, screen);

@@ -22,7 +22,9 @@ import { unpack } from "./zip.ts";
 
 const MOST_LISTED = 1000;
 const LONGEST_VALUE = 1000;
-/** The files of a bundle besides its units and judgments. Any other is reported, or it would seem to have been verified. */
+/**
+ * The files of a bundle besides its units and judgments. Any other is reported, or it would seem to have been verified.
+ */
 const OTHER_FILES =
   /^(?:(?:controls\/\d+\/)?(?:spec|run)\.json|(?:manifest|report)\.json|(?:datasheet|quirks|report)\.md)$/;
 
@@ -109,7 +111,9 @@ function derivedAgain(files: Files, { release, checks }: Manifest, evidence: Evi
   ];
 }
 
-/** The analysis counts on what a run guarantees, such as patterns that compile. An edited bundle need not keep to it. */
+/**
+ * The analysis counts on what a run guarantees, such as patterns that compile. An edited bundle need not keep to it.
+ */
 function analyse(
   evidence: Evidence,
   checks: Manifest["checks"],

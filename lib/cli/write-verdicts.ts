@@ -30,7 +30,10 @@ export async function refuseIfUnwritable(out: string, graded: string): Promise<v
   );
 }
 
-/** The new columns start with `judge_`. If the file has such columns from an earlier grading, it is `judge2_`, and so on. */
+/**
+ * The new columns start with `judge_`. If the file has such columns from an earlier grading, it is `judge2_`, and so
+ * on.
+ */
 function freePrefix(columns: string[], number = 1): string {
   const prefix = number === 1 ? "judge_" : `judge${number}_`;
   return columns.some((column) => column.startsWith(prefix)) ? freePrefix(columns, number + 1) : prefix;

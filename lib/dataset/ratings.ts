@@ -13,7 +13,9 @@ type UnitRatings = Pick<LabelledUnit, "raters" | "otherRatings">;
 export const ratedAxesOf = ({ axes, raters, ratedAxes }: RatedOutline): string[] =>
   ratedAxes ?? (raters.length > 0 ? [axes[0] ?? "overall"] : []);
 
-/** Each rater's label on an axis, in the order of the dataset's `raters`. It is empty if they did not label that axis. */
+/**
+ * Each rater's label on an axis, in the order of the dataset's `raters`. It is empty if they did not label that axis.
+ */
 export function ratingsOn(unit: UnitRatings, axis: string, dataset: RatedOutline): (Label | null)[] {
   return (axis === ratedAxesOf(dataset)[0] ? unit.raters : entry(unit.otherRatings, axis)) ?? [];
 }
@@ -23,7 +25,9 @@ export function heldRatings([first, ...others]: AxisRatings[]): UnitRatings {
   return { ...(first && { raters: first[1] }), ...(others.length > 0 && { otherRatings: Object.fromEntries(others) }) };
 }
 
-/** What raters said of units that have no label, where two or more did. Without these, two raters would never differ. */
+/**
+ * What raters said of units that have no label, where two or more did. Without these, two raters would never differ.
+ */
 export function ratingsOfUnlabelled(units: UnitRatings[], dataset: RatedOutline): DatasetSummary["unlabelledRatings"] {
   const tallies = ratedAxesOf(dataset).flatMap((axis) => {
     const shared = units

@@ -78,7 +78,9 @@ export const simulatedJudges: Record<string, SimulatedDeployment> = {
   ),
 };
 
-/** The model that takes the place of simulated-small's, under the same deployment name. It is fonder of long replies. */
+/**
+ * The model that takes the place of simulated-small's, under the same deployment name. It is fonder of long replies.
+ */
 export const simulatedUpgrade: SimulatedDeployment = simulate("simulated-small-2", 2, (sight) =>
   sight.place % 2 === 0 ? longerVerdict(sight) : soundVerdict(sight),
 );

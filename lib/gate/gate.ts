@@ -45,7 +45,9 @@ export type Gate = z.infer<typeof gateSchema>;
 const UNWATCHED_DAYS = 35;
 const NEARLY_ALL = 0.9;
 
-/** Finds a failure of the judge on another dataset. A pass outweighs that only if it covers nearly all of those units. */
+/**
+ * Finds a failure of the judge on another dataset. A pass outweighs that only if it covers nearly all of those units.
+ */
 async function failureElsewhere(store: Store, pass: ReadResult, others: ReadResult[]): Promise<ReadResult | undefined> {
   const covered = await textsOf(store, pass.entry.result.dataset.hash);
   for (const other of others.filter(({ conclusion }) => conclusion.verdict !== "PASS")) {
@@ -203,7 +205,9 @@ export async function askGateWithModels(services: Services, request: GateRequest
   return { ...gate, servedModels: new Map(answers.map((answer) => [answer.key, answer.servedModels])) };
 }
 
-/** Does this exact judge hold a PASS on this exact task, with nothing since that speaks against it? No model is called. */
+/**
+ * Does this exact judge hold a PASS on this exact task, with nothing since that speaks against it? No model is called.
+ */
 export async function askGate(services: Services, request: GateRequest): Promise<Gate> {
   const { servedModels, ...gate } = await askGateWithModels(services, request);
   return gate;

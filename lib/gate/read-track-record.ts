@@ -13,9 +13,13 @@ import { count } from "../stats/share.ts";
 /** What the gate is asked. */
 export interface GateQuery {
   spec: Omit<Spec, "dataset">;
-  /** Of the deployment whose track record is read. Null when the connection is not set up, and then any endpoint counts. */
+  /**
+   * Of the deployment whose track record is read. Null when the connection is not set up, and then any endpoint counts.
+   */
   endpoint: string | null;
-  /** Whether the judge with this identity is the one that is asked about. An identity depends on the kind of dataset. */
+  /**
+   * Whether the judge with this identity is the one that is asked about. An identity depends on the kind of dataset.
+   */
   isOurs(id: string, dataset: TrackedResult["dataset"]): boolean;
   isOnTask(result: TrackedResult): boolean;
 }
@@ -48,7 +52,8 @@ function read(result: TrackedResult, query: GateQuery, furtherTries = 0): Conclu
     if (bar === null)
       return withoutDeciding("INCOMPLETE", "It was not measured against the ceiling that the spec's bar names.");
     if (!scorecard) {
-      // That a judge could not reach one bar says nothing about a lower one, unless its answers were far below that too.
+      // That a judge could not reach one bar says nothing about a lower one, unless its answers were far below that
+      // too.
       const { hits = 0, n = 0 } = result.partial ?? {};
       const isRuledOut = bar >= (own ?? 1) || wilson(hits / n, n, criticalValue(null, STOPPED_TAIL))[1] < bar;
       return isRuledOut ? withoutDeciding("CANNOT_PASS", "It was stopped early.") : null;

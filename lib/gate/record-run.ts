@@ -27,7 +27,9 @@ import { tasksOn } from "./task.ts";
 /** The drop that a monitor alarms on by default. */
 const THRESHOLD = 0.05;
 
-/** Tests a run's repeats as a monitor tests a check, with the run as the baseline. Gives the objection, if there is one. */
+/**
+ * Tests a run's repeats as a monitor tests a check, with the run as the baseline. Gives the objection, if there is one.
+ */
 async function fallIn(store: Store, run: Run, name: string): Promise<string | null> {
   if (run.purpose.kind !== "control" || run.purpose.control.kind !== "repeat") return null;
   const parent = await runsIn(store).get(run.purpose.of);

@@ -37,7 +37,9 @@ async function addAudit(store: Store, round: Round, sample: Sample): Promise<voi
   }
 }
 
-/** The labels of a random sample of the graded rows: its audits', and the file's own if the user said that they are one. */
+/**
+ * The labels of a random sample of the graded rows: its audits', and the file's own if the user said that they are one.
+ */
 export async function sampleOf(store: Store, run: GradingRun): Promise<Sample> {
   const sample: Sample = new Map();
   for (const round of await auditsOf(store, run)) await addAudit(store, round, sample);

@@ -47,7 +47,9 @@ const STAMPED: Record<string, ReadStamp> = {
 
 export type Stamps = (page: string) => Promise<string | undefined>;
 
-/** Gives the stamp that a link to a page must hold. Each is read once, so one request never mixes an old and a new one. */
+/**
+ * Gives the stamp that a link to a page must hold. Each is read once, so one request never mixes an old and a new one.
+ */
 export function stampsIn(store: Store): Stamps {
   const known = new Map<string, Promise<string | undefined>>();
   return async (page) => {

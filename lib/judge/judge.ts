@@ -104,7 +104,9 @@ function replyAskedOf({ messages, verdict, patterns, reasonFirst }: JudgeSpec): 
   return reasonFirst ? "reason-first" : "verdicts-first";
 }
 
-/** The cap is charged against the token quota even when it is not used, so it is small unless reasons may come first. */
+/**
+ * The cap is charged against the token quota even when it is not used, so it is small unless reasons may come first.
+ */
 function usualParameters(spec: JudgeSpec, axes: string[]): CallParameters {
   const asked = replyAskedOf(spec);
   return {
@@ -116,7 +118,9 @@ function usualParameters(spec: JudgeSpec, axes: string[]): CallParameters {
   };
 }
 
-/** `mapping` holds the settings that say how a reply is read. If there are any, they are part of the prompt's version. */
+/**
+ * `mapping` holds the settings that say how a reply is read. If there are any, they are part of the prompt's version.
+ */
 function templateOf(spec: JudgeSpec, brief: Brief, mapping: unknown[]): PromptTemplate {
   const { messages, patterns, rubric = brief.rubric } = spec;
   const template = messages

@@ -55,8 +55,8 @@ function forGuards({ assignment: { guards }, progress: { tally, claims } }: Situ
 }
 
 /**
- * Half of the calls that it will probably take to rule the judge out. It is at least a tenth of the work done so far, so
- * that a judge that is nearly ruled out is not asked in tiny waves.
+ * Half of the calls that it will probably take to rule the judge out. It is at least a tenth of the work done so far,
+ * so that a judge that is nearly ruled out is not asked in tiny waves.
  */
 function forStoppingEarly({ assignment, progress }: Situation): number {
   const { tally, allowedLosses } = progress;

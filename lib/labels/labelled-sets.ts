@@ -32,7 +32,10 @@ export type LabelChange = z.infer<typeof labelChangeSchema>;
 
 const setsIn = (store: Store): Collection<LabelledSet> => new Collection(store, "labelled-sets", "labelled set");
 
-/** A unit's digest is the same whichever side each response is on. `orient` turns a label to the digest's sides, or back. */
+/**
+ * A unit's digest is the same whichever side each response is on. `orient` turns a label to the digest's sides, or
+ * back.
+ */
 function outlineOf(unit: Unit): { key: string; orient<T extends Label | null>(label: T): T | "a" | "b" } {
   const [first = "", second = first] = unit.responses.map(({ text }) => comparable(text));
   const isMirrored = second < first;

@@ -23,7 +23,10 @@ function quotaOf(headers: Headers): Quota {
   };
 }
 
-/** A server that reports 0 input tokens is not counting. Its usage is taken as unknown, so that a budget still charges it. */
+/**
+ * A server that reports 0 input tokens is not counting. Its usage is taken as unknown, so that a budget still charges
+ * it.
+ */
 const withoutFalseUsage = (exchange: Exchange): Exchange =>
   exchange.kind !== "throttled" && exchange.tokens?.input === 0 ? { ...exchange, tokens: null } : exchange;
 

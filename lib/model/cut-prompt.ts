@@ -8,7 +8,9 @@ const SMALLEST_CONTEXT = 500;
 const MARGIN = 0.8;
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
-/** A stretch of text that takes a token at least: a word, a few digits, or a few characters where words have no spaces. */
+/**
+ * A stretch of text that takes a token at least: a word, a few digits, or a few characters where words have no spaces.
+ */
 const PIECE = new RegExp(String.raw`[${UNSPACED}]{1,4}|\p{N}{1,3}|(?:(?![${UNSPACED}])[\p{L}\p{M}]){1,16}`, "gu");
 
 const piecesIn = ({ messages }: Prompt): number => total(messages, ({ content }) => content.match(PIECE)?.length ?? 0);

@@ -16,7 +16,9 @@ export interface Workload {
   latencyMs?: number | undefined;
 }
 
-/** About how long a judge's calls take, in milliseconds. With no quota given, this is the time if none holds it back. */
+/**
+ * About how long a judge's calls take, in milliseconds. With no quota given, this is the time if none holds it back.
+ */
 export function estimateDurationMs({ calls, tokensPerCall, quota = {}, latencyMs }: Workload): number {
   if (calls === 0) return 0;
   const replyMs = latencyMs || ASSUMED_LATENCY_MS;

@@ -91,7 +91,10 @@ export class Pace {
     );
   }
 
-  /** Takes the rate of the calls that got through as the limit. It waits until the pause is over, when that rate is known. */
+  /**
+   * Takes the rate of the calls that got through as the limit. It waits until the pause is over, when that rate is
+   * known.
+   */
   #learnFromRefusals(now: number): void {
     if (this.#refusedAt === undefined) return;
     const since = this.#refusedAt - MEASURED_MS;

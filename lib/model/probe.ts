@@ -100,7 +100,9 @@ async function askTwiceIfUnclear(model: Model, question: ModelQuestion): Promise
 
 const keyOf = (parameters: CallParameters): string => JSON.stringify(parameters, Object.keys(parameters).sort());
 
-/** Finds the protocol and the parameters that the deployment takes. No set of them is tried twice, so the search ends. */
+/**
+ * Finds the protocol and the parameters that the deployment takes. No set of them is tried twice, so the search ends.
+ */
 export async function probe(model: Model, { parameters, fixed, ...question }: ProbeRequest): Promise<Probed> {
   const isFree = ({ change }: Adjustment): boolean => Object.keys(change).every((name) => !(name in fixed));
   const tried = new Set<string>();

@@ -51,7 +51,10 @@ function retryAfter({ retry }: Monitor, current: Measurement[], now: Date): Moni
   };
 }
 
-/** Tells the gate what a check has against the judge. The runs themselves tell it of other models and unreadable replies. */
+/**
+ * Tells the gate what a check has against the judge. The runs themselves tell it of other models and unreadable
+ * replies.
+ */
 async function objectTo(
   services: Services,
   monitor: Monitor,

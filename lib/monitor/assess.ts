@@ -54,7 +54,9 @@ export function changesBetween(before: JudgeSetup, after: JudgeSetup): string[] 
   return [`The served model changed from ${before.servedModel} to ${after.servedModel}.`, ...changes];
 }
 
-/** When agreement itself fell, most sides and groups fall with it. They would crowd the summary, so they become notes. */
+/**
+ * When agreement itself fell, most sides and groups fall with it. They would crowd the summary, so they become notes.
+ */
 function fallsOn(axis: string, drift: AxisDrift): { main: string[]; further: string[] } {
   const falls = movements(axis, drift).flatMap(([what, movement]) =>
     movement.moved ? `${fall(what, movement)}.` : [],

@@ -44,7 +44,9 @@ function stepsAfterNoResult(monitor: Watched, { trigger, status, summary }: Chec
   return ["To test the settings and connections: judgeproof doctor", `Once the cause is mended, try again: ${again}`];
 }
 
-/** What to do about a check, for its message and for the pages. A trial, or a check that found nothing, needs nothing. */
+/**
+ * What to do about a check, for its message and for the pages. A trial, or a check that found nothing, needs nothing.
+ */
 export function stepsAfter(monitor: Watched, check: Check): string[] {
   const { trigger, status } = check;
   if (trigger === "prompt" || status === "stable" || status === "running") return [];

@@ -101,7 +101,8 @@ function isRetryDue({ retry }: Monitor, now: Date): boolean {
 async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | null> {
   const { active, frozen, baselines } = monitor;
   if (active && (await isAlive(host, active))) return null;
-  // A trial or a new baseline may have been stopped on purpose, so neither is resumed. A new baseline would end an alarm.
+  // A trial or a new baseline may have been stopped on purpose, so neither is resumed. A new baseline would end an
+  // alarm.
   const isAbandoned = active?.trigger === "prompt" || (active?.trigger === "baseline" && baselines.length > 0);
   if (active && !isAbandoned) return takeUp(host, frozen.name, active.instance);
   if (active) await setAside(host, frozen.name, active);
@@ -133,7 +134,9 @@ async function raiseIfOverdue(host: Host, monitor: Monitor): Promise<boolean> {
   return true;
 }
 
-/** A spot check's id follows from the time of the last one, so two timers draw the same ten units and send them once. */
+/**
+ * A spot check's id follows from the time of the last one, so two timers draw the same ten units and send them once.
+ */
 async function drawIfDue(host: Host, monitor: Monitor): Promise<string | null> {
   const dueAt = isAhead(monitor.spotCheckedAt, host.now())
     ? host.now().setUTCMinutes(0, 0, 0)

@@ -14,7 +14,9 @@ export type Channel = z.infer<typeof channelSchema>;
 
 const SENDERS: Record<Channel, Sender> = { teams, email, webhook };
 
-/** A channel with only some of its settings counts too, so that its alarms fail visibly and are not silently dropped. */
+/**
+ * A channel with only some of its settings counts too, so that its alarms fail visibly and are not silently dropped.
+ */
 export const configuredChannels = (settings: Settings): Channel[] =>
   channelSchema.options.filter((channel) => SENDERS[channel].settings.some((name) => settings[name]));
 

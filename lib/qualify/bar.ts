@@ -37,7 +37,8 @@ export async function registerBar({ store, now }: Services, ref: RunRef): Promis
     judges: tried.map(({ name }) => name),
     candidates: tried.map(({ id }) => ({ id, passed: false })),
   };
-  // The set and the attempt are stored before the others are counted, so that of two runs at once, one counts the other.
+  // The set and the attempt are stored before the others are counted, so that of two runs at once, one counts the
+  // other.
   await rememberSet(store, dataset);
   await attemptsOn(store, registration.datasetHash).create(run.id, { ...registration, ...attempt });
   const history = await historyOf(store, run, dataset);

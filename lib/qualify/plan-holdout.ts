@@ -43,7 +43,9 @@ function sizeFinding(open: Prospects, holdout: Prospects): string {
   return `Both parts are too small. ${chances} Label more units.`;
 }
 
-/** Says whether both parts are large enough to pass a good judge. `unrun` is a confirmation that has made no call yet. */
+/**
+ * Says whether both parts are large enough to pass a good judge. `unrun` is a confirmation that has made no call yet.
+ */
 export function planHoldout(open: Prospects, unrun: RunEvidence): HoldoutPlan {
   const holdout = prospectsOf(unrun, open.bar);
   const seen = unrun.holdoutSeen ? [describeSeen(unrun.holdoutSeen, unrun.dataset.units)] : [];

@@ -63,7 +63,9 @@ export async function firstRequests(services: Services, given: Spec): Promise<Fi
   return requests;
 }
 
-/** A run asks again with a larger cap when a reply is cut off. The user's code will not, so it gets a cap that fits all. */
+/**
+ * A run asks again with a larger cap when a reply is cut off. The user's code will not, so it gets a cap that fits all.
+ */
 async function capForEveryUnit(store: Store, run: Run, judge: CalledJudge, usual: number): Promise<number> {
   const key = keyIn(run, judge.name);
   if (key === undefined || judge.fixedParameters.maxTokens !== undefined) return usual;

@@ -23,7 +23,9 @@ import { Collection } from "../store/collection.ts";
 import { decode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
-/** The texts that the run's judges see beside the prompt and the responses. An id or a model's name is left as it is. */
+/**
+ * The texts that the run's judges see beside the prompt and the responses. An id or a model's name is left as it is.
+ */
 async function columnsToTranslate(store: Store, { spec }: Run): Promise<Column[]> {
   const { summary } = await datasetsIn(store).get(spec.dataset);
   const shown = columnsShownTo(judgesOf(spec, summary));

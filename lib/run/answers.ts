@@ -30,7 +30,9 @@ export interface JudgeAnswers {
   progresses: Map<string, Progress | undefined>;
 }
 
-/** What the judge of a grading or of a monitor's run has answered so far. `kept` gives what to hold of each judgment. */
+/**
+ * What the judge of a grading or of a monitor's run has answered so far. `kept` gives what to hold of each judgment.
+ */
 export async function answersIn(store: Store, run: Run, kept: (judgment: Judgment) => Judgment): Promise<JudgeAnswers> {
   const judge = await judgeAtWork(store, run.spec);
   const stored = new Map<string, Map<string, Judgment>>();

@@ -50,7 +50,9 @@ export async function launch(host: Host, run: Run): Promise<Run> {
   return runsIn(host.store).get(run.id);
 }
 
-/** The cancel is stored and is not sent to the engine, because terminating an orchestration leaves its children running. */
+/**
+ * The cancel is stored and is not sent to the engine, because terminating an orchestration leaves its children running.
+ */
 export async function cancelRun(host: Host, id: string): Promise<Run> {
   const run = await runsIn(host.store).update(id, (run) => {
     if (run.status === "running") run.status = "cancelled";

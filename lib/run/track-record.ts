@@ -58,7 +58,9 @@ export interface TrackEntry extends Sighting {
   position: number;
 }
 
-/** An activity that runs twice does so soon after the first time, so only this many entries are searched for its key. */
+/**
+ * An activity that runs twice does so soon after the first time, so only this many entries are searched for its key.
+ */
 const RECENT = 50;
 
 /** All that was ever seen of the deployments with this name. It holds no text of any unit, and is never deleted. */

@@ -119,7 +119,9 @@ export function strataOf(rows: SampledRow[]): Map<number, Stratum> {
   return strata;
 }
 
-/** The covariance of what each cluster adds to the estimate through its verdicts, and what it adds through its labels. */
+/**
+ * The covariance of what each cluster adds to the estimate through its verdicts, and what it adds through its labels.
+ */
 function covarianceOf(rows: SampledRow[], strata: Map<number, Stratum>): number {
   const rate = total([...strata.values()], (stratum) => stratum.weight * rateIn(stratum));
   return total([...groupBy(rows, ({ cluster }) => cluster).values()], (members) => {

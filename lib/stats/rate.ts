@@ -24,7 +24,10 @@ export interface ClusteredShare extends Share {
   leastEffect: number;
 }
 
-/** A few clusters cannot show how correlated their items are. So at least this, over the root of their number, is assumed. */
+/**
+ * A few clusters cannot show how correlated their items are. So at least this, over the root of their number, is
+ * assumed.
+ */
 const ASSUMED_CORRELATION = 0.8;
 
 /** `value` is 1 for a hit and 0 for a loss, or the mean of several runs. With no items, the interval is 0 to 1. */

@@ -44,7 +44,9 @@ const WAIT_FOR_LOCK: Options = {
   shouldRetry: ({ error }) => "code" in error && error.code === "ELOCKED",
 };
 
-/** The folder holds conversations and secrets, and is often inside the user's project, so git is told to pass over it. */
+/**
+ * The folder holds conversations and secrets, and is often inside the user's project, so git is told to pass over it.
+ */
 export function prepareDataFolder(home: string): void {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const ignoreFile = join(home, ".gitignore");

@@ -30,7 +30,10 @@ function findingsOf({ status, standing, checkedAt, readers }: MonitorDetail): st
 /** When the judge took over from another. It is empty if it was the monitor's first. */
 const tookOverAt = ({ predecessors }: MonitorDetail): string => predecessors.at(-1)?.until ?? "";
 
-/** This judge's latest check that has one of these statuses. A trial raises no alarm and ends none, so it is passed over. */
+/**
+ * This judge's latest check that has one of these statuses. A trial raises no alarm and ends none, so it is passed
+ * over.
+ */
 async function latestWith(store: Store, monitor: MonitorDetail, statuses: Check["status"][]): Promise<Check | null> {
   for await (const check of checksOf(store, monitor.name).each()) {
     if (check.createdAt < tookOverAt(monitor)) break;
@@ -39,7 +42,9 @@ async function latestWith(store: Store, monitor: MonitorDetail, statuses: Check[
   return null;
 }
 
-/** Only the most urgent steps are shown, because a judge must be measured before anything can be done about its drift. */
+/**
+ * Only the most urgent steps are shown, because a judge must be measured before anything can be done about its drift.
+ */
 function stepsFor(monitor: MonitorDetail, checks: (Check | null)[]): string[] {
   const { status, standing, undelivered } = monitor;
   const [check] = present(checks);

@@ -30,7 +30,8 @@ pages.use(
     xFrameOptions: "DENY",
     // It would bind the operator's whole domain.
     strictTransportSecurity: false,
-    // The rest of the policy names each page's own script, so `Page` puts it in the document. This rule cannot go there.
+    // The rest of the policy names each page's own script, so `Page` puts it in the document. This rule cannot go
+    // there.
     contentSecurityPolicy: { frameAncestors: ["'none'"] },
   }),
 );

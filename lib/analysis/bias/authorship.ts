@@ -35,7 +35,9 @@ export function modelFamily(model: string, spec: Spec): string | undefined {
   return stated === undefined ? makerOf(model) : canonical(stated);
 }
 
-/** The family is stated, or follows from the served model. A deployment's name is no guide, since its owner chose it. */
+/**
+ * The family is stated, or follows from the served model. A deployment's name is no guide, since its owner chose it.
+ */
 export function judgeFamily({ family, evidence, judgments, run }: ScoredJudge): string | undefined {
   if (family !== undefined) return canonical(family);
   const served = evidence.setup?.servedModel ?? judgments.find(({ servedModel }) => servedModel)?.servedModel;
@@ -86,8 +88,8 @@ export function creditOf({ picks, trusted }: ScoredUnit): number {
 }
 
 /**
- * How much a response gains with the judge, beyond what it gains with a judge of another family, from being the family's.
- * The trusted verdict is held fixed, so a judge that is merely noisier than another shows no gain.
+ * How much a response gains with the judge, beyond what it gains with a judge of another family, from being the
+ * family's. The trusted verdict is held fixed, so a judge that is merely noisier than another shows no gain.
  */
 export function gainOf(judge: ScoredJudge, stake: Stake, outsider?: ScoredJudge): Effect | null {
   const pairwise = judge.run.dataset.kind === "pairwise";

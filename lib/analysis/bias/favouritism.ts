@@ -11,7 +11,9 @@ const MOST_FAMILIES = 20;
 export interface FavouritismTest {
   /** Its status is "not-found" when there is an effect; the battery decides, with its other tests, if it is found. */
   report: Favouritism;
-  /** The weakest of the gains that favouritism would need: the judge's own, and that over each judge of another family. */
+  /**
+   * The weakest of the gains that favouritism would need: the judge's own, and that over each judge of another family.
+   */
   effect: Effect | null;
   /** Whether the judge's difference in elevation is toward its family, and above every outsider's. */
   leads: boolean;

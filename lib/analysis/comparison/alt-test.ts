@@ -36,7 +36,9 @@ interface Entry {
   answers: Label[];
 }
 
-/** The rater at `place` and the judge, each scored against the unit's other ratings. The judge's worst answer counts. */
+/**
+ * The rater at `place` and the judge, each scored against the unit's other ratings. The judge's worst answer counts.
+ */
 function contestsOf(entries: Entry[], place: number): Contest[] {
   return entries.flatMap(({ raters, answers }) => {
     const own = raters[place];

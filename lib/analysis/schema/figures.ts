@@ -19,8 +19,8 @@ export type Agreement = z.infer<typeof agreementSchema>;
 export const effectSchema = z.object({ value: z.number(), interval: intervalSchema });
 
 /**
- * UNCONFIRMED takes the place of PASS on open units, and MEASURED is for a run that has no bar. The last three come with
- * no agreement figure, nor anything derived from one.
+ * UNCONFIRMED takes the place of PASS on open units, and MEASURED is for a run that has no bar. The last three come
+ * with no agreement figure, nor anything derived from one.
  */
 export const verdictSchema = z.enum([
   "PASS",

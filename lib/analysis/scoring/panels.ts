@@ -96,7 +96,9 @@ function isSure(ballots: Ballot[], spec: Spec): boolean {
   });
 }
 
-/** Gives any judge's answer on one unit. A cascade looks no further than the first stage that is sure, or unanswered. */
+/**
+ * Gives any judge's answer on one unit. A cascade looks no further than the first stage that is sure, or unanswered.
+ */
 export function consult(judge: Judge, spec: Spec, judgmentsOf: JudgmentsOf): Consultation {
   if (judge.kind !== "panel" || judge.rule === "vote") {
     const consulted = singlesIn(judge).map((single) => ({ single, judgments: judgmentsOf(single) }));

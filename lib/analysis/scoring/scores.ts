@@ -17,7 +17,9 @@ export interface BinnedScores {
   units: { cluster: string | undefined; judge: number; trusted: number; judgeBin: number; trustedBin: number }[];
 }
 
-/** A bin per point on a short scale of whole numbers, where a score goes to the nearest; otherwise ten of equal width. */
+/**
+ * A bin per point on a short scale of whole numbers, where a score goes to the nearest; otherwise ten of equal width.
+ */
 export function binnedScores({ axis, scored }: AxisResult, { min, max }: Scale): BinnedScores {
   const scores = scored.map(({ unit, cluster, answers }) => ({
     cluster,

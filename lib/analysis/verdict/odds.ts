@@ -30,7 +30,9 @@ export function allowedLosses(card: Scorecard, standard: Standard): number {
   );
 }
 
-/** Clusters are ignored here. Their effect depends on which units get scored, so it is no safe reason to stop a judge. */
+/**
+ * Clusters are ignored here. Their effect depends on which units get scored, so it is no safe reason to stop a judge.
+ */
 export function lossesBeforeStopping(marks: Mark[], design: Design, standard: Standard): number {
   const independent = marks.map((mark) => ({ ...mark, cluster: undefined, copies: undefined }));
   return allowedLosses(scorecardOf(independent, design), standard);

@@ -128,7 +128,9 @@ export function scorecardOf(marks: Mark[], design: Design): Scorecard {
   };
 }
 
-/** What a judge would score that answers every unit, and agrees on all but `losses`, none of them on a side or a group. */
+/**
+ * What a judge would score that answers every unit, and agrees on all but `losses`, none of them on a side or a group.
+ */
 export function bestCase(card: Scorecard, losses = 0): Scorecard {
   const withLosses = <S extends Slice>(slice: S, lost = 0): S => ({
     ...slice,

@@ -31,7 +31,9 @@ function judgeAndFileIn(first: string, second: string, third: string | undefined
     : { judge: { run: first, judge: second }, path: third };
 }
 
-/** The dataset that the judge was measured on. The new file is read in the same way, as far as it has the same columns. */
+/**
+ * The dataset that the judge was measured on. The new file is read in the same way, as far as it has the same columns.
+ */
 async function qualifiedDataset(client: Client, judge: GraderName): Promise<string> {
   if ("run" in judge) return (await client.run(judge.run)).dataset;
   try {

@@ -63,7 +63,9 @@ const PROMPTFOO: Shape = {
 
 const SHAPES = [ARENA_CSV, JUDGE_BENCH, MT_BENCH_PAIR, MT_BENCH_SINGLE, PROMPTFOO, ALPACA];
 
-/** Azure's evaluators put `inputs.` before each column that they were given. A spec that maps the texts is left alone. */
+/**
+ * Azure's evaluators put `inputs.` before each column that they were given. A spec that maps the texts is left alone.
+ */
 function isUnmappedAzureResult({ columns }: Table, options: DatasetOptions): boolean {
   const hasResponse = (["response", "response_a", "chosen"] as const).some(
     (field) => options.columns?.[field] !== undefined || columnsFor(field, columns).length > 0,

@@ -52,7 +52,9 @@ export function fieldReader(axes: string[], wholeMenu: Menu): (text: string, cut
     return outcomeOf(readings, reason?.value || null);
   }
 
-  /** The JSON decides, but a line such as `overall: fail` can contradict it. Other lines count where it says nothing. */
+  /**
+   * The JSON decides, but a line such as `overall: fail` can contradict it. Other lines count where it says nothing.
+   */
   function keyValuesToRead(json: KeyValue[], prose: string): KeyValue[] {
     const lines = [...keyValuesInLines(prose)];
     if (statementsOn(mainAxis, json).length === 0) return lines;

@@ -12,7 +12,9 @@ export interface JsonValues {
   unread: string;
 }
 
-/** Python's single quotes start an object too, so that a verdict written that way is noticed rather than passed over. */
+/**
+ * Python's single quotes start an object too, so that a verdict written that way is noticed rather than passed over.
+ */
 const OBJECT_START = /\{\s*["']/g;
 const VALUE_ENDS = /^\s*[,}\]]/;
 const DEEPEST = 64;

@@ -10,7 +10,9 @@ const keys = new LRUCache<string, string>({ max: 1000, memoMethod: (name) => sha
 /** Stands for a judge, a group or an axis in the page's attributes, where a name could hold any character. */
 export const keyOf = (name: string | null): string => (name === null ? "none" : keys.memo(name));
 
-/** The page's script sets the filters from `data-filter`. Without the script, the link leads to all the disagreements. */
+/**
+ * The page's script sets the filters from `data-filter`. Without the script, the link leads to all the disagreements.
+ */
 export function UnitLink({ count: { text, units, parts } }: { count: UnitCount }): JSX.Element {
   if (parts) return <bdi>{parts.map((part) => (part.units ? <UnitLink count={part} /> : part.text))}</bdi>;
   if (!units) return <bdi>{text}</bdi>;

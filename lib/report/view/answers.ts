@@ -15,7 +15,9 @@ export interface GateState {
   monitors: { name: string; status: string }[];
 }
 
-/** What the gate said of the passing judges when the page was made. It changes with time, so no stored report has it. */
+/**
+ * What the gate said of the passing judges when the page was made. It changes with time, so no stored report has it.
+ */
 export interface PresentState {
   at: string;
   gates: GateState[];

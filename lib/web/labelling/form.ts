@@ -1,4 +1,5 @@
-// An answer as the fields of a form. A browser names a pair's responses as it showed them, and never learns their order.
+// An answer as the fields of a form. A browser names a pair's responses as it showed them, and never learns their
+// order.
 
 import { Refusal } from "../../base/refusal.ts";
 import { type Label, labelSchema, mirrored } from "../../dataset/label.ts";

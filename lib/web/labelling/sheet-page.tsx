@@ -52,7 +52,10 @@ function Finished({ visit, view: { sheet, ending }, answers }: SheetProps): JSX.
   );
 }
 
-/** `item` is undefined when none is left. `wasRefused` says that the last answer was not saved, as another was there first. */
+/**
+ * `item` is undefined when none is left. `wasRefused` says that the last answer was not saved, as another was there
+ * first.
+ */
 export function SheetPage(props: SheetProps & { item: number | undefined; wasRefused: boolean }): JSX.Element {
   const { view, answers, item, wasRefused } = props;
   const { items, question } = view.sheet;
