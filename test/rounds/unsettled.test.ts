@@ -25,7 +25,9 @@ test("units on which two raters split count against their agreement, and never l
   expect(report.ceilingNote).toContain("includes 30 units with no label");
   // The judge gets 60 of the 70 easy units. That would clear 90% of the raters' 70%.
   expect(report).toMatchObject({ bar: 0.9, judges: [{ againstCeiling: null }], outcome: "no-pass" });
-  expect(report.warnings.map(({ code }) => code)).not.toContain("bar-above-ceiling");
+  expect(report.warnings).toMatchObject([
+    { code: "unsettled-splits", message: expect.stringContaining("on 30 units") },
+  ]);
   expect(verifyBundle(await client.exportRun(report.id))).toMatchObject({ verified: true });
 });
 

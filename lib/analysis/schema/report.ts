@@ -44,6 +44,7 @@ const warningSchema = z.object({
     "holdout-seen",
     "few-clusters",
     "many-ties",
+    "unsettled-splits",
     "small-side",
     "router",
     "not-counterbalanced",

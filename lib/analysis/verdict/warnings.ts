@@ -1,11 +1,14 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
 import { clusterCount } from "../../dataset/clusters.ts";
+import { majorityLabel } from "../../dataset/majority.ts";
 import type { Unit } from "../../dataset/unit.ts";
+import { decidingAxes } from "../../spec/spec.ts";
 import { wilson } from "../../stats/intervals.ts";
-import { groupBy } from "../../stats/share.ts";
+import { count, groupBy } from "../../stats/share.ts";
 import type { RunEvidence } from "../evidence.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report, Warning } from "../schema/report.ts";
+import { ratedOn } from "../scoring/ceiling.ts";
 import { unitsOf } from "../scoring/score-judge.ts";
 import { describeSeen } from "./holdout.ts";
 import { canBeCalled } from "./ranking.ts";
@@ -30,8 +33,23 @@ export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
       ...aboutTheBar(run, facts),
       aboutClusters(unitsOf(run)),
       aboutTies(run, facts),
+      ...decidingAxes(run.spec).map((axis) => aboutSplits(run, axis)),
     ]),
     ...judges.flatMap((judge) => raised(judge.name, aboutAJudge(judge))),
+  ];
+}
+
+function aboutSplits(run: RunEvidence, axis: string): Raised {
+  const splits = count(
+    ratedOn(run, axis),
+    ({ isLabelled, raters }) => !isLabelled && majorityLabel(raters) === undefined,
+  );
+  const where = run.spec.axes.length > 1 ? ` for ${axis}` : "";
+  const advice = "Such units are the hard ones, so every judge looks better without them. Settle them, and run again.";
+  return [
+    "unsettled-splits",
+    splits > 0 &&
+      `The raters split evenly on ${counted(splits, "unit")}${where}, on which no judge is scored. ${advice}`,
   ];
 }
 

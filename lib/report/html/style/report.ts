@@ -49,7 +49,7 @@ details .entries li:last-child { border: 0 }
 
 .filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(8rem, 1fr)); gap: .6rem; font-size: .88rem }
 .filters :is(select, input) { display: block; width: 100%; height: 2.3rem }
-.filters .search { grid-column: span 2 }
+.filters :is(.search, div:has(#filter-among)) { grid-column: span 2 }
 .filters p {
   grid-column: 1 / -1; display: flex; align-items: center; justify-content: space-between; max-width: none; margin: 0;
 }
