@@ -8,6 +8,7 @@ test("the API needs the function key, and only the pages, which check signed lin
   expect(reachable.map(({ name, trigger: { type, authLevel, route } }) => [name, type, authLevel, route])).toEqual([
     ["api", "httpTrigger", "function", "api/{*path}"],
     ["gate", "httpTrigger", "function", "gate"],
+    ["verdict", "httpTrigger", "function", "verdict"],
     ["pages", "httpTrigger", "anonymous", "view/{*path}"],
     ["due", "timerTrigger", undefined, undefined],
   ]);

@@ -13,10 +13,10 @@ import type { JudgeReport } from "./schema/judge.ts";
 import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
 import { blindRatesOf, trustedPosition } from "./scoring/blind-rules.ts";
 import { ceilingNote, ceilingOf, ratersCeiling, unlabelledIn } from "./scoring/ceiling.ts";
-import { cheapestPassing } from "./scoring/cost.ts";
 import { isValid, type ScoredJudge, unitsOf } from "./scoring/score-judge.ts";
 import { type Study, sideOf, studyOf } from "./scoring/study.ts";
 import { labelChangesOf } from "./verdict/label-changes.ts";
+import { cheapestPassing } from "./verdict/ranking.ts";
 import { bestOf, summaryOf } from "./verdict/summary.ts";
 import { warningsOf } from "./verdict/warnings.ts";
 

@@ -6,6 +6,7 @@ import { reportOnWork } from "../analysis/scoring/work.ts";
 import type { Design, Mark } from "../analysis/verdict/scorecard.ts";
 import { designOf, markOf } from "../analysis/verdict/scorecard.ts";
 import type { JudgeSetup } from "../judge/panel.ts";
+import { isAboutThePrompt } from "../model/exchange.ts";
 import { loadRunEvidence } from "../run/load-evidence.ts";
 import { reportOf } from "../run/reports.ts";
 import type { Run } from "../run/run.ts";
@@ -27,8 +28,6 @@ export interface Measurement {
   /** The scored units of each deciding axis. */
   axes: Map<string, (Observation & Mark)[]>;
 }
-
-const ABOUT_THE_UNITS: Miss["cause"][] = ["filtered", "too-long", "rejected"];
 
 export async function scoreIn(store: Store, run: Run, name: string): Promise<ScoredJudge> {
   const evidence = await loadRunEvidence(store, run);
@@ -60,8 +59,7 @@ export async function measure(store: Store, run: Run, name: string): Promise<Mea
     }));
   return {
     fault: withheld && [run.failure ?? withheld.reason, ...adviceOn(run, judge)].join(" "),
-    isOutage:
-      run.failure !== null || (withheld?.guard === "transport" && !ABOUT_THE_UNITS.includes(lost?.cause ?? "network")),
+    isOutage: run.failure !== null || (withheld?.guard === "transport" && !isAboutThePrompt(lost?.cause ?? "network")),
     setup: halt?.reason === "unreachable" ? null : setup,
     promptVersion: judge.judgments[0]?.promptVersion ?? null,
     design: designOf(judge),

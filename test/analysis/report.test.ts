@@ -165,6 +165,14 @@ describe("a judge's own output", () => {
 describe("the calls", () => {
   const price = (input: number) => ({ input, output: 10 });
 
+  it("names the judge that agrees more, of two that cost the same", () => {
+    const judges = {
+      good: { says: wrongOn(({ row }) => row === 0), price: price(1) },
+      better: { says: right, price: price(1) },
+    };
+    expect(reportOf({ units: pairs(100), judges }).cheapestPassing).toBe("better");
+  });
+
   it("names the cheapest judge that passes, and never prices the unknown at zero", () => {
     const judges = {
       dear: { says: right, price: price(5) },

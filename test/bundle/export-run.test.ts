@@ -24,7 +24,10 @@ test("a refusal, and a failure of storage, reach the caller, and the next export
   const { store } = harness.host;
   const { id } = await harness.run(pairs(20).map((row) => ({ ...row, prompt: `${row.prompt} ${MODEL_KEY}` })));
   const run = await runsIn(store).get(id);
-  const broken = { ...store, logs: { ...store.logs, scan: () => Promise.reject(new Error("Storage is down.")) } };
+  async function* scan() {
+    yield await Promise.reject<string[]>(new Error("Storage is down."));
+  }
+  const broken = { ...store, logs: { ...store.logs, scan } };
   const [failed, refused, done] = await Promise.allSettled([
     exportRun(broken, run, { banned: [], secrets: [] }),
     exportRun(store, run, { banned: [], secrets: [MODEL_KEY] }),

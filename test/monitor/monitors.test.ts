@@ -418,6 +418,13 @@ describe("the timer goes on", () => {
   });
 });
 
+test("a check that failed for the size of its prompts is not tried again, since the same would happen", async () => {
+  await using w = await watched();
+  const tooLarge = { answer: () => errorResponse(429, {}, { "x-ratelimit-limit-tokens": "10" }) };
+  expect((await w.check(tooLarge)).status).toBe("invalid");
+  expect(await w.tick(0.02)).toEqual([]);
+});
+
 test("one budget covers all the runs of a baseline or a check, and can be raised", async () => {
   await using w = await watched({ spec: { budget: { tokens: 60_000 } } });
   const run = { run: w.runId, judge: "d" };

@@ -62,6 +62,7 @@ test("what .funcignore lets through builds as on Azure, and without dev dependen
   const expected = [
     "api",
     "gate",
+    "verdict",
     "pages",
     "due",
     ...Object.keys(activities),

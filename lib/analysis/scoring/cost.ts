@@ -1,7 +1,7 @@
 import { quantileSorted } from "simple-statistics";
 import { moneyFor, sumOfTokens } from "../../model/deployment.ts";
 import { groupBy } from "../../stats/share.ts";
-import type { Cost, JudgeReport, ServedModel } from "../schema/judge.ts";
+import type { Cost, ServedModel } from "../schema/judge.ts";
 import type { JudgeInRun } from "./score-judge.ts";
 
 export function costOf({ judgments, price, orders }: Pick<JudgeInRun, "judgments" | "price" | "orders">): Cost {
@@ -33,11 +33,4 @@ export function servedModelsOf({ judgments }: Pick<JudgeInRun, "judgments">): Se
       return { model, calls: served.length, firstAt: times[0] ?? null, lastAt: times.at(-1) ?? null };
     })
     .sort((left, right) => (left.firstAt ?? "").localeCompare(right.firstAt ?? ""));
-}
-
-export function cheapestPassing(judges: JudgeReport[]): string | null {
-  const priced = judges.flatMap(({ name, verdict, cost: { moneyPerThousandUnits: money } }) =>
-    verdict === "PASS" && money !== null ? [{ name, money }] : [],
-  );
-  return priced.sort((left, right) => left.money - right.money)[0]?.name ?? null;
 }

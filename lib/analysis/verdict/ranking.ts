@@ -22,3 +22,6 @@ export const rankedPassing = (judges: JudgeReport[]): JudgeReport[] =>
         thousandUnitCost(one) - thousandUnitCost(other) ||
         agreementRate(other) - agreementRate(one),
     );
+
+export const cheapestPassing = (judges: JudgeReport[]): string | null =>
+  rankedPassing(judges).find(({ cost }) => cost.moneyPerThousandUnits !== null)?.name ?? null;
