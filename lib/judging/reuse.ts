@@ -3,6 +3,7 @@ import { datasetsIn, unitPages } from "../dataset/stored.ts";
 import type { Order, Unit } from "../dataset/unit.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import type { Judgment } from "../judge/judgment.ts";
+import type { ChatMessage } from "../model/exchange.ts";
 import { encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
@@ -26,7 +27,10 @@ export type EarlierAnswers = (unit: Unit, order: Order) => Judgment | undefined;
  */
 export async function earlierAnswers(store: Store, source: ReuseSource, judge: CalledJudge): Promise<EarlierAnswers> {
   const { template, orders } = judge;
-  const requestOf = (unit: Unit, order: Order): string => sha256(JSON.stringify(template.for(unit, order).messages));
+  // The lengths keep the messages apart. Writing them as JSON would take longer than all the rest.
+  const spelt = ({ role, content }: ChatMessage): string => `${role} ${content.length} ${content}`;
+  const requestOf = (unit: Unit, order: Order): string =>
+    sha256(template.for(unit, order).messages.map(spelt).join(""));
   const stored = await readJudgments(store, source.run, source.judge);
   const byRequest = new Map<string, Map<string, Judgment>>();
   for await (const page of unitPages(store, await datasetsIn(store).get(source.dataset))) {

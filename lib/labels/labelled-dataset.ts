@@ -1,4 +1,5 @@
 import { digest } from "../base/digest.ts";
+import { VERSION } from "../base/version.ts";
 import { consumeSource } from "../dataset/consume-source.ts";
 import type { DatasetOptions, DatasetSummary } from "../dataset/dataset.ts";
 import type { LabelledUnit } from "../dataset/label.ts";
@@ -40,7 +41,7 @@ async function loadAndFree(
 }
 
 /**
- * The id follows from the bytes and how they were read, so a file that is uploaded for every run is stored once.
+ * The id follows from the bytes and how they were read, so a file that is uploaded for every run is read once.
  * A large file is left empty, also for a client in the same process, which must read it again if it needs it.
  */
 export async function uploadDataset(
@@ -50,8 +51,11 @@ export async function uploadDataset(
   like?: DatasetSummary,
 ): Promise<Dataset> {
   const source = sourceDigest(files, options);
+  const id = digest([VERSION, source, files.map(({ name }) => name), options, like]);
+  const known = await datasetsIn(services.store).find(id);
+  if (known) return known;
   const { summary, units, unlabelled } = await loadAndFree(files, options, like);
-  return saveDataset(services, digest([options, summary, source]), summary, [...units, ...unlabelled], source);
+  return saveDataset(services, id, summary, [...units, ...unlabelled], source);
 }
 
 /** Every unit, each joined with any labels that it has. */
