@@ -34,7 +34,7 @@ function matrixChart<Label extends Decision>(
   const cells = labels.map((trusted) =>
     labels.map((judged) => {
       const count = counts[trusted][judged];
-      if (judged === trusted || count === 0) return { count };
+      if (count === 0) return { count };
       return { count, units: { ...whose(judge), direction: `${trusted}-${judged}` as const } };
     }),
   );
