@@ -64,7 +64,7 @@ export async function CheckPage({ visit, name, id, from }: CheckProps): Promise<
     >
       <p class={`callout headline ${badge.tone}`}>{summary}</p>
       {reason && <p>Reason: {reason}</p>}
-      <Blocks blocks={[list(notes.map((text) => ({ text }))), ratesOf(check)]} />
+      <Blocks blocks={[list(notes), ratesOf(check)]} />
       {isLatest ? (
         <NextSteps steps={frozen === monitor.frozen ? stepsAfter({ ...frozen, baselines, budget }, check) : []} />
       ) : (

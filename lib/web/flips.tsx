@@ -36,7 +36,11 @@ async function unitsNamed(store: Store, dataset: string, ids: Set<string>): Prom
 
 function Effect({ flip }: { flip: Flip }): JSX.Element {
   if (isLoss(flip)) return <Badge text="NOW DISAGREES" tone="bad" />;
-  return flip.after === flip.trusted ? <Badge text="NOW AGREES" tone="good" /> : <Badge text="STILL DISAGREES" />;
+  return flip.after === flip.trusted ? (
+    <Badge text="NOW AGREES" tone="good" />
+  ) : (
+    <Badge text="STILL DISAGREES" tone="void" />
+  );
 }
 
 interface FlipsProps {

@@ -4,8 +4,8 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { moment } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
 import { Badge, Sentence } from "../report/html/blocks.tsx";
-import { Page, type PageScript } from "../report/html/page.tsx";
-import { type Cell, present } from "../report/view/blocks.ts";
+import { Page } from "../report/html/page.tsx";
+import { present, type TonedCell } from "../report/view/blocks.ts";
 import { PAGES_STYLE } from "./style.ts";
 import type { Visit } from "./visit.ts";
 
@@ -29,15 +29,14 @@ interface LayoutProps {
   visit: Visit;
   kicker: string;
   title: string;
-  status?: Cell;
+  status?: TonedCell;
   details?: Details;
-  script?: PageScript;
   children?: Child;
 }
 
-export function Layout({ visit, kicker, title, status, details, script, children }: LayoutProps): JSX.Element {
+export function Layout({ visit, kicker, title, status, details, children }: LayoutProps): JSX.Element {
   return (
-    <Page title={`${title} · ${kicker}`} script={script}>
+    <Page title={`${title} · ${kicker}`}>
       {/* Hono moves a style with a precedence into the head. */}
       <style href="pages" precedence="last">
         {raw(PAGES_STYLE)}
@@ -89,7 +88,7 @@ export interface Entry {
   /** The page that it opens, from this one; null if that cannot be shown. */
   path: string | null;
   label: string;
-  status?: Cell;
+  status?: TonedCell;
   text: string;
   details?: Details;
 }

@@ -1,6 +1,6 @@
 import type { Check } from "../monitor/monitor.ts";
 import type { MonitorSummary } from "../monitor/status.ts";
-import type { Cell, Tone } from "../report/view/blocks.ts";
+import type { Tone, TonedCell } from "../report/view/blocks.ts";
 import type { Result } from "../run/run.ts";
 import type { RunSummary } from "../run/status.ts";
 
@@ -17,19 +17,19 @@ const TONES: Partial<Record<Status, Tone>> = {
   interrupted: "unsure",
 };
 
-export const statusBadge = (status: Status): { text: string; tone: Tone } => ({
+export const statusBadge = (status: Status): TonedCell => ({
   text: status.replace("-", " ").toUpperCase(),
   tone: TONES[status] ?? "void",
 });
 
-const OUTCOMES: Partial<Record<Result["outcome"], Cell>> = {
+const OUTCOMES: Partial<Record<Result["outcome"], TonedCell>> = {
   pass: { text: "PASS", tone: "good" },
   "no-pass": { text: "NO PASS", tone: "bad" },
   "no-result": { text: "NO RESULT", tone: "unsure" },
 };
 
 /** A run that has completed shows what came of it. */
-export function runBadge({ status, result }: Pick<RunSummary, "status" | "result">): Cell {
+export function runBadge({ status, result }: Pick<RunSummary, "status" | "result">): TonedCell {
   if (status !== "completed" || !result) return statusBadge(status);
   const isUnconfirmed =
     result.outcome === "measured" && result.verdicts.some(({ verdict }) => verdict === "UNCONFIRMED");
@@ -46,7 +46,7 @@ export const TRIGGERS: Record<Check["trigger"], string> = {
 };
 
 /** A trial raises no alarm and ends none, so its badge must not read as if it had. */
-export function checkBadge({ trigger, status }: Check): { text: string; tone: Tone } {
+export function checkBadge({ trigger, status }: Check): TonedCell {
   if (trigger !== "prompt" || (status !== "alarm" && status !== "stable")) return statusBadge(status);
   return { text: status === "alarm" ? "TRIAL FELL" : "TRIAL HELD", tone: "void" };
 }

@@ -1,11 +1,7 @@
 import { counted, listed, percent } from "../../base/wording.ts";
 import type { DatasetSummary } from "../../dataset/dataset.ts";
 import type { Mapping } from "../../dataset/layouts/find-mapping.ts";
-
-const pairs = (record: Record<string, string | number>, between: string): string =>
-  Object.entries(record)
-    .map((entry) => entry.join(between))
-    .join(", ");
+import { joinedEntries } from "../../report/view/names.ts";
 
 /** What loading understood, for the user to check before credits are spent on a misreading. */
 export function describeDataset(name: string, summary: DatasetSummary): string {
@@ -24,7 +20,7 @@ export function describeDataset(name: string, summary: DatasetSummary): string {
   return [
     `${name}: ${counted(units, noun)} (${shape})`,
     found,
-    ...Object.entries(balance).map(([axis, labels]) => `labels on ${axis}: ${pairs(labels, " × ")}`),
+    ...Object.entries(balance).map(([axis, labels]) => `labels on ${axis}: ${joinedEntries(labels, " × ")}`),
     counts.join(", ") + (longerWins === null ? "" : `; the longer response wins ${percent(longerWins)}`),
     ...notes,
   ].join("\n  ");

@@ -2,7 +2,8 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { commandWord, counted, moment, printable } from "../../base/wording.ts";
 import type { ImprovementStatus, ImprovementSummary } from "../../qualify/improve/status.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
-import { type Item, list, type MaybeBlock, text, verdictCell } from "../../report/view/blocks.ts";
+import { type Item, list, type MaybeBlock, text } from "../../report/view/blocks.ts";
+import { verdictItems } from "../../report/view/verdict.ts";
 
 export const renderImprovements = listing<ImprovementSummary>("There are no improvements yet.", {
   Improvement: ({ id }) => id,
@@ -32,10 +33,7 @@ function confirmationBlocks(
   return [
     text(`On the open units, which flatter a rubric that was written from them: ${finding}`),
     text(`On the holdout, in run ${id}:`),
-    list([
-      ...judges.map(({ name, verdict, reason }) => ({ badge: verdictCell(verdict), lead: name, text: reason })),
-      ...warnings.map(({ message }) => ({ lead: "Warning", text: message })),
-    ]),
+    list([...verdictItems(judges), ...warnings.map(({ message }) => ({ lead: "Warning", text: message }))]),
     text("What changed in the rubric:"),
     list([
       ...difference.removed.map((sentence) => ({ lead: "Removed", text: sentence })),

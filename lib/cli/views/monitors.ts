@@ -26,10 +26,7 @@ export const deliveryItem = ({ channel, status, detail }: DeliveryState): Item =
 export function renderCheck(check: CheckStatus, terminal: TerminalOptions): string {
   const flips = Object.entries(check.axes).flatMap(([axis, { flips }]) => flips.map((flip) => ({ axis, ...flip })));
   const parts = [
-    list([
-      { badge: statusCell(check.status), lead: check.monitor, text: check.summary },
-      ...check.notes.map((note) => ({ text: note })),
-    ]),
+    list([{ badge: statusCell(check.status), lead: check.monitor, text: check.summary }, ...check.notes]),
     table("", flips.slice(0, FLIPS_SHOWN), {
       "Flipped unit": ({ unit }) => unit,
       Axis: ({ axis }) => axis,

@@ -2,8 +2,7 @@ import { counted, listed, moment, money, percent, printable, roughTime, whole } 
 import type { GradingPlan } from "../../grade/plan.ts";
 import type { Plan } from "../../qualify/plan.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
-import type { MaybeBlock } from "../../report/view/blocks.ts";
-import { list, table, text } from "../../report/view/blocks.ts";
+import { type Item, list, type MaybeBlock, table, text } from "../../report/view/blocks.ts";
 import type { RunStatus, RunSummary } from "../../run/status.ts";
 
 const BAR_CELLS = 24;
@@ -70,8 +69,10 @@ function needsBlocks({ judges, total, time }: Pick<Plan, "judges" | "total" | "t
   ];
 }
 
+const warningItem = (warning: string): Item => ({ lead: "Warning", text: warning });
+
 export function renderGradingPlan(plan: GradingPlan, terminal: TerminalOptions): string {
-  const warnings = list(plan.warnings.map((warning) => ({ lead: "Warning", text: warning })));
+  const warnings = list(plan.warnings.map(warningItem));
   return renderBlocks(
     [text(`There are ${counted(plan.rows, "row")} to grade.`), warnings, ...needsBlocks(plan)],
     terminal,
@@ -99,10 +100,7 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
     text(
       tries > 2 ? `That allows for ${tries} tries on these units, since the best of many judges may be lucky.` : null,
     ),
-    list([
-      ...obstacles.map((obstacle) => ({ text: obstacle })),
-      ...warnings.map((warning) => ({ lead: "Warning", text: warning })),
-    ]),
+    list([...obstacles, ...warnings.map(warningItem)]),
     ...needsBlocks(plan),
     table("", odds, {
       "True agreement": ({ quality }) => percent(quality),

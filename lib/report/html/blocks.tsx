@@ -1,13 +1,20 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { MaybeBlock } from "../view/blocks.ts";
-import { type Block, type Cell, CODE_SPAN, type Item, present, type Table, type Tone, toneOf } from "../view/blocks.ts";
+import {
+  type Block,
+  type Cell,
+  CODE_SPAN,
+  type Item,
+  type MaybeBlock,
+  present,
+  type Table,
+  type TonedCell,
+} from "../view/blocks.ts";
 import { Figure } from "./charts/figure.tsx";
 import { Transcript } from "./transcript.tsx";
 import { UnitLink } from "./unit-link.tsx";
 import { UserText } from "./user-text.tsx";
 
-/** A verdict in its colour. Any other word, such as a monitor's status, brings its own tone. */
-export function Badge({ text, tone = toneOf(text) }: { text: string; tone?: Tone }): JSX.Element {
+export function Badge({ text, tone }: TonedCell): JSX.Element {
   return <span class={`badge ${tone}`}>{text}</span>;
 }
 

@@ -30,9 +30,6 @@ export const TEST_NAMES: Record<BiasTest["test"], string> = {
 export const statusCell = (status: BiasTest["status"] | Favouritism["status"]): Cell =>
   status === "found" ? { text: status, tone: "bad" } : { text: status.replace("-", " ") };
 
-export const favouritismCell = (favouritism: Favouritism | null): Cell | null =>
-  favouritism && statusCell(favouritism.status);
-
 /** Without plus signs, since some figures are rates and not differences. */
 export const biasFigure = ({ figure }: BiasTest): string | null =>
   figure && shift(figure.value, figure.interval).replaceAll("+", "");

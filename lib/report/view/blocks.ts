@@ -23,6 +23,8 @@ export interface Cell extends UnitCount {
   under?: UnitCount;
 }
 
+export type TonedCell = Cell & { tone: Tone };
+
 export interface Table {
   kind: "table";
   title: string;
@@ -81,7 +83,7 @@ export const present = <T>(values: (T | null | undefined)[]): T[] =>
 export const isPlain = (block: Block): block is PlainBlock =>
   block.kind !== "charts" && block.kind !== "fold" && block.kind !== "excerpts";
 
-export const verdictCell = (verdict: string): Cell => ({ text: verdict, tone: toneOf(verdict) });
+export const verdictCell = (verdict: string): TonedCell => ({ text: verdict, tone: toneOf(verdict) });
 
 export const text = (words: string | null | undefined): MaybeBlock => (words ? { kind: "text", text: words } : null);
 
@@ -89,8 +91,8 @@ export const note = (words: string): Block => ({ kind: "note", text: words });
 
 export const code = (lines: string[]): Block => ({ kind: "code", lines });
 
-export function list(items: (Item | null)[], ordered = false): MaybeBlock {
-  const shown = present(items);
+export function list(items: (Item | string | null)[], ordered = false): MaybeBlock {
+  const shown = present(items).map((item) => (typeof item === "string" ? { text: item } : item));
   return shown.length > 0 ? { kind: "list", ordered, items: shown } : null;
 }
 

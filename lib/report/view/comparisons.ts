@@ -132,7 +132,7 @@ export function comparisonView(comparison: Comparison): View {
       section("Agreement", [
         list([sideItem("Before", sides.before), sideItem("After", sides.after)]),
         changesTable("Agreement on each axis", "Axis", rows),
-        list(changedUnits(comparison, IDS_SHOWN).map((line) => ({ text: line }))),
+        list(changedUnits(comparison, IDS_SHOWN)),
       ]),
       section("Changed labels", [
         text(

@@ -6,7 +6,7 @@ import { type LabelledUnit, trustedLabel } from "../../dataset/label.ts";
 import { type Column, withTwins } from "../../judge/columns.ts";
 import { rationaleOf } from "../../judge/judgment.ts";
 import { columnsShownTo, passagesIn, transcriptOf, type UnitTranscript } from "../../judge/shown.ts";
-import { groupBy } from "../../stats/share.ts";
+import { groupBy, total } from "../../stats/share.ts";
 import { type Cell, type Columns, present, type Table, table } from "./blocks.ts";
 import { axisTitle, decidingFirst } from "./names.ts";
 import { previewsOf } from "./previews.ts";
@@ -130,7 +130,7 @@ function charactersOf({ transcript, opinions }: Disagreement): number {
   const rationales = opinions.flatMap(({ results: [first] }) => first?.judgments.map(rationaleOf) ?? []);
   const texts = [...passagesIn(transcript).map(({ text }) => text), ...rationales];
   const markup = MARKUP_CHARACTERS * (results.length + rationales.length);
-  return texts.reduce((sum, text) => sum + (text ?? "").length, markup);
+  return markup + total(texts, (text) => text?.length ?? 0);
 }
 
 export interface Disagreements {

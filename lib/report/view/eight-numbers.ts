@@ -1,14 +1,13 @@
 import type { Report } from "../../analysis/schema/report.ts";
-import { againstBar, bounds, decimal, estimate, percent, pValue, UNKNOWN, whole } from "../../base/wording.ts";
-import { favouritismCell } from "./bias.ts";
+import { againstBar, bounds, decimal, percent, pValue, UNKNOWN } from "../../base/wording.ts";
+import { statusCell } from "./bias.ts";
 import type { Cell } from "./blocks.ts";
 import { type Block, charts, type MaybeBlock, note, present, type Section, section, table, text } from "./blocks.ts";
 import type { Chart } from "./chart.ts";
 import { rateRow } from "./chart.ts";
 import { type JudgeRow, judgeRowsOf } from "./judge-rows.ts";
 import { barOf } from "./names.ts";
-import type { Result } from "./unit-filter.ts";
-import { agreementCounts, unitCount, whose, withWrongCount } from "./unit-filter.ts";
+import { agreementCounts, agreementEstimate, judgeCount, type Result, whose } from "./unit-filter.ts";
 
 function yardsticks({ purpose, bar, barOfCeiling, ceiling, baselines }: Report): Block {
   const tile = (label: string, value: number | null | undefined, words: string) => ({
@@ -49,11 +48,7 @@ const agreementTable = (judges: JudgeRow[]): MaybeBlock =>
   });
 
 const sideCell = (judge: JudgeRow, side: JudgeRow["passSide"], direction: Result): Cell | null =>
-  withWrongCount(estimate(againstBar(side, barOf(judge))), side, { ...whose(judge), direction });
-
-/** The page has no units of a judge whose figures are withheld. */
-const missCell = (judge: JudgeRow, misses: number, direction: Result): Cell | string =>
-  judge.agreement ? unitCount(misses, { ...whose(judge), direction }) : whole(misses);
+  agreementEstimate(side, barOf(judge), { ...whose(judge), direction });
 
 const diagnosticsTable = (judges: JudgeRow[]): MaybeBlock =>
   table("What agreement alone would hide", judges, {
@@ -65,9 +60,9 @@ const diagnosticsTable = (judges: JudgeRow[]): MaybeBlock =>
     "Pass side": (judge) => sideCell(judge, judge.passSide, "pass-fail"),
     "Fail side": (judge) => sideCell(judge, judge.failSide, "fail-pass"),
     Kappa: (judge) => (judge.confusion ? decimal(judge.kappa) : null),
-    "Transport misses": (judge) => missCell(judge, judge.calls.transportMisses, "transport"),
-    "Parse misses": (judge) => missCell(judge, judge.calls.parseMisses, "parse"),
-    "Family bias": (judge) => favouritismCell(judge.favouritism),
+    "Transport misses": (judge) => judgeCount(judge, judge.calls.transportMisses, "transport"),
+    "Parse misses": (judge) => judgeCount(judge, judge.calls.parseMisses, "parse"),
+    "Family bias": ({ favouritism }) => favouritism && statusCell(favouritism.status),
   });
 
 const PAIR_KEY =

@@ -42,13 +42,13 @@ function toneFor({ outcome, check, pass, estimate }: Grading): Tone {
   return check ? "good" : "void";
 }
 
-function ratesTable(heading: string, rows: Named[], threshold: number | null): Table | null {
+function ratesTable(heading: string, rows: Named[], { check }: Grading): Table | null {
   return table(`Rates by ${heading.toLowerCase()}`, rows, {
     [heading]: ({ name }) => name,
     Rows: ({ n }) => whole(n),
     "No verdict": ({ missed }) => (rows.some((row) => row.missed > 0) ? whole(missed) : null),
     "Judge's own": ({ judged }) => percent(judged?.rate),
-    "Estimate (95% interval)": (row) => estimate(againstBar(row.estimate, threshold)) ?? "none",
+    "Estimate (95% interval)": (row) => estimate(againstBar(row.estimate, check?.threshold ?? null)) ?? "none",
     From: (row) => row.estimate && (row.estimate.method === "sample" ? counted(row.labelled, "label") : "error rates"),
   });
 }
@@ -69,14 +69,13 @@ function ratesChart(title: string, rows: Named[], { kind, check }: Grading): May
 }
 
 function rateSection(grading: Grading): Section | null {
-  const { axes, check, estimate, outcome } = grading;
+  const { axes, estimate, outcome } = grading;
   if (outcome === "no-result") return null;
   const rows = axes.map((axis) => ({ ...axis, name: axis.axis }));
   const charted = rows.map((row) => ({ ...row, name: axes.length > 1 ? row.name : "" }));
-  const threshold = check?.threshold ?? null;
   return section(rateName(grading), [
     ratesChart(`${rateName(grading)}, with 95% intervals`, charted, grading),
-    ratesTable("Axis", rows, threshold),
+    ratesTable("Axis", rows, grading),
     text(estimate && METHODS[estimate.method]),
     note("The interval of the judge's own rate allows for chance alone, and not for the judge's errors."),
   ]);
@@ -87,12 +86,11 @@ function slicesSection(grading: Grading, heading: "Group" | "Model"): Section | 
   const rows = Object.entries(slices).map(([name, graded]) => ({ ...graded, name }));
   if (rows.length < 2) return null;
   const title = `By ${heading.toLowerCase()}`;
-  const threshold = grading.check?.threshold ?? null;
   const unlisted = grading.n - total(rows, ({ n }) => n);
   const isByErrors = rows.some(({ estimate }) => estimate?.method === "qualification");
   return section(title, [
     ratesChart(`${rateName(grading)} ${title.toLowerCase()}`, rows, grading),
-    ratesTable(heading, rows, threshold),
+    ratesTable(heading, rows, grading),
     text(unlisted > 0 ? `These are the largest. Smaller ones hold ${counted(unlisted, "more row")}.` : null),
     isByErrors ? note("An estimate from error rates takes the judge to err equally often in each of these.") : null,
   ]);
@@ -163,7 +161,7 @@ export function gradingView(grading: Grading): View {
     sections: present([
       pass.holds ? null : judge,
       section("Threshold", [list([checked])]),
-      section("Warnings", [list(warnings.map((warning) => ({ text: warning })))]),
+      section("Warnings", [list(warnings)]),
       rateSection(grading),
       slicesSection(grading, "Group"),
       slicesSection(grading, "Model"),
@@ -200,7 +198,7 @@ export function gradingComparisonView({ before, after, headline, paired, axes, w
         }),
         text(paired > 0 ? pairing : null),
       ]),
-      section("Warnings", [list(warnings.map((warning) => ({ text: warning })))]),
+      section("Warnings", [list(warnings)]),
     ]),
   };
 }

@@ -3,6 +3,12 @@ import type { Report } from "../../analysis/schema/report.ts";
 
 export const groupTitle = (group: string | null): string => group ?? "(no group)";
 
+/** Such as "pass × 90, fail × 10". */
+export const joinedEntries = (record: object, between: string): string =>
+  Object.entries(record)
+    .map((entry) => entry.join(between))
+    .join(", ");
+
 export const decidingFirst = ({ axes, decides }: Report): string[] => [
   ...decides,
   ...axes.map(({ axis }) => axis).filter((axis) => !decides.includes(axis)),

@@ -2,11 +2,8 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { againstBar, bounds, decimal, estimate, moment, percent, pValue, signed, whole } from "../../base/wording.ts";
 import { facts, fold, list, type MaybeBlock, note, type Section, section, table } from "./blocks.ts";
 import { type JudgeRow, judgeRowsOf, measuredOf } from "./judge-rows.ts";
-import { barOf } from "./names.ts";
-import { AMONG, countAmong, type Direction, inParts, type UnitCount, unitCount, whose } from "./unit-filter.ts";
-
-const joined = (entries: [string, unknown][], between: string): string =>
-  entries.map((entry) => entry.join(between)).join(", ");
+import { barOf, joinedEntries } from "./names.ts";
+import { AMONG, countAmong, inParts, judgeCount, type UnitCount } from "./unit-filter.ts";
 
 function registrationBlocks({ registration, earlierAttempts }: Report): MaybeBlock[] {
   return [
@@ -73,17 +70,10 @@ function balanceCell(axis: string, labels: Record<string, number>): UnitCount {
   return inParts(...pieces);
 }
 
-/** The page has no verdicts of a judge whose figures are withheld. */
-function answeredCell(judge: JudgeRow): UnitCount {
-  const countOf = (units: number, direction: Direction): UnitCount | string =>
-    judge.agreement ? unitCount(units, { ...whose(judge), direction }) : whole(units);
-  return inParts(countOf(judge.units.scored, "scored"), " of ", countOf(judge.units.eligible, "asked"));
-}
-
 const datasetBlocks = ({ dataset }: Report): MaybeBlock[] => [
   facts({
     Layout: dataset.shape,
-    Columns: joined(Object.entries(dataset.columns), " ← "),
+    Columns: joinedEntries(dataset.columns, " ← "),
     Units: whole(dataset.units),
     Clusters: whole(dataset.clusters),
     Groups: whole(dataset.groups),
@@ -106,7 +96,12 @@ function deploymentBlocks(judges: JudgeRow[]): MaybeBlock[] {
       Judge: (judge) => judge.name,
       Deployment: (judge) => judge.deployment ?? (judge.members ? "a panel" : "recorded"),
       Calls: ({ calls }) => `${whole(calls.called)} of ${whole(calls.planned)}`,
-      "Units answered": answeredCell,
+      "Units answered": (judge) =>
+        inParts(
+          judgeCount(judge, judge.units.scored, "scored"),
+          " of ",
+          judgeCount(judge, judge.units.eligible, "asked"),
+        ),
       "Own output, left out": ({ name, units }) => countAmong(units.ownOutput, AMONG.ownOutput(name)),
       "Conflicted replies": ({ calls }) => whole(calls.conflicted),
       "Reasoning tokens": ({ cost }) => whole(cost.tokens?.reasoning),
@@ -122,7 +117,7 @@ function deploymentBlocks(judges: JudgeRow[]): MaybeBlock[] {
     list(
       judges.map(
         ({ name, parameters, quirks }) =>
-          parameters && { lead: name, text: [`${joined(Object.entries(parameters), " ")}.`, ...quirks].join(" ") },
+          parameters && { lead: name, text: [`${joinedEntries(parameters, " ")}.`, ...quirks].join(" ") },
       ),
     ),
   ];

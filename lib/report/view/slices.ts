@@ -20,7 +20,7 @@ import { rateRow } from "./chart.ts";
 import { measuredOf } from "./judge-rows.ts";
 import { axisTitle, barOf, decidingFirst, groupTitle } from "./names.ts";
 import type { Scope } from "./unit-filter.ts";
-import { agreementCounts, whose, withWrongCount } from "./unit-filter.ts";
+import { agreementCounts, agreementEstimate, whose } from "./unit-filter.ts";
 
 /** A judge's figures on some of its units. */
 type Slice = Figures & { bar: number | null; filter: Scope };
@@ -69,7 +69,7 @@ export function axesSection(report: Report): Section | null {
         Axis: (row) => axisTitle(row.axis, report),
         Judge: (row) => row.name,
         Verdict: (row) => verdictCell(row.verdict),
-        Agreement: (row) => withWrongCount(estimate(againstBar(row.agreement, row.bar)), row.agreement, row.filter),
+        Agreement: (row) => agreementEstimate(row.agreement, row.bar, row.filter),
       }),
     ),
     fold("Reasons and further figures on each axis", [

@@ -1,7 +1,8 @@
 import type { JudgeReport } from "../../analysis/schema/judge.ts";
 import type { Decision } from "../../analysis/scoring/decisions.ts";
-import { whole } from "../../base/wording.ts";
+import { againstBar, estimate, whole } from "../../base/wording.ts";
 import type { Guard } from "../../judge/guards.ts";
+import type { Rate } from "../../stats/rate.ts";
 import type { Share } from "../../stats/share.ts";
 
 /** What a judge made of a unit: the trusted decision and then its own, or the kind of miss. */
@@ -61,23 +62,26 @@ export function inParts(...pieces: (UnitCount | string)[]): UnitCount {
 /** The filter for a judge's headline figures, which are those of its first axis. */
 export const whose = ({ name, axes }: JudgeReport): Scope => ({ judge: name, axis: axes[0]?.axis ?? "" });
 
+/** A count of a judge's units. It has no link if the judge's figures are withheld, since the page then lacks them. */
+export const judgeCount = (judge: JudgeReport, count: number, direction: Direction): UnitCount =>
+  judge.agreement ? unitCount(count, { ...whose(judge), direction }) : { text: whole(count) };
+
 /** Such as 95/100, where the 100 are the units that a judge scored. */
 export const outOfScored = ({ hits, n }: Share, direction: Direction, scope: Scope): UnitCount =>
   inParts(unitCount(hits, { ...scope, direction }), "/", unitCount(n, { ...scope, direction: "scored" }));
 
 type CountCell = UnitCount & { under?: UnitCount };
 
-/** A cell with an agreement figure. Under it, a page links to the units that the judge got wrong. */
-export function withWrongCount(
-  text: string | null,
-  agreement: Share | null,
+/** The line under an agreement figure, which a page links to the units that the judge got wrong. */
+const wrongCount = ({ hits, n }: Share, filter: Partial<UnitFilter>): UnitCount | undefined =>
+  hits < n ? { text: `${whole(n - hits)} wrong`, units: { direction: "disagrees", ...filter } } : undefined;
+
+export const agreementEstimate = (
+  agreement: Rate | null,
+  bar: number | null,
   filter: Partial<UnitFilter>,
-): CountCell | null {
-  if (text === null || !agreement) return null;
-  const wrong = agreement.n - agreement.hits;
-  if (wrong === 0) return { text };
-  return { text, under: { text: `${whole(wrong)} wrong`, units: { direction: "disagrees", ...filter } } };
-}
+): CountCell | null =>
+  agreement && { text: estimate(againstBar(agreement, bar)), under: wrongCount(agreement, filter) };
 
 export const agreementCounts = (agreement: Share | null, scope: Scope): CountCell | null =>
-  agreement && { ...withWrongCount("", agreement, scope), ...outOfScored(agreement, "agrees", scope) };
+  agreement && { ...outOfScored(agreement, "agrees", scope), under: wrongCount(agreement, scope) };

@@ -4,8 +4,18 @@ import type { Report } from "../../analysis/schema/report.ts";
 import { rankedPassing } from "../../analysis/verdict/ranking.ts";
 import { counted, estimate, moment, money, percent, whole } from "../../base/wording.ts";
 import { total } from "../../stats/share.ts";
-import type { MaybeBlock, Tone } from "./blocks.ts";
-import { list, note, type Section, section, table, text, verdictCell } from "./blocks.ts";
+import {
+  type Item,
+  list,
+  type MaybeBlock,
+  note,
+  type Section,
+  section,
+  type Tone,
+  table,
+  text,
+  verdictCell,
+} from "./blocks.ts";
 import { judgeRowsOf } from "./judge-rows.ts";
 import { AMONG, countAmong, inParts, unitCount } from "./unit-filter.ts";
 
@@ -52,18 +62,17 @@ function rankingTable(judges: JudgeReport[]): MaybeBlock {
   });
 }
 
-export function reasonsSection({ judges }: Report): Section | null {
-  const items = judges.map(({ name, verdict, reason }) => ({ badge: verdictCell(verdict), lead: name, text: reason }));
-  return section("Verdicts", [list(items), rankingTable(judges)]);
-}
+export const verdictItems = (judges: JudgeReport[]): Item[] =>
+  judges.map(({ name, verdict, reason }) => ({ badge: verdictCell(verdict), lead: name, text: reason }));
+
+export const reasonsSection = ({ judges }: Report): Section | null =>
+  section("Verdicts", [list(verdictItems(judges)), rankingTable(judges)]);
 
 export const warningsSection = ({ warnings }: Report): Section | null =>
-  section("Warnings", [list(warnings.map(({ message }) => ({ text: message })))]);
+  section("Warnings", [list(warnings.map(({ message }) => message))]);
 
-export function nextStepsSection({ nextSteps }: Report): Section | null {
-  const items = nextSteps.map((step) => ({ text: step }));
-  return section("What to try next", [list(items, true)]);
-}
+export const nextStepsSection = ({ nextSteps }: Report): Section | null =>
+  section("What to try next", [list(nextSteps, true)]);
 
 const CHANGES_SHOWN = 12;
 

@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import pMap from "p-map";
 import { counted, moment, whole } from "../../base/wording.ts";
 import { Blocks } from "../../report/html/blocks.tsx";
-import { type Cell, note } from "../../report/view/blocks.ts";
+import { note, type TonedCell } from "../../report/view/blocks.ts";
 import type { Question } from "../../rounds/question.ts";
 import { type Round, roundsIn } from "../../rounds/round.ts";
 import { type Remark, type RoundStatus, type RoundSummary, roundStatus, summariseRound } from "../../rounds/status.ts";
@@ -21,7 +21,7 @@ import type { Visit } from "../visit.ts";
 
 const ROUNDS_PER_PAGE = 20;
 
-const badgeOf = (round: RoundSummary): Cell => ({ text: isComplete(round) ? "ANSWERED" : "OPEN", tone: "void" });
+const badgeOf = (round: RoundSummary): TonedCell => ({ text: isComplete(round) ? "ANSWERED" : "OPEN", tone: "void" });
 
 async function entriesOf(store: Store, rounds: Round[]): Promise<Entry[]> {
   return (await pMap(rounds, (round) => summariseRound(store, round), { concurrency: 4 })).map((round) => ({

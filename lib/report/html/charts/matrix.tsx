@@ -1,5 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { whole } from "../../../base/wording.ts";
+import { total } from "../../../stats/share.ts";
 import type { Matrix as MatrixChart } from "../../view/chart.ts";
 import { UnitLink } from "../unit-link.tsx";
 
@@ -20,14 +21,14 @@ export function Matrix({ chart: { labels, counts } }: { chart: MatrixChart }): J
       </thead>
       <tbody>
         {counts.map((cells, row) => {
-          const total = cells.reduce((sum, { count }) => sum + count, 0) || 1;
+          const inRow = total(cells, ({ count }) => count) || 1;
           return (
             <tr>
               <th scope="row">Trusted {labels[row]}</th>
               {cells.map(({ count, units }, column) => (
                 <td
                   class={row === column ? "good" : "bad"}
-                  style={`--shade:${Math.round((DEEPEST_SHADE * count) / total)}%`}
+                  style={`--shade:${Math.round((DEEPEST_SHADE * count) / inRow)}%`}
                 >
                   <UnitLink count={{ text: whole(count), units }} />
                 </td>
