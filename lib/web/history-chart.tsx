@@ -2,8 +2,7 @@ import { scaleLinear } from "d3-scale";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { moment, percent } from "../base/wording.ts";
 import type { Check } from "../monitor/monitor.ts";
-import { Levels } from "../report/html/charts/levels.tsx";
-import { type Axis, axisOf } from "../report/html/charts/scale.ts";
+import { type Axis, axisOf, Levels } from "../report/html/charts/axis.tsx";
 import { present } from "../report/view/blocks.ts";
 import { type HistoryPoint, type Marker, type ModelVersion, type Series, seriesOf, versionsOf } from "./history.ts";
 

@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { estimate, money, percent } from "../../../base/wording.ts";
 import type { CostChart, CostPoint } from "../../view/chart.ts";
-import { axisOf } from "./scale.ts";
+import { axisOf } from "./axis.tsx";
 import { labelsOf, Scatter } from "./scatter.tsx";
 
 const described = (point: CostPoint): string => `${estimate(point)}, ${money(point.money)} for 1,000 units`;

@@ -2,8 +2,7 @@ import { scaleBand } from "d3-scale";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { whole } from "../../../base/wording.ts";
 import type { Histogram as HistogramChart } from "../../view/chart.ts";
-import { Levels } from "./levels.tsx";
-import { axisOf } from "./scale.ts";
+import { axisOf, Levels } from "./axis.tsx";
 
 const SERIES = ["trusted", "judge"] as const;
 

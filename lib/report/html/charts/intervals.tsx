@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { hundredths, percent } from "../../../base/wording.ts";
 import { present } from "../../view/blocks.ts";
 import type { Guide, IntervalChart, IntervalRow } from "../../view/chart.ts";
-import { type Axis, axisOf } from "./scale.ts";
+import { type Axis, axisOf } from "./axis.tsx";
 
 const MARK_NAMES = {
   bar: "Bar",

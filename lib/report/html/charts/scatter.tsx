@@ -1,7 +1,6 @@
 import type { Child } from "hono/jsx";
 import { percent } from "../../../base/wording.ts";
-import { Levels } from "./levels.tsx";
-import type { Axis } from "./scale.ts";
+import { type Axis, Levels } from "./axis.tsx";
 // What the scatter charts share: each point has a number, and a list beside the chart says what it is.
 
 import type { JSX } from "hono/jsx/jsx-runtime";

@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { percent } from "../../../base/wording.ts";
 import type { TieChart, TiePoint } from "../../view/chart.ts";
-import { axisOf } from "./scale.ts";
+import { axisOf } from "./axis.tsx";
 import { labelsOf, Scatter } from "./scatter.tsx";
 
 const across = { ...axisOf(0, 1), title: "Picks of slot A", label: percent };
@@ -22,7 +22,7 @@ const isNear = (one: TiePoint, other: TiePoint): boolean =>
 export function Ties({ chart: { points } }: { chart: TieChart }): JSX.Element {
   return (
     <Scatter points={points} described={described} across={across} up={up}>
-      <text class="curve-name" x="50%" y="28%">
+      <text x="50%" y="28%">
         Content-blind curve
       </text>
       <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
