@@ -1,16 +1,18 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, listed, moment, points } from "../base/wording.ts";
+import { isCalled } from "../judge/judge.ts";
+import { singlesIn } from "../judge/panel.ts";
 import { type Check, checksOf } from "../monitor/monitor.ts";
 import { howToMeasure, stepsAfter, stepsWhenOverdue } from "../monitor/next-steps.ts";
 import { RECENT_SPOT_CHECKS, readersInWords } from "../monitor/spot-check-sheet.ts";
 import { checkStatus, type MonitorDetail, monitorDetail } from "../monitor/status.ts";
 import { Blocks, Sentence } from "../report/html/blocks.tsx";
 import { facts, type MaybeBlock, present } from "../report/view/blocks.ts";
-import { decidingAxes } from "../spec/spec.ts";
+import { judgeAtWork } from "../run/answers.ts";
+import { decidingAxes, type Spec } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { flipsOf } from "./flips.tsx";
 import { HistoryChart } from "./history-chart.tsx";
-import { Instructions } from "./instructions.tsx";
 import { Entries, type Entry, Layout, NextStep, NextSteps, Pager } from "./layout.tsx";
 import { spotCheckEntry } from "./spot-check.tsx";
 import type { Visit } from "./visit.ts";
@@ -136,6 +138,20 @@ const frozenFacts = ({ spec, ...frozen }: MonitorDetail): MaybeBlock =>
     "Prompt version": frozen.promptVersion,
     "Dataset hash": frozen.datasetHash,
   });
+
+/** The instructions that a monitor's judge is sent: its own messages, or the rubric with the axes and any scale. */
+async function Instructions({ store, spec }: { store: Store; spec: Spec }): Promise<JSX.Element> {
+  const singles = singlesIn(await judgeAtWork(store, spec)).filter(isCalled);
+  const instructions = new Set(singles.map(({ template }) => template.instructions));
+  return (
+    <details>
+      <summary>What the judge is asked</summary>
+      {Array.from(instructions, (text) => (
+        <pre dir="auto">{text}</pre>
+      ))}
+    </details>
+  );
+}
 
 interface MonitorProps {
   visit: Visit;

@@ -6,7 +6,7 @@ import { type SpotCheck, type SpotCheckTally, spotChecksOf, spotCheckTallyOf } f
 import { isAnswered, spotCheckSheet } from "../monitor/spot-check-sheet.ts";
 import { Badge } from "../report/html/blocks.tsx";
 import { Transcript } from "../report/html/transcript.tsx";
-import type { SheetView } from "./labelling/sheet-page.tsx";
+import type { SheetView } from "./labelling/unit-form.tsx";
 import { Entries, type Entry, Layout, Pager } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
 import { tallyOf } from "./wording.ts";

@@ -61,7 +61,7 @@ function Reasons({ opinion: { judge, results }, report }: { opinion: Opinion; re
         <dd>
           {caption && <small>{caption}</small>}
           {words && (
-            <div class="rationale">
+            <div>
               <UserText text={words} />
             </div>
           )}

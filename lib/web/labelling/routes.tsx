@@ -11,8 +11,8 @@ import { idIn, type PageEnv, queryOf, valid } from "../request.ts";
 import { SpotChecksPage, spotCheckView } from "../spot-check.tsx";
 import { changeFrom } from "./form.ts";
 import { RatersSaid, RoundPage, RoundsPage } from "./round-page.tsx";
-import { SheetPage, SheetUnit, type SheetView } from "./sheet-page.tsx";
-import { nextOpen } from "./unit-form.tsx";
+import { SheetPage } from "./sheet-page.tsx";
+import { nextOpen, type SheetView, UnitForm } from "./unit-form.tsx";
 
 /** Enough for two notes in any script, one of them encoded twice. */
 const FORM_BYTES = 32 * 1024;
@@ -43,7 +43,7 @@ function sheetRoutes(viewFor: (c: Context<PageEnv>) => Promise<SheetView>): Hono
       if (!script) return c.html(<SheetPage {...props} item={first} wasRefused={refused !== undefined} />);
       const units = [];
       for (let at = first; at !== undefined && units.length < BATCH; at = nextOpen(view.sheet, answers, at)) {
-        units.push(<SheetUnit {...props} item={at} />);
+        units.push(<UnitForm {...props} item={at} />);
       }
       return c.html(<div>{units}</div>);
     })

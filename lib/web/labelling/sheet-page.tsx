@@ -1,37 +1,12 @@
 import { raw } from "hono/html";
-import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, whole } from "../../base/wording.ts";
 import { Page } from "../../report/html/page.tsx";
-import { type Answers, isFinished } from "../../rounds/answers.ts";
-import type { Sheet } from "../../rounds/sheet.ts";
+import { isFinished } from "../../rounds/answers.ts";
 import { count } from "../../stats/share.ts";
-import type { Visit } from "../visit.ts";
 import { KEPT_ANOTHER, LABELLING_SCRIPT } from "./script.ts";
 import { LABELLING_STYLE } from "./style.ts";
-import { UnitForm } from "./unit-form.tsx";
-
-/** A sheet, with the words that suit its use. */
-export interface SheetView {
-  sheet: Sheet;
-  title: string;
-  /** What is shown beneath a unit. */
-  beneath?(item: number): Child;
-  /** What is shown once every unit has an answer. */
-  ending?: Child;
-}
-
-interface SheetProps {
-  visit: Visit;
-  view: SheetView;
-  answers: Answers;
-}
-
-export const SheetUnit = ({ visit, view, answers, item }: SheetProps & { item: number }): JSX.Element => (
-  <UnitForm visit={visit} sheet={view.sheet} answers={answers} item={item}>
-    {view.beneath?.(item)}
-  </UnitForm>
-);
+import { type SheetProps, UnitForm } from "./unit-form.tsx";
 
 function Finished({ visit, view: { sheet, ending }, answers }: SheetProps): JSX.Element {
   const skipped = sheet.items.filter((item) => answers.get(item)?.skipped);
@@ -95,7 +70,7 @@ export function SheetPage(props: SheetProps & { item: number | undefined; wasRef
               by the same link. <span class="hint">The key beside an answer saves it and moves on.</span>
             </p>
           </details>
-          <SheetUnit {...props} item={item} />
+          <UnitForm {...props} item={item} />
         </>
       )}
     </Page>

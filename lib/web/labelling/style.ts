@@ -1,7 +1,6 @@
 /** A unit fills the screen, and its answers stay in sight at the bottom however long it is. */
 export const LABELLING_STYLE = `
 main { max-width: 76rem; min-height: 100dvh; display: flex; flex-direction: column; padding-block: 0 }
-[hidden] { display: none !important }
 header {
   position: sticky; top: 0; z-index: 1; padding-top: .6rem; background: var(--page);
   display: flex; flex-wrap: wrap; align-items: baseline; justify-content: space-between; gap: 0 1rem;
@@ -22,7 +21,7 @@ form h2:focus-visible { outline: none }
 form .transcript dd { font-size: 1rem }
 .answer { position: sticky; bottom: 0; margin-top: auto; padding: .5rem 0 .7rem; background: var(--page); border-top: 1px solid var(--line) }
 .axes { max-height: 24vh; overflow-y: auto }
-.answer fieldset { display: flex; flex-wrap: wrap; gap: .4rem; margin: 0 0 .4rem; padding: .2rem 3px .3rem; border: 0 }
+.answer fieldset { display: flex; flex-wrap: wrap; gap: .4rem; min-width: 0; margin: 0 0 .4rem; padding: .2rem 3px .3rem; border: 0 }
 .answer legend { padding: 0 3px }
 @media (min-width: 52rem) {
   .axes:has(fieldset + fieldset) legend { float: left; width: 50%; align-self: center }

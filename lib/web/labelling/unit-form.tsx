@@ -87,16 +87,25 @@ function Axis({ question, axis, given }: { question: Question; axis: number; giv
 export const nextOpen = ({ items }: Sheet, answers: Answers, item?: number): number | undefined =>
   items.slice(item === undefined ? 0 : items.indexOf(item) + 1).find((other) => !isFinished(answers.get(other)));
 
-interface UnitFormProps {
-  visit: Visit;
+/** A sheet, with the words that suit its use. */
+export interface SheetView {
   sheet: Sheet;
+  title: string;
+  /** What is shown beneath a unit. */
+  beneath?(item: number): Child;
+  /** What is shown once every unit has an answer. */
+  ending?: Child;
+}
+
+export interface SheetProps {
+  visit: Visit;
+  view: SheetView;
   answers: Answers;
-  item: number;
-  children?: Child;
 }
 
 /** One unit and its answer. It is a plain form, whose data attributes tell the script where it stands in the sheet. */
-export async function UnitForm({ visit, sheet, answers, item, children }: UnitFormProps): Promise<JSX.Element> {
+export async function UnitForm({ visit, view, answers, item }: SheetProps & { item: number }): Promise<JSX.Element> {
+  const { sheet } = view;
   const { question, items } = sheet;
   const order = sheet.orderOf(item);
   const answer = inOrder(answers.get(item) ?? noAnswer(question), order);
@@ -119,7 +128,7 @@ export async function UnitForm({ visit, sheet, answers, item, children }: UnitFo
         </span>
       </h2>
       <Transcript unit={blindView(await sheet.unitAt(item), question, order)} />
-      {children}
+      {view.beneath?.(item)}
       <div class="answer">
         <div class="axes">
           {answer.labels.map((given, axis) => (

@@ -44,7 +44,6 @@ thead th { font-size: .8rem; color: var(--soft); vertical-align: bottom; border-
 :is(th, td) small { display: block; font-weight: 400 }
 
 form { margin: 1rem 0 }
-fieldset { border: 1px solid var(--line); border-radius: 6px; margin: 1rem 0; padding: .75rem 1rem; min-width: 0 }
 legend, label { font-weight: 600 }
 input, select, button { font: inherit; max-width: 100%; accent-color: var(--accent) }
 input, select {
@@ -54,7 +53,6 @@ button {
   padding: .45rem 1.1rem; font-weight: 600; cursor: pointer;
   color: var(--page); background: var(--accent); border: 1px solid var(--accent); border-radius: 6px;
 }
-button + button { margin-left: .5rem }
 progress { width: 100%; height: .9rem; accent-color: var(--accent) }
 
 details { border-bottom: 1px solid var(--line) }
