@@ -2,12 +2,8 @@ export interface Quota {
   requestsPerMinute?: number;
   /** Charged on arrival, as Azure does: the prompt's estimate plus the token cap. */
   tokensPerMinute?: number;
-  /** The span over which `requestsPerMinute` is enforced in proportion. Default 1. */
-  windowSeconds?: number;
   /** Whether replies state the limits in `x-ratelimit-*`. Default true. A 429 always says how long to wait. */
   headers?: boolean;
-  /** Whether a refused request uses up the allowance of requests. Default true, as on Azure. */
-  refusalsCount?: boolean;
 }
 
 const MINUTE_MS = 60_000;
@@ -48,18 +44,18 @@ export class QuotaMeter {
   readonly #tokens = new Ledger();
 
   admit(quota: Quota, tokens: number, now: number): { admitted: boolean; headers: Record<string, string> } {
-    const { requestsPerMinute = Infinity, tokensPerMinute = Infinity, windowSeconds = 1 } = quota;
-    const burst = Math.max(1, Math.floor((requestsPerMinute * windowSeconds) / 60));
-    const windowMs = Math.max(windowSeconds * 1000, MINUTE_MS / requestsPerMinute);
+    const { requestsPerMinute = Infinity, tokensPerMinute = Infinity } = quota;
+    // Requests are limited second by second, in proportion.
+    const burst = Math.max(1, Math.floor(requestsPerMinute / 60));
+    const windowMs = Math.max(1000, MINUTE_MS / requestsPerMinute);
     const wait = (): number =>
       Math.ceil(Math.max(this.#burst.waitFor(1, burst, now), this.#tokens.waitFor(tokens, tokensPerMinute, now)));
 
     const admitted = wait() === 0;
     if (admitted) this.#tokens.spend(tokens, now + MINUTE_MS);
-    if (admitted || quota.refusalsCount !== false) {
-      this.#burst.spend(1, now + windowMs);
-      this.#requests.spend(1, now + MINUTE_MS);
-    }
+    // As on Azure, a refused request uses up the allowance of requests too.
+    this.#burst.spend(1, now + windowMs);
+    this.#requests.spend(1, now + MINUTE_MS);
 
     const headers: Record<string, string> = {};
     for (const [name, limit, spent] of [

@@ -9,8 +9,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asMessage, type ChatRequest, capOf, chatRequestSchema, completion, countTokens } from "./chat.ts";
 import { type Quota, QuotaMeter } from "./quota.ts";
 
-export type { ChatRequest };
-
 export interface SimulatedRequest {
   /** The text of every message, system message first, with a blank line between them. */
   prompt: string;

@@ -8,16 +8,12 @@ function waits(quota, times, tokens = 1) {
 }
 
 test("120 requests a minute is two in any second", () => {
-  expect(waits({ requestsPerMinute: 120, refusalsCount: false }, [0, 400, 700, 1000])).toEqual([0, 0, 300, 0]);
+  expect(waits({ requestsPerMinute: 120 }, [0, 400, 1000, 1100])).toEqual([0, 0, 0, 900]);
 });
 
 test("a refusal that counts keeps the window full", () => {
   // At 1000 the requests of 400 and 700 are still in the window; with its own, room comes when that of 700 leaves.
   expect(waits({ requestsPerMinute: 120 }, [0, 400, 700, 1000, 1700])).toEqual([0, 0, 700, 700, 0]);
-});
-
-test("a longer window allows a burst", () => {
-  expect(waits({ requestsPerMinute: 18, windowSeconds: 10 }, [0, 0, 0, 0])).toEqual([0, 0, 0, 10_000]);
 });
 
 test("tokens come back after a minute, and a request above the limit never fits", () => {
