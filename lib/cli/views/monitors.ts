@@ -7,8 +7,17 @@ import type { CheckStatus, MonitorDetail, MonitorSummary } from "../../monitor/s
 import type { Due } from "../../monitor/timer.ts";
 import type { DeliveryState, Undelivered } from "../../notify/outbox.ts";
 import { listing, renderBlocks, type TerminalOptions } from "../../report/terminal/terminal.ts";
-import type { Tone } from "../../report/view/blocks.ts";
-import { type Cell, facts, type Item, list, table, text } from "../../report/view/blocks.ts";
+import {
+  type Cell,
+  type Columns,
+  facts,
+  type Item,
+  list,
+  type MaybeBlock,
+  type Tone,
+  table,
+  text,
+} from "../../report/view/blocks.ts";
 import { decidingAxes } from "../../spec/spec.ts";
 
 const FLIPS_SHOWN = 20;
@@ -54,8 +63,22 @@ const undeliveredItem = ({ title, since, why }: Undelivered): Item => ({
   text: `${title}. It has waited since ${moment(since)}. ${why}`,
 });
 
+function checksTable(checks: Check[], axes: string[]): MaybeBlock {
+  const columns: Columns<Check> = {
+    Checked: ({ createdAt }) => moment(createdAt),
+    Why: ({ trigger }) => trigger,
+    Status: ({ status }) => statusCell(status),
+    "Served model": ({ servedModel }) => servedModel,
+  };
+  for (const axis of axes) {
+    // As a key, a heading that is taken would replace that column, and a number would move to the front.
+    const heading = axis in columns || /^\d+$/.test(axis) ? `On ${axis}` : axis;
+    columns[heading] = (check) => percent(check.axes[axis]?.current);
+  }
+  return table("", checks, columns);
+}
+
 export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, terminal: TerminalOptions): string {
-  const rates = decidingAxes(monitor.spec).map((axis) => [axis, (check: Check) => percent(check.axes[axis]?.current)]);
   const parts = [
     list([
       { badge: statusCell(monitor.status), lead: monitor.name, text: `watches ${monitor.judge}, ${monitor.schedule}` },
@@ -72,13 +95,7 @@ export function renderMonitor(monitor: MonitorDetail & { checks: Check[] }, term
       })),
     ),
     list(monitor.baselines.map(({ at, reason }) => ({ lead: `Baseline of ${moment(at)}`, text: reason }))),
-    table("", monitor.checks, {
-      Checked: ({ createdAt }) => moment(createdAt),
-      Why: ({ trigger }) => trigger,
-      Status: ({ status }) => statusCell(status),
-      "Served model": ({ servedModel }) => servedModel,
-      ...Object.fromEntries(rates),
-    }),
+    checksTable(monitor.checks, decidingAxes(monitor.spec)),
     table("", monitor.spotChecks, {
       "Spot check": ({ createdAt }) => moment(createdAt),
       Agreed: ({ agreed }) => String(agreed),
