@@ -155,7 +155,7 @@ export async function translateUnit(
 export async function closeTranslation(services: Services, ref: RunRef & { fault: string | null }): Promise<void> {
   const { store } = services;
   const run = await runsIn(store).get(ref.run);
-  if (!isCurrent(run, ref) || (await findLedger(store, run.id))?.reached) return;
+  if (!isCurrent(run, ref) || (await findLedger(store, run.ledger))?.reached) return;
   const original = await datasetsIn(store).get(run.spec.dataset);
   const texts = new Map<string, Translated["text"]>();
   for await (const lines of store.logs.scan(logOf(run.id))) {

@@ -134,3 +134,15 @@ test("repeats that share a budget stay within it together, and go on when it is 
   expect(second.judges[0].called).toBeLessThan(100 * (20_000 / (first.budget?.spent.tokens ?? 0) - 1));
   expect((await client.waitForRun((await client.resume(second.id, { tokens: 40_000 })).id)).status).toBe("completed");
 });
+
+test("a translation that reaches a shared budget pauses, and goes on when it is raised", async () => {
+  await using harness = await startHarness({ d: judge(), translator: { answer: toFrench } });
+  const { client } = harness;
+  const { id } = await harness.run(pairs(20), onlyD);
+  const first = await client.startControl(id, { control: { kind: "repeat" }, budget: { tokens: 2000 } });
+  await client.waitForRun(first.id);
+  const request = { control: translation, budget: { tokens: 2000 }, sharesBudgetWith: first.id };
+  const second = await client.startControl(id, request);
+  expect(await client.waitForRun(second.id)).toMatchObject({ status: "paused", failure: null });
+  expect((await harness.reportOn(await client.resume(second.id, { tokens: 200_000 }))).judges[0].agreement?.n).toBe(20);
+});
