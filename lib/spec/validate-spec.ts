@@ -1,4 +1,4 @@
-import { type Problem, Refusal } from "../base/refusal.ts";
+import { Refusal } from "../base/refusal.ts";
 import type { Settings } from "../base/settings.ts";
 import { listed, quoted } from "../base/wording.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
@@ -16,8 +16,12 @@ import { decidingAxes, isReference, judgeSpecsOf } from "./spec.ts";
 /** A field, whether it is wrong, and why. */
 type Rule = [field: string, broken: unknown, message: string];
 
-const broken = (rules: Rule[]): Problem[] =>
-  rules.flatMap(([field, wrong, message]) => (wrong ? { field, message } : []));
+const each = (field: string, problems: string[] = []): Rule[] => problems.map((message) => [field, true, message]);
+
+function refuseIfBroken(refusal: string, rules: Rule[]): void {
+  const problems = rules.flatMap(([field, broken, message]) => (broken ? { field, message } : []));
+  if (problems.length > 0) throw new Refusal("invalid", refusal, problems);
+}
 
 const placedJudges = ({ reference, judges }: Spec): [string, JudgeSpec][] => [
   ...(reference ? [["reference", reference] as [string, JudgeSpec]] : []),
@@ -28,6 +32,7 @@ function taskRules(spec: Spec, dataset: DatasetSummary): Rule[] {
   const { kind, axes, scale, raters } = dataset;
   const rated = ratedAxesOf(dataset);
   const { passMark, lowerIsBetter, bar } = spec;
+  const needsRaters = typeof bar !== "number" && !spec.reference;
   return [
     ...spec.axes.flatMap((axis, index): Rule[] => [
       [`axes.${index}`, !axes.includes(axis), `the dataset has no labels for "${axis}". It has: ${axes.join(", ")}`],
@@ -56,15 +61,12 @@ function taskRules(spec: Spec, dataset: DatasetSummary): Rule[] {
     ],
     [
       "bar.ofCeiling",
-      typeof bar !== "number" && !spec.reference && raters.length < 2,
+      needsRaters && raters.length < 2,
       "needs a ceiling. Name the labels' author as `reference`, or two raters' columns as `dataset.raters`",
     ],
     [
       "bar.ofCeiling",
-      typeof bar !== "number" &&
-        !spec.reference &&
-        raters.length >= 2 &&
-        decidingAxes(spec).some((axis) => !rated.includes(axis)),
+      needsRaters && raters.length >= 2 && decidingAxes(spec).some((axis) => !rated.includes(axis)),
       `needs a ceiling for each deciding axis, and the raters labelled only ${listed(rated.map(quoted))}. Give a number, or name a \`reference\``,
     ],
   ];
@@ -97,7 +99,6 @@ function defaultRequestRules(spec: Spec, dataset: DatasetSummary): Rule[] {
 
 function requestRules(judge: JudgeSpec, spec: Spec, dataset: DatasetSummary): Rule[] {
   const { messages, rubric, verdict, patterns, reasonFirst, recorded, parameters = {} } = judge;
-  const each = (field: string, problems: string[] = []): Rule[] => problems.map((message) => [field, true, message]);
   return [
     ["rubric", messages && rubric, "cannot go with `messages`, which are the judge's whole prompt"],
     placeholderRule("rubric", recorded || messages ? undefined : rubric, dataset),
@@ -145,7 +146,7 @@ function judgeRules(judge: JudgeSpec, spec: Spec, { kind, kept }: DatasetSummary
       "must be text with patterns",
     ],
     ["price", deployment && spec.budget?.money && !judge.price, "is needed for a budget in money"],
-    ...(patterns ? patternProblems(patterns, kind) : []).map((message): Rule => ["patterns", true, message]),
+    ...each("patterns", patterns && patternProblems(patterns, kind)),
   ];
 }
 
@@ -186,7 +187,7 @@ function rulesFor(judge: JudgeSpec, spec: Spec, dataset: DatasetSummary): Rule[]
 export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
   refuseIfUnlabelled(dataset);
   const judges = placedJudges(spec);
-  const problems = broken([
+  refuseIfBroken("The spec cannot be run as it stands.", [
     ...taskRules(spec, dataset),
     ...defaultRequestRules(spec, dataset),
     ["budget", spec.budget && Object.keys(spec.budget).length === 0, "needs `tokens` or `money`"],
@@ -195,21 +196,19 @@ export function validateSpec(spec: Spec, dataset: DatasetSummary): void {
       ...rulesFor(judge, spec, dataset).map(([field, ...rest]): Rule => [`${place}.${field}`, ...rest]),
     ]),
   ]);
-  if (problems.length > 0) throw new Refusal("invalid", "The spec cannot be run as it stands.", problems);
 }
 
 /** Whether an edited rubric can be tried on a spec's judges in place of their own. */
 export function validateTrialRubric(rubric: string, spec: Spec, dataset: DatasetSummary): void {
   const advice = "To try an edit, run a spec with it and compare the two runs";
   const cause = spec.judges.length > 1 ? "is a panel" : "has its own `messages`";
-  const problems = broken(
+  const rule: Rule =
     spec.judges.length > 1 || spec.judges.some(({ messages }) => messages)
-      ? [["rubric", true, `would not be sent, because this judge ${cause}. ${advice}`]]
-      : [placeholderRule("rubric", rubric, dataset)],
-  );
-  if (problems.length > 0) throw new Refusal("invalid", "The edited rubric cannot be tried.", problems);
+      ? ["rubric", true, `would not be sent, because this judge ${cause}. ${advice}`]
+      : placeholderRule("rubric", rubric, dataset);
+  refuseIfBroken("The edited rubric cannot be tried.", [rule]);
 }
 
 export function validateConnections(spec: Spec, settings: Settings): void {
-  for (const [, judge] of placedJudges(spec)) if (judge.deployment) resolveConnection(settings, judge.connection);
+  for (const judge of judgeSpecsOf(spec)) if (judge.deployment) resolveConnection(settings, judge.connection);
 }
