@@ -20,7 +20,7 @@ import { Collection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 
 export interface StoredAttempt extends Omit<Attempt, "resultsKnown"> {
-  /** The identity of each of `judges`, and whether it passed. One that has no result yet has not. */
+  /** The identity of each of `judges`, and whether it passed. `passed` is false until the judge has a result. */
   candidates: { id: string; passed: boolean }[];
   /** The panel that its report picked, and how many it picked from. They all count among that panel's tries. */
   suggested?: { ids: string[]; among: number } | undefined;
@@ -83,7 +83,7 @@ export async function recordPasses(store: Store, { id, registration, judges, pan
   });
 }
 
-/** A try, with the digests of those of some units that it showed. */
+/** A try, with the digests of the units in question that it showed to a judge. */
 type TryOnUnits = Try & { shown: string[] };
 
 /** The showings of any of these units. A showing gives no verdict, so it counts its judge once and is no failed try. */

@@ -6,14 +6,13 @@ import type { Mark } from "../analysis/verdict/scorecard.ts";
 import { digest } from "../base/digest.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
-import { isCalled } from "../judge/judge.ts";
 import type { Assignment, RunRef, StopRule } from "../judging/assignment.ts";
 import { rememberSet } from "../labels/labelled-sets.ts";
 import { labelsAt, readLabels } from "../labels/labels.ts";
 import { loadRunEvidence, registrationIn } from "../run/load-evidence.ts";
 import type { Run } from "../run/run.ts";
 import { isCurrent, runsIn } from "../run/run.ts";
-import { barFrom, isReference, judgesOf } from "../spec/spec.ts";
+import { barFrom, isReference, promptVersionOf } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { attemptsOn, candidatesOf, historyOf } from "./attempts.ts";
 
@@ -27,8 +26,7 @@ export async function registerBar({ store, now }: Services, ref: RunRef): Promis
   if (bar === null) return { registered: false };
 
   const dataset = await datasetsIn(store).get(spec.dataset);
-  const candidates = judgesOf(spec, dataset.summary).filter((judge) => !isReference(judge, spec));
-  const prompts = new Set(candidates.map((judge) => (isCalled(judge) ? judge.template.version : judge.id)));
+  const prompts = new Set(spec.judges.map((judge) => promptVersionOf(spec, judge, dataset.summary)));
   const promptHash = prompts.size === 1 ? [...prompts].join() : digest([...prompts]);
   const registration = { bar, at: now().toISOString(), datasetHash: dataset.summary.hash, promptHash };
   const tried = candidatesOf(spec, dataset.summary);

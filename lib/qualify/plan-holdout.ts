@@ -49,13 +49,8 @@ function sizeFinding(open: Prospects, holdout: Prospects): string {
 export function planHoldout(open: Prospects, unrun: RunEvidence): HoldoutPlan {
   const holdout = prospectsOf(unrun, open.bar);
   const seen = unrun.holdoutSeen ? [describeSeen(unrun.holdoutSeen, unrun.dataset.units)] : [];
-  return {
-    ...holdout,
-    isLargeEnough: canSettle(open) && canSettle(holdout),
-    finding: [sizeFinding(open, holdout), ...holdout.obstacles.map((why) => `On the holdout: ${why}`), ...seen].join(
-      " ",
-    ),
-  };
+  const findings = [sizeFinding(open, holdout), ...holdout.obstacles.map((why) => `On the holdout: ${why}`), ...seen];
+  return { ...holdout, isLargeEnough: canSettle(open) && canSettle(holdout), finding: findings.join(" ") };
 }
 
 const USUAL_SHARE = 0.4;

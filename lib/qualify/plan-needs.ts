@@ -23,13 +23,8 @@ export function usualReplyTokens(judge: CalledJudge, axes: number): number {
 }
 
 export function needsFor({ price }: CalledJudge, calls: number, input: number, output: number): Needs {
-  return {
-    calls,
-    reused: 0,
-    inputTokens: input,
-    outputTokens: output,
-    money: price ? moneyFor({ input, output }, price) : null,
-  };
+  const money = price ? moneyFor({ input, output }, price) : null;
+  return { calls, reused: 0, inputTokens: input, outputTokens: output, money };
 }
 
 const add = (sum: Needs, needs: Needs): Needs => ({

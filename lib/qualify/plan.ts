@@ -91,11 +91,11 @@ export async function planRun(host: Host, request: RunRequest): Promise<Plan> {
   const knownBar = barFrom(spec, spec.reference ? null : ceilingRate(unrun));
   const bar = knownBar ?? barFrom(spec, 1) ?? 1;
   const labelled = units.filter((unit) => isLabelledFor(spec, unit));
-  const withNeeds = async (judge: Judge): Promise<Needs & { judge: Judge }> => {
+  const needs: (Needs & { judge: Judge })[] = [];
+  for (const judge of judgesOf(spec, summary)) {
     const own = held.find(({ name }) => name === judge.name);
-    return { judge, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) };
-  };
-  const needs = await pMap(judgesOf(spec, summary), withNeeds, { concurrency: 1 });
+    needs.push({ judge, ...(await needsOf(store, judge, own, spec.axes.length, labelled)) });
+  }
   const total = totalOf(needs);
   const loads = await pMap(needs, async ({ judge, ...own }) =>
     isCalled(judge) ? { judge, ...own, last: await lastProgressOn(host, judge) } : pMapSkip,

@@ -33,14 +33,8 @@ export function prospectsOf(unrun: RunEvidence, bar: number): Prospects {
         return trusted ? markOf(unit, trusted, 1) : [];
       });
       const [design, standard] = [designOf(judge), { bar, tries: triesOf(judge) }];
-      return {
-        judge: judge.name,
-        axis,
-        marks,
-        design,
-        standard,
-        conclusion: decide(scorecardOf(marks, design), standard),
-      };
+      const conclusion = decide(scorecardOf(marks, design), standard);
+      return { judge: judge.name, axis, marks, design, standard, conclusion };
     });
   });
   const barred = prospects.filter(({ conclusion }) => conclusion.verdict !== "PASS");

@@ -70,10 +70,8 @@ async function capForEveryUnit(store: Store, run: Run, judge: CalledJudge, usual
   const key = keyIn(run, judge.name);
   if (key === undefined || judge.fixedParameters.maxTokens !== undefined) return usual;
   const judgments = [...(await readJudgments(store, run.id, key)).values()];
-  return Math.min(
-    LARGEST_CAP,
-    judgments.reduce((cap, { tokens }) => Math.max(cap, tokens?.output ?? 0), usual),
-  );
+  const needed = judgments.reduce((cap, { tokens }) => Math.max(cap, tokens?.output ?? 0), usual);
+  return Math.min(LARGEST_CAP, needed);
 }
 
 /** The request of a judge that passed, with placeholders for the texts and the parameters that it was really sent. */

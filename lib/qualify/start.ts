@@ -57,11 +57,10 @@ const SAMPLED_UNITS = 1000;
 /** Refuses a spec whose judges would be shown the labels, or whose recorded verdicts would be misread. */
 async function refuseGiveaways(store: Store, spec: Spec, dataset: Dataset): Promise<void> {
   const units = await labelledUnits(store, { ...dataset, size: Math.min(dataset.size, SAMPLED_UNITS) });
-  const [giveaway] = judgesOf(spec, dataset.summary)
-    .filter(isCalled)
-    .flatMap((judge) => giveawayIn(judge, units, spec) ?? []);
+  const judges = judgesOf(spec, dataset.summary);
+  const [giveaway] = judges.filter(isCalled).flatMap((judge) => giveawayIn(judge, units, spec) ?? []);
   if (giveaway) throw new Refusal("invalid", giveaway);
-  for (const judge of judgesOf(spec, dataset.summary)) {
+  for (const judge of judges) {
     const misreading = judge.kind === "recorded" && slotsTakenForSides(judge, dataset.summary, units);
     if (misreading) throw new Refusal("invalid", misreading);
   }
@@ -87,14 +86,8 @@ function ancestryThrough({ id, result }: Run, { ancestry, position }: RunJudge):
   };
 }
 
-/** The spec's called judges. Each is told where its earlier judgments are, if `source` had the same judge. */
-async function judgesToRun(
-  { store, settings }: Services,
-  spec: Spec,
-  dataset: Dataset,
-  source: Run | undefined,
-): Promise<RunJudge[]> {
-  const judges = judgesOf(spec, dataset.summary);
+/** Those of the judges that are called. Each is told where its earlier judgments are, if `source` had the same one. */
+async function judgesToRun({ store, settings }: Services, judges: Judge[], source?: Run): Promise<RunJudge[]> {
   const fresh = runJudgesOf(judges, settings);
   if (!source) return fresh;
   const earlier = judgesOf(source.spec, (await datasetsIn(store).get(source.spec.dataset)).summary);
@@ -128,7 +121,7 @@ export async function judgesToQualify(
   const { store } = services;
   await refuseGiveaways(store, spec, dataset);
   await refuseIfFitted(store, spec, dataset);
-  return pMap(await judgesToRun(services, spec, dataset, source), async (judge) => {
+  return pMap(await judgesToRun(services, judgesOf(spec, dataset.summary), source), async (judge) => {
     const { deployment = "" } = judgeSpecsOf(spec).find(({ name }) => name === judge.name) ?? {};
     return { ...judge, position: await trackLength(store, deployment) };
   });

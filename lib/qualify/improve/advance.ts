@@ -61,13 +61,8 @@ async function writeRound(
   let fault = draft.cutOff ? "The writer's reply was cut off." : faultIn(rubric, judge, spec, best.judge.run.dataset);
   if (earlier.some((text) => comparable(text) === comparable(rubric))) fault ??= "The draft was tried before.";
   if (!fault) await rememberSources(store, rubric, { holdout: part.share, units: draft.sources }, earlier);
-  const round: ImprovementRound = {
-    rubric,
-    run: fault ? null : newId(now()),
-    agreement: null,
-    kept: false,
-    finding: fault ?? null,
-  };
+  const run = fault ? null : newId(now());
+  const round: ImprovementRound = { rubric, run, agreement: null, kept: false, finding: fault ?? null };
   await record(store, improvement, (stored) => stored.rounds.push(round));
 }
 
@@ -130,11 +125,8 @@ async function followRun(services: Services, improvement: Improvement, id: strin
   else if (outage) await end(services, improvement, "interrupted", outage);
   else if (improvement.conclusion) await end(services, improvement, "completed");
   else {
-    const [best, draft] = [
-      await rubricResultIn(store, bestRubricOf(improvement).run, judge.name),
-      await rubricResultIn(store, id, judge.name),
-    ];
-    const assessed = assessDraft(best, draft);
+    const best = await rubricResultIn(store, bestRubricOf(improvement).run, judge.name);
+    const assessed = assessDraft(best, await rubricResultIn(store, id, judge.name));
     await record(store, improvement, ({ rounds }) => Object.assign(rounds.at(-1) ?? {}, assessed));
   }
   return undefined;
