@@ -115,7 +115,7 @@ function labelKeys({ columns = {}, kept = [], raters = [] }: Headers): Set<strin
   return new Set([...names, ...raters, ...sided].map(nameKey));
 }
 
-/** Finds a column by the file's header or by its field's name. The problem, if any, reads on from that name. */
+/** Finds a column by the file's header or by its field's name. A problem is worded to follow that name. */
 export function findColumn(name: string, dataset: Headers): Column | { problem: string } {
   const all = showable(dataset);
   const matching = (spell: (text: string) => string): Named[] =>

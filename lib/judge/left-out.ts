@@ -56,12 +56,9 @@ function ownOutputOf(judge: Judge, servedModel: string | null): (unit: Unit) => 
   const ownNames = [isCalled(judge) ? judge.deployment : null, servedModel].filter((name) => name !== null);
   const known = new Map<string, boolean>();
   function isOwn(model: string): boolean {
-    if (!known.has(model))
-      known.set(
-        model,
-        ownNames.some((name) => isSameModel(name, model)),
-      );
-    return known.get(model) === true;
+    const isSame = known.get(model) ?? ownNames.some((name) => isSameModel(name, model));
+    known.set(model, isSame);
+    return isSame;
   }
   return ({ responses }) => responses.some(({ model }) => model !== undefined && isOwn(model));
 }

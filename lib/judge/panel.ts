@@ -33,7 +33,7 @@ export const judgeSetupSchema = setupSchema.extend({
 });
 export type JudgeSetup = z.infer<typeof judgeSetupSchema>;
 
-/** What the probes found of a judge. A panel's names every member's model, and is null if any was not reached. */
+/** What the probes found of a judge. For a panel it names each member's model, and is null if one was not reached. */
 export function joinedSetup(judge: Judge, probed: (single: SingleJudge) => Setup | null): JudgeSetup | null {
   if (judge.kind !== "panel") return probed(judge);
   const members: [string, Setup][] = [];

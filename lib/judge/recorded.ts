@@ -19,13 +19,7 @@ export function recordedJudgments(
 ): Judgment[] {
   const cellOf = (unit: Unit, order: Order): string => entry(unit.kept, judge.columns[order] ?? "") ?? "";
   const cells = judge.orders.flatMap((order) => units.map((unit) => ({ unit, order, reply: cellOf(unit, order) })));
-  const readLabel =
-    judge.holds === "verdicts" &&
-    labelCellReader(
-      cells.map(({ reply }) => reply),
-      dataset,
-      axis,
-    );
+  const readLabel = judge.holds === "verdicts" && labelCellReader(cells, dataset, axis);
   return cells.map(({ unit, order, reply }) => {
     // In the first order, a slot and a side are the same thing.
     const outcome = readLabel
@@ -65,12 +59,13 @@ export function slotsTakenForSides(judge: RecordedJudge, dataset: DatasetSummary
 
 /** The cells are spelt as the trusted labels are, so they name a side of the dataset and not a slot. */
 function labelCellReader(
-  cells: string[],
+  cells: { reply: string }[],
   dataset: DatasetSummary,
   axis: string,
 ): (cell: string, order: Order) => Outcome {
   const { kind, scale, columns, spellings } = dataset;
-  const keys = new Map(Array.from(new Set(cells), (cell) => [cell, labelKey(cell)]));
+  const distinct = new Set(cells.map(({ reply }) => reply));
+  const keys = new Map(Array.from(distinct, (cell) => [cell, labelKey(cell)]));
   const options = { scale: scale ?? undefined, labels: spellings };
   const { mapping, usual } = spellingsOf([...new Set(keys.values())], kind, columns, options);
   const { min, max } = scale ?? { min: -Infinity, max: Infinity };

@@ -87,7 +87,7 @@ function unitLayout(columns: Column[]): (fill: Fill) => string {
 export function promptTemplate(
   brief: Brief,
   patterns: Patterns | undefined,
-  asked: ReplyAsked = patterns ? "as-the-prompt-says" : "verdicts-first",
+  asked: ReplyAsked = "verdicts-first",
 ): PromptTemplate {
   const rubric = brief.rubric ?? DEFAULT_RUBRICS[brief.kind];
   const request = asked === "as-the-prompt-says" ? null : jsonRequest(brief, asked === "reason-first");

@@ -12,10 +12,8 @@ const resultsSchema = z.record(z.string(), z.unknown()).catch({});
 
 /** The categories for which Azure's content filter blocked a prompt or a reply, such as violence. */
 export function blockedIn(results: unknown): string[] {
-  const blocking = Object.entries(resultsSchema.parse(results)).filter(
-    ([, at]) => blockingSchema.safeParse(at).success,
-  );
-  return blocking.map(([category]) => category);
+  const byCategory = resultsSchema.parse(results);
+  return Object.keys(byCategory).filter((category) => blockingSchema.safeParse(byCategory[category]).success);
 }
 
 /** Azure spells both of the keys that lead to the results in two ways. */

@@ -51,11 +51,8 @@ export function correctedRate(judged: ClusteredShare, errors: ErrorRates): Estim
   const separation = separationOf(errors);
   const critical = criticalFor([judged, errors.passSide, errors.failSide]);
   if (!separation || judged.n === 0 || critical === Infinity) return null;
-  const [seen, pass, fail] = [
-    padded(judged, critical ** 2 / 2),
-    padded(errors.passSide, 1),
-    padded(errors.failSide, 1),
-  ];
+  const seen = padded(judged, critical ** 2 / 2);
+  const [pass, fail] = [padded(errors.passSide, 1), padded(errors.failSide, 1)];
   const gap = pass.rate + fail.rate - 1;
   const adjusted = (seen.rate + fail.rate - 1) / gap;
   const variance = seen.variance + adjusted ** 2 * pass.variance + (1 - adjusted) ** 2 * fail.variance;

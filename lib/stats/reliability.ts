@@ -40,7 +40,7 @@ export function pearson(xs: number[], ys: number[]): number | null {
 
 export const spearman = (xs: number[], ys: number[]): number | null => pearson(midranks(xs), midranks(ys));
 
-/** Equal values share their mean rank: scores are mostly ties. */
+/** Equal values share their mean rank. Scores are mostly ties, so this is faster than `sampleRankCorrelation`. */
 function midranks(values: number[]): number[] {
   const ranks = new Map<number, number>();
   let below = 0;

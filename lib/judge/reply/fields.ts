@@ -66,7 +66,7 @@ export function fieldReader(axes: string[], wholeMenu: Menu): (text: string, cut
     const prose = proseAround(text, json);
     const keyValues = cutOff ? json : keyValuesToRead(json, prose);
     const outcome = readKeyValues(keyValues, (keyValue) => cutOff && amidProse(text, keyValue));
-    if (statesNothing(outcome) && json.length === 0) return parseMiss("prose");
+    if (outcome.kind === "parse-miss" && outcome.cause === "no-verdict" && json.length === 0) return parseMiss("prose");
     const answer = outcome.kind === "verdict" ? outcome.answers[mainAxis] : undefined;
     if (answer === undefined || !hasOneAxis) return outcome;
 
@@ -76,6 +76,7 @@ export function fieldReader(axes: string[], wholeMenu: Menu): (text: string, cut
     return hasSecondVerdict({ keyValues: json, prose }, answer, wasAskedKey, menu) ? parseMiss("conflict") : outcome;
   }
 
+  /** Reads a reply that is nothing but the answer, such as `pass`. */
   function readAlone(text: string): Outcome | undefined {
     const answer = menu(text);
     if (!hasOneAxis || answer === undefined) return undefined;
@@ -99,8 +100,6 @@ function areAllAboutParts(statements: KeyValue[], text: string): boolean {
   });
   return inner.length >= statements.length;
 }
-
-const statesNothing = (outcome: Outcome): boolean => outcome.kind === "parse-miss" && outcome.cause === "no-verdict";
 
 /** All that a reply says of one axis has to name the same answer. */
 function settle(keyValues: KeyValue[], menu: Menu, isDraft: (keyValue: KeyValue) => boolean): AxisReading {

@@ -22,7 +22,7 @@ interface Match extends Span {
 
 const compilePattern = (source: string): RE2JS => RE2JS.compile(visible(source), RE2JS.LOOKBEHINDS);
 
-/** Patterns give the deciding axis only. */
+/** Patterns read only the first axis. */
 export function patternReader(
   patterns: Patterns,
   axes: string[],
