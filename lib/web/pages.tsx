@@ -28,7 +28,7 @@ pages.use(
     // The address holds the token.
     referrerPolicy: "no-referrer",
     xFrameOptions: "DENY",
-    // It would bind the operator's whole domain.
+    // This header would force HTTPS on the operator's whole domain.
     strictTransportSecurity: false,
     // The rest of the policy names each page's own script, so `Page` puts it in the document. This rule cannot go
     // there.

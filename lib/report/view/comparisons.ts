@@ -28,7 +28,7 @@ const OUTCOMES: Record<AxisComparison["outcome"], { text: string; tone: Tone }> 
   "no-difference": { text: "none detected", tone: "void" },
 };
 
-/** Only the rows of a run's own report have sides. Where those are two runs, the later one is a control. */
+/** A count links to its units only in a run's own report, whose rows have `sides`. A second run there is a control. */
 function changeCell({ sides, axis, ...row }: Row, change: "fixed" | "broken"): Cell | string {
   const { count } = row[change];
   if (!sides) return whole(count);

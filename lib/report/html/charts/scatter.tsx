@@ -24,7 +24,7 @@ interface ScatterProps<Point> {
   points: Point[];
   described(point: Point): string;
   across: Axis & { title: string; label(tick: number): string };
-  /** It is a rate. */
+  /** The vertical axis, which always shows a rate. */
   up: Axis & { title: string };
   children: Child;
 }
