@@ -12,7 +12,8 @@ import {
 } from "./options.ts";
 import type { ExitCode } from "./output.ts";
 
-type Handler = (...parameters: never[]) => Promise<ExitCode>;
+/** A command that can find something wrong returns its exit code. The others exit with 0, unless they throw. */
+type Handler = (...parameters: never[]) => Promise<ExitCode> | Promise<void>;
 
 /** A command's code is loaded when it runs, so that help is quick. It gets its arguments, then its options. */
 function lazy<Name extends string>(
@@ -20,7 +21,7 @@ function lazy<Name extends string>(
   name: Name,
 ): (this: Command) => Promise<void> {
   return async function () {
-    const handler = (await load())[name] as (...parameters: unknown[]) => Promise<ExitCode>;
+    const handler = (await load())[name] as (...parameters: unknown[]) => Promise<ExitCode | undefined>;
     process.exitCode = await handler(...this.processedArgs, this.optsWithGlobals());
   };
 }

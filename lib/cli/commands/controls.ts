@@ -24,12 +24,10 @@ async function control(run: string, controls: Control[], output: Output & Budget
   return printReport(client, run, output);
 }
 
-export const repeat = (run: string, options: Output & BudgetOptions & { times: number }): Promise<ExitCode> =>
-  control(
-    run,
-    Array.from({ length: Math.ceil(options.times) }, () => ({ kind: "repeat" })),
-    options,
-  );
+export function repeat(run: string, options: Output & BudgetOptions & { times: number }): Promise<ExitCode> {
+  const repeats = Array<Control>(Math.ceil(options.times)).fill({ kind: "repeat" });
+  return control(run, repeats, options);
+}
 
 export function translate(
   run: string,

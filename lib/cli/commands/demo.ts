@@ -17,7 +17,7 @@ import type { CheckStatus } from "../../monitor/status.ts";
 import { prepareDataFolder } from "../../store/folder-store.ts";
 import { connectTo, home, openLocalHost } from "../connect.ts";
 import { writeUserFile } from "../files.ts";
-import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { type Output, print, say } from "../output.ts";
 import { serve } from "../serve.ts";
 import { renderDemo } from "../views/demo.ts";
 
@@ -59,7 +59,7 @@ async function showPages(
 }
 
 /** The real pipeline. It sees none of the user's settings, so it can spend nothing and send nothing. */
-export async function demo(options: Output & { open?: boolean }): Promise<ExitCode> {
+export async function demo(options: Output & { open?: boolean }): Promise<void> {
   say("The judges in this demo are simulated, and their prices are made up. Its example data is model-labelled.\n");
   const simulator = await startSimulator(simulatedJudges);
   try {
@@ -78,7 +78,6 @@ export async function demo(options: Output & { open?: boolean }): Promise<ExitCo
     say(`\nThe qualification's full report is in ${relative(".", reportFile)}`);
     if (options.open) await showPages(host, client, report, grading, check);
     else say(`To see all this in a browser, and try a round of labelling: ${programAsTyped()} demo --open`);
-    return EXIT.good;
   } finally {
     await simulator.close();
   }

@@ -25,12 +25,6 @@ interface GradeOptions extends Output, BudgetOptions {
   notify?: Channel[];
 }
 
-function judgeAndFileIn(first: string, second: string, third: string | undefined): { judge: GraderName; path: string } {
-  return third === undefined
-    ? { judge: { monitor: first }, path: second }
-    : { judge: { run: first, judge: second }, path: third };
-}
-
 /**
  * The dataset that the judge was measured on. The new file is read in the same way, as far as it has the same columns.
  */
@@ -45,6 +39,7 @@ async function qualifiedDataset(client: Client, judge: GraderName): Promise<stri
   }
 }
 
+/** Its arguments are RUN JUDGE FILE, or MONITOR FILE. */
 export async function grade(
   first: string,
   second: string,
@@ -52,7 +47,8 @@ export async function grade(
   options: GradeOptions,
 ): Promise<ExitCode> {
   const { out, randomLabels, threshold, columns, sheet, notify } = options;
-  const { judge, path } = judgeAndFileIn(first, second, third);
+  const judge: GraderName = third === undefined ? { monitor: first } : { run: first, judge: second };
+  const path = third ?? second;
   if (out) await refuseIfUnwritable(out, path);
   const client = await connect();
   const dataset = await upload(client, path, { columns, sheet }, await qualifiedDataset(client, judge));
@@ -76,9 +72,8 @@ export async function verdicts(
   id: string,
   path: string,
   options: Output & { out: string; sheet?: string },
-): Promise<ExitCode> {
+): Promise<void> {
   await refuseIfUnwritable(options.out, path);
   await writeVerdicts(await connect(), id, path, options);
   if (options.json) print(options, { rows: options.out }, String);
-  return EXIT.good;
 }

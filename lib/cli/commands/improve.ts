@@ -42,7 +42,6 @@ export async function improve(
   return finishImprovement(client, id, options);
 }
 
-export async function list(output: Output): Promise<ExitCode> {
+export async function list(output: Output): Promise<void> {
   print(output, await (await connect()).improvements(), renderImprovements);
-  return EXIT.good;
 }

@@ -50,21 +50,18 @@ export const takeOver = (
   options: Output & BudgetOptions,
 ): Promise<ExitCode> => runCheck(options, (client) => client.takeOver(name, { run, judge, budget: budgetIn(options) }));
 
-export async function show(name: string | undefined, output: Output): Promise<ExitCode> {
+export async function show(name: string | undefined, output: Output): Promise<void> {
   const client = await connect();
-  if (name === undefined) print(output, await client.monitors(), renderMonitors);
-  else {
-    const monitor = await client.monitor(name);
-    const checks = await client.checks(name, output.json ? undefined : HISTORY_SHOWN);
-    print(output, { ...monitor, checks }, renderMonitor);
-  }
-  return EXIT.good;
+  if (name === undefined) return print(output, await client.monitors(), renderMonitors);
+  const monitor = await client.monitor(name);
+  const checks = await client.checks(name, output.json ? undefined : HISTORY_SHOWN);
+  print(output, { ...monitor, checks }, renderMonitor);
 }
 
 export async function spotCheck(
   name: string,
   options: Output & { new?: boolean; agree?: string[]; disagree?: string[] },
-): Promise<ExitCode> {
+): Promise<void> {
   const { agree = [], disagree = [] } = options;
   const client = await connect();
   const [earlier] = options.new ? [] : await client.spotChecks(name, 1);
@@ -82,7 +79,6 @@ export async function spotCheck(
     say(`\nTo answer: judgeproof spot-check ${name} --agree 1,2 --disagree 3`);
     say(`Only blind answers count as evidence. For those, send this link to someone who has not read this:\n${url}`);
   }
-  return EXIT.good;
 }
 
 export async function due(output: Output): Promise<ExitCode> {

@@ -32,10 +32,9 @@ export async function testAlarm(output: Output): Promise<ExitCode> {
   return deliveries.every(({ status }) => status === "accepted") ? EXIT.good : EXIT.badInput;
 }
 
-export async function link(page: string | undefined, options: Output & { hours?: number }): Promise<ExitCode> {
+export async function link(page: string | undefined, options: Output & { hours?: number }): Promise<void> {
   print(options, await (await connect()).link(page ?? HOME, options.hours), ({ url }) => url);
   if (!isRemote()) say("It opens while `judgeproof serve` runs.");
-  return EXIT.good;
 }
 
 const renderDatasets = listing<Dataset>("There are no datasets yet.", {
@@ -45,17 +44,11 @@ const renderDatasets = listing<Dataset>("There are no datasets yet.", {
   Stored: ({ createdAt }) => moment(createdAt),
 });
 
-export async function datasets(output: Output): Promise<ExitCode> {
+export async function datasets(output: Output): Promise<void> {
   print(output, await (await connect()).datasets(), renderDatasets);
-  return EXIT.good;
 }
 
-export async function remove(
-  kind: "dataset" | "run" | "round" | "monitor",
-  id: string,
-  output: Output,
-): Promise<ExitCode> {
+export async function remove(kind: "dataset" | "run" | "round" | "monitor", id: string, output: Output): Promise<void> {
   await (await connect()).delete(kind, id);
   print(output, { deleted: id }, () => `Deleted ${kind} ${id}.`);
-  return EXIT.good;
 }

@@ -45,24 +45,22 @@ function sideOf(text: string): CompareRequest["before"] {
   return { run, judge: judge.join(":") || undefined };
 }
 
-export async function compare(before: string, after: string, output: Output): Promise<ExitCode> {
+export async function compare(before: string, after: string, output: Output): Promise<void> {
   const client = await connect();
   const sides = { before: sideOf(before), after: sideOf(after) };
   if ((await client.run(sides.before.run)).purpose.kind === "grading") {
     const comparison = await client.compareGradings(sides.before.run, sides.after.run);
     print(output, comparison, (_, terminal) => renderView(gradingComparisonView(comparison), terminal));
   } else print(output, await client.compare(sides), renderComparison);
-  return EXIT.good;
 }
 
 export async function exportRun(
   id: string,
   options: Output & { out?: string; ban?: string[]; mask?: boolean },
-): Promise<ExitCode> {
+): Promise<void> {
   const { out = `${id}.zip`, ban: banned, mask } = options;
   await writeUserFile(out, await (await connect()).exportRun(id, { banned, mask }));
   print(options, { bundle: out }, () => `Wrote ${out}. Anyone can check it: judgeproof verify ${out}`);
-  return EXIT.good;
 }
 
 async function askGate(client: Client, specPath: string, judge: string, anyDataset = false): Promise<Gate> {
@@ -91,10 +89,9 @@ export async function gate(
   return answer.open ? EXIT.good : EXIT.bad;
 }
 
-export async function request(run: string, judge: string, options: Output & { out?: string }): Promise<ExitCode> {
+export async function request(run: string, judge: string, options: Output & { out?: string }): Promise<void> {
   const { out } = options;
   const qualified = await (await connect()).qualifiedRequest(run, judge);
   if (out) await writeUserFile(out, `${JSON.stringify(qualified, null, 2)}\n`);
   print({ json: options.json || !out }, out ? { request: out } : qualified, () => `Wrote ${out}`);
-  return EXIT.good;
 }

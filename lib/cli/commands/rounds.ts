@@ -7,7 +7,7 @@ import type { Sharing } from "../../rounds/open.ts";
 import type { RoundStatus } from "../../rounds/status.ts";
 import { connect, isRemote } from "../connect.ts";
 import { readRubric, readTask, upload, writeUserFile } from "../files.ts";
-import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { type Output, print, say } from "../output.ts";
 import { renderRound, renderRounds } from "../views/rounds.ts";
 import { scaleOf } from "./setup.ts";
 
@@ -15,16 +15,15 @@ type RoundOptions = Output & { hours?: number };
 
 const sharingIn = ({ raters, each, overlap }: Sharing): Sharing => ({ raters, each, overlap });
 
-async function showRound(client: Client, round: RoundStatus, options: RoundOptions): Promise<ExitCode> {
+async function showRound(client: Client, round: RoundStatus, options: RoundOptions): Promise<void> {
   print(options, { ...round, links: await client.roundLinks(round.id, options.hours) }, renderRound);
   if (!isRemote()) say("\nThe links open on this machine while `judgeproof serve` runs.");
-  return EXIT.good;
 }
 
 export async function label(
   path: string,
   options: RoundOptions & Sharing & { spec?: string; rubric?: string; axes?: string[]; scale?: string },
-): Promise<ExitCode> {
+): Promise<void> {
   const { spec, rubric, axes, scale } = options;
   const client = await connect();
   const given = spec === undefined ? undefined : await readTask(spec);
@@ -35,12 +34,12 @@ export async function label(
   return showRound(client, await client.openRound({ dataset: dataset.id, name, task, ...sharingIn(options) }), options);
 }
 
-export async function review(run: string, options: RoundOptions & Sharing & { judge?: string }): Promise<ExitCode> {
+export async function review(run: string, options: RoundOptions & Sharing & { judge?: string }): Promise<void> {
   const client = await connect();
   return showRound(client, await client.openReview(run, { judge: options.judge, ...sharingIn(options) }), options);
 }
 
-export async function audit(grading: string, options: RoundOptions & Sharing): Promise<ExitCode> {
+export async function audit(grading: string, options: RoundOptions & Sharing): Promise<void> {
   const client = await connect();
   return showRound(client, await client.openAudit(grading, sharingIn(options)), options);
 }
@@ -56,13 +55,12 @@ function settlementIn(text: string): Settlement {
 export async function rounds(
   id: string | undefined,
   options: RoundOptions & { out?: string; revoke?: string; settle?: string[] },
-): Promise<ExitCode> {
+): Promise<void> {
   const { out, revoke, settle = [] } = options;
   const client = await connect();
   if (id === undefined) {
     if (out || revoke || settle.length > 0) throw new Refusal("invalid", "Say which round: judgeproof rounds ID");
-    print(options, await client.rounds(), renderRounds);
-    return EXIT.good;
+    return print(options, await client.rounds(), renderRounds);
   }
   if (out && !/\.jsonl$/i.test(out))
     throw new Refusal("invalid", "The labels are saved as JSON Lines, so --out must end in .jsonl.");
@@ -74,5 +72,4 @@ export async function rounds(
   if (!out) return showRound(client, await client.round(id), options);
   await writeUserFile(out, await client.roundFile(id));
   print(options, { file: out }, () => `Wrote ${out}.`);
-  return EXIT.good;
 }

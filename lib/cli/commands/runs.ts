@@ -5,13 +5,15 @@ import { connect, requestKey } from "../connect.ts";
 import { uploadSpec } from "../files.ts";
 import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
-import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { type ExitCode, type Output, print, say } from "../output.ts";
 import { printReport } from "../print-report.ts";
 import { howToReadGrading, renderRuns } from "../views/runs.ts";
 import { improvementAt, runAt, watchRun } from "../watch-run.ts";
 import { finishImprovement } from "./improve.ts";
 
+/** Waits for a run or an improvement, and prints its result. */
 async function finish(client: Client, id: string, output: Output, isOurs?: boolean): Promise<ExitCode> {
+  if (isImprovement(id)) return finishImprovement(client, id, output, isOurs);
   const { purpose, result } = await watchRun(client, id, isOurs);
   // What a control found is in the report of the run that it tests.
   const shown = purpose.kind === "control" && result?.outcome === "measured" ? purpose.of : id;
@@ -50,28 +52,22 @@ export async function confirm(
 
 export async function resume(id: string, options: Output & BudgetOptions): Promise<ExitCode> {
   const client = await connect();
-  if (isImprovement(id)) {
-    await client.resumeImprovement(id, budgetIn(options));
-    return finishImprovement(client, id, options);
-  }
-  await client.resume(id, budgetIn(options));
+  if (isImprovement(id)) await client.resumeImprovement(id, budgetIn(options));
+  else await client.resume(id, budgetIn(options));
   return finish(client, id, options);
 }
 
 export async function follow(id: string, output: Output): Promise<ExitCode> {
-  const client = await connect();
-  return isImprovement(id) ? finishImprovement(client, id, output, false) : finish(client, id, output, false);
+  return finish(await connect(), id, output, false);
 }
 
-export async function cancel(id: string, output: Output): Promise<ExitCode> {
+export async function cancel(id: string, output: Output): Promise<void> {
   const client = await connect();
   const work = isImprovement(id) ? improvementAt(client, id) : runAt(client, id);
   await work.cancel();
   print(output, await work.wait(), () => `Cancelled. To go on: judgeproof resume ${id}`);
-  return EXIT.good;
 }
 
-export async function list(options: Output & { limit?: number }): Promise<ExitCode> {
+export async function list(options: Output & { limit?: number }): Promise<void> {
   print(options, await (await connect()).runs(options.limit), renderRuns);
-  return EXIT.good;
 }

@@ -7,7 +7,7 @@ import { HOME } from "../../host/linked-pages.ts";
 import { createLink, LOCAL_PORT, noteLocalUrl } from "../../host/links.ts";
 import { prepareDataFolder } from "../../store/folder-store.ts";
 import { home, openLocalHost } from "../connect.ts";
-import { EXIT, type ExitCode, type Output, print, say } from "../output.ts";
+import { type Output, print, say } from "../output.ts";
 import { serve as listen, type OwnKeys } from "../serve.ts";
 
 const LINK_HOURS = 24;
@@ -30,7 +30,7 @@ async function keyFor(name: string, setting: string): Promise<string> {
   return key;
 }
 
-export async function serve(options: Output & { port?: string }): Promise<ExitCode> {
+export async function serve(options: Output & { port?: string }): Promise<void> {
   const settings = { ...process.env };
   const host = await openLocalHost(settings, {
     log: (level, event, fields) => say(JSON.stringify({ level, event, ...fields })),
@@ -51,5 +51,4 @@ export async function serve(options: Output & { port?: string }): Promise<ExitCo
     monitors: await linkTo("monitors"),
   };
   print(options, links, () => `Home  ${links.home}\nAPI   ${links.api}`);
-  return EXIT.good;
 }

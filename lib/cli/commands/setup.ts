@@ -66,7 +66,7 @@ export async function init(
 export async function plan(
   specPath: string,
   options: Output & { reuse?: string; showRequest?: boolean },
-): Promise<ExitCode> {
+): Promise<void> {
   const client = await connect();
   const spec = await uploadSpec(client, specPath);
   const planned = await client.plan(spec, { reuse: options.reuse });
@@ -74,5 +74,4 @@ export async function plan(
   print(options, { ...planned, requests }, (_, terminal) =>
     [renderPlan(planned, terminal).trimEnd(), ...(requests ? [renderRequests(requests)] : [])].join("\n\n"),
   );
-  return EXIT.good;
 }
