@@ -1,5 +1,5 @@
 import { createRoute, OpenAPIHono } from "@hono/zod-openapi";
-import type { HonoRequest } from "hono";
+import type { HonoRequest, TypedResponse } from "hono";
 import { z } from "zod";
 import type { DatasetFile } from "../dataset/table.ts";
 import type { Env } from "../host/services.ts";
@@ -77,6 +77,8 @@ export const accepted = <Schema extends z.ZodType>(
     headers: z.object({ Location: z.string(), "Retry-After": z.string() }),
   },
 });
+
+export type Accepted<Status> = Response & TypedResponse<Status, 202, "json">;
 
 /** The headers that tell a client where to poll. */
 export const followAt = (path: string): Record<string, string> => ({

@@ -97,17 +97,14 @@ function uploadOf(files: DatasetFile[]): RequestInit {
 
 /** The HTTP API, typed by its routes. A refusal is thrown as an `ApiError`. */
 export class Client {
+  readonly #root: ReturnType<typeof hc<Api>>;
   readonly #api: ReturnType<typeof hc<Api>>["api"];
-  readonly #gate: ReturnType<typeof hc<Api>>["gate"];
-  readonly #verdict: ReturnType<typeof hc<Api>>["verdict"];
   readonly #pollMs: number;
 
   constructor(options: ClientOptions & { pollMs?: number }) {
     const fetch = apiFetch(options);
-    const routes = hc<Api>(new URL(options.url).origin, { fetch });
-    this.#api = routes.api;
-    this.#gate = routes.gate;
-    this.#verdict = routes.verdict;
+    this.#root = hc<Api>(new URL(options.url).origin, { fetch });
+    this.#api = this.#root.api;
     this.#pollMs = options.pollMs ?? 500;
   }
 
@@ -199,7 +196,7 @@ export class Client {
   /** Needs only the gate's own key. The dataset's files are sent along, and not stored. */
   gateOnFiles(question: z.input<typeof gateQuestionSchema>, files: DatasetFile[]): Promise<Gate> {
     const file = files.map(({ name, bytes }) => new File([bytes], name));
-    return json(this.#gate.$post({ form: { question: JSON.stringify(question), file } }));
+    return json(this.#root.gate.$post({ form: { question: JSON.stringify(question), file } }));
   }
 
   openRound = (request: z.input<typeof labellingRequestSchema>): Promise<RoundStatus> =>
@@ -249,7 +246,7 @@ export class Client {
 
   /** Needs only the verdict route's own key. */
   verdict = (monitor: string, unit: VerdictRequest["unit"]): Promise<OneVerdict> =>
-    json(this.#verdict.$post({ json: { monitor, unit } }));
+    json(this.#root.verdict.$post({ json: { monitor, unit } }));
 
   freeze = (request: z.input<typeof freezeRequestSchema>): Promise<CheckStatus> =>
     json(this.#api.monitors.$post({ json: request }));

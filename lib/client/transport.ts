@@ -28,16 +28,12 @@ export interface ClientOptions {
 /** The Functions host answers some requests itself, and not in the API's format. */
 async function errorOf(response: Response): Promise<ApiError> {
   const { status, headers } = response;
-  if (headers.get("content-type") !== "application/problem+json") {
-    return new ApiError(
-      status,
-      status === 401
-        ? "The app refused the function key. A route's own key opens only that route."
-        : `The app answered HTTP ${status}.`,
-    );
+  if (headers.get("content-type") === "application/problem+json") {
+    const { detail, errors } = (await response.json()) as ProblemDetails;
+    return new ApiError(status, detail, errors);
   }
-  const { detail, errors } = (await response.json()) as ProblemDetails;
-  return new ApiError(status, detail, errors);
+  if (status !== 401) return new ApiError(status, `The app answered HTTP ${status}.`);
+  return new ApiError(status, "The app refused the function key. A route's own key opens only that route.");
 }
 
 /** `fetch` for the API: it adds the key, throws a refusal as an `ApiError`, and retries what is safe to retry. */

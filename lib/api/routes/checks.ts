@@ -13,7 +13,7 @@ import { checkStatus } from "../../monitor/status.ts";
 import { sendWaiting } from "../../notify/outbox.ts";
 import { idSchema, newId } from "../../store/ids.ts";
 import { accepted, body, json, pageOf, pageQuery, route, router } from "../route.ts";
-import { check, followCheck, nameParam } from "./monitors.ts";
+import { answerWithCheck, check, nameParam } from "./monitors.ts";
 
 const childParams = nameParam.extend({ id: idSchema });
 const spotCheck = json("The spot check.", spotCheckSchema.meta({ id: "SpotCheck" }));
@@ -32,7 +32,7 @@ export const checkRoutes = router()
       const { name } = c.req.valid("param");
       const { rubric, budget } = c.req.valid("json");
       const id = await startCheck(c.env.host, name, { trigger: rubric ? "prompt" : "request", rubric, budget });
-      return c.json(await checkStatus(c.env.host, name, id), 202, followCheck(name, id));
+      return answerWithCheck(c, name, id);
     },
   )
   .openapi(
@@ -47,7 +47,7 @@ export const checkRoutes = router()
     async (c) => {
       const { name } = c.req.valid("param");
       const id = await startCheck(c.env.host, name, { trigger: "baseline", ...c.req.valid("json") });
-      return c.json(await checkStatus(c.env.host, name, id), 202, followCheck(name, id));
+      return answerWithCheck(c, name, id);
     },
   )
   .openapi(

@@ -5,10 +5,9 @@ import { askForVerdict, oneVerdictSchema, verdictRequestSchema } from "../../gra
 import { gradingPlanSchema, planGrading } from "../../grade/plan.ts";
 import { compareGradingsIn, endedGrading, gradingOf } from "../../grade/result.ts";
 import { gradingRequestSchema, startGrading } from "../../grade/start.ts";
-import { statusOf } from "../../run/status.ts";
 import { idSchema } from "../../store/ids.ts";
-import { binary, body, followAt, idParam, json, route, router } from "../route.ts";
-import { idempotencyHeader, started } from "./runs.ts";
+import { binary, body, idParam, json, route, router } from "../route.ts";
+import { answerWithRun, idempotencyHeader, started } from "./runs.ts";
 
 const request = body(gradingRequestSchema);
 
@@ -27,7 +26,7 @@ export const gradingRoutes = router()
     }),
     async (c) => {
       const run = await startGrading(c.env.host, c.req.valid("json"), c.req.valid("header")["idempotency-key"]);
-      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
+      return answerWithRun(c, run);
     },
   )
   .openapi(

@@ -1,10 +1,13 @@
+import type { Context } from "hono";
 import pMap from "p-map";
 import { z } from "zod";
 import { takeOver, takeOverRequestSchema } from "../../grade/take-over.ts";
+import type { Env } from "../../host/services.ts";
 import { freeze, freezeRequestSchema } from "../../monitor/freeze.ts";
 import { readableMonitors } from "../../monitor/monitor.ts";
 import { removeMonitor } from "../../monitor/remove.ts";
 import {
+  type CheckStatus,
   checkStatus,
   checkStatusSchema,
   monitorDetail,
@@ -14,12 +17,13 @@ import {
 } from "../../monitor/status.ts";
 import { dueSchema, runDue } from "../../monitor/timer.ts";
 import { idSchema } from "../../store/ids.ts";
-import { accepted, body, deleted, followAt, json, pageOf, pageQuery, route, router } from "../route.ts";
+import { type Accepted, accepted, body, deleted, followAt, json, pageOf, pageQuery, route, router } from "../route.ts";
 
 export const nameParam = z.object({ name: idSchema });
 export const check = checkStatusSchema.meta({ id: "Check" });
-export const followCheck = (monitor: string, id: string): Record<string, string> =>
-  followAt(`/monitors/${monitor}/checks/${id}`);
+
+export const answerWithCheck = async (c: Context<Env>, monitor: string, id: string): Promise<Accepted<CheckStatus>> =>
+  c.json(await checkStatus(c.env.host, monitor, id), 202, followAt(`/monitors/${monitor}/checks/${id}`));
 
 export const monitorRoutes = router()
   .openapi(
@@ -33,8 +37,7 @@ export const monitorRoutes = router()
     }),
     async (c) => {
       const request = c.req.valid("json");
-      const id = await freeze(c.env.host, request);
-      return c.json(await checkStatus(c.env.host, request.name, id), 202, followCheck(request.name, id));
+      return answerWithCheck(c, request.name, await freeze(c.env.host, request));
     },
   )
   .openapi(
@@ -48,8 +51,7 @@ export const monitorRoutes = router()
     }),
     async (c) => {
       const { name } = c.req.valid("param");
-      const id = await takeOver(c.env.host, name, c.req.valid("json"));
-      return c.json(await checkStatus(c.env.host, name, id), 202, followCheck(name, id));
+      return answerWithCheck(c, name, await takeOver(c.env.host, name, c.req.valid("json")));
     },
   )
   .openapi(

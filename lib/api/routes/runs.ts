@@ -1,4 +1,6 @@
+import type { Context } from "hono";
 import { z } from "zod";
+import type { Env } from "../../host/services.ts";
 import { refuseIfWatched } from "../../monitor/remove.ts";
 import { confirmRequestSchema, startConfirmation } from "../../qualify/confirm.ts";
 import { controlRequestSchema, startControl } from "../../qualify/controls.ts";
@@ -6,15 +8,37 @@ import { refuseIfImproving, removeImprovementsOf } from "../../qualify/improve/l
 import { runRequestSchema, startRun } from "../../qualify/start.ts";
 import { cancelRun, resumeRequestSchema, resumeRun } from "../../run/lifecycle.ts";
 import { removeRun } from "../../run/remove.ts";
-import { runsIn } from "../../run/run.ts";
-import { isUnderWay, runStatusSchema, runSummarySchema, statusOf, summariseRun } from "../../run/status.ts";
-import { accepted, body, deleted, followAt, idParam, json, pageOf, pageQuery, route, router } from "../route.ts";
+import { type Run, runsIn } from "../../run/run.ts";
+import {
+  isUnderWay,
+  type RunStatus,
+  runStatusSchema,
+  runSummarySchema,
+  statusOf,
+  summariseRun,
+} from "../../run/status.ts";
+import {
+  type Accepted,
+  accepted,
+  body,
+  deleted,
+  followAt,
+  idParam,
+  json,
+  pageOf,
+  pageQuery,
+  route,
+  router,
+} from "../route.ts";
 
 const status = runStatusSchema.meta({ id: "RunStatus" });
 export const started = accepted(status);
 export const idempotencyHeader = z.object({
   "idempotency-key": z.string().min(1).max(255).optional().describe("A repeated request then gives the same run."),
 });
+
+export const answerWithRun = async (c: Context<Env>, run: Run): Promise<Accepted<RunStatus>> =>
+  c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
 
 export const runRoutes = router()
   .openapi(
@@ -28,7 +52,7 @@ export const runRoutes = router()
     }),
     async (c) => {
       const run = await startRun(c.env.host, c.req.valid("json"), c.req.valid("header")["idempotency-key"]);
-      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
+      return answerWithRun(c, run);
     },
   )
   .openapi(
@@ -68,10 +92,7 @@ export const runRoutes = router()
       request: { params: idParam },
       responses: started,
     }),
-    async (c) => {
-      const run = await cancelRun(c.env.host, c.req.valid("param").id);
-      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
-    },
+    async (c) => answerWithRun(c, await cancelRun(c.env.host, c.req.valid("param").id)),
   )
   .openapi(
     route({
@@ -82,10 +103,7 @@ export const runRoutes = router()
       request: { params: idParam, body: body(resumeRequestSchema) },
       responses: started,
     }),
-    async (c) => {
-      const run = await resumeRun(c.env.host, c.req.valid("param").id, c.req.valid("json").budget);
-      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
-    },
+    async (c) => answerWithRun(c, await resumeRun(c.env.host, c.req.valid("param").id, c.req.valid("json").budget)),
   )
   .openapi(
     route({
@@ -98,8 +116,7 @@ export const runRoutes = router()
     }),
     async (c) => {
       const key = c.req.valid("header")["idempotency-key"];
-      const run = await startControl(c.env.host, c.req.valid("param").id, c.req.valid("json"), key);
-      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
+      return answerWithRun(c, await startControl(c.env.host, c.req.valid("param").id, c.req.valid("json"), key));
     },
   )
   .openapi(
@@ -113,8 +130,7 @@ export const runRoutes = router()
     }),
     async (c) => {
       const key = c.req.valid("header")["idempotency-key"];
-      const run = await startConfirmation(c.env.host, c.req.valid("param").id, c.req.valid("json"), key);
-      return c.json(await statusOf(c.env.host, run), 202, followAt(`/runs/${run.id}`));
+      return answerWithRun(c, await startConfirmation(c.env.host, c.req.valid("param").id, c.req.valid("json"), key));
     },
   )
   .openapi(
@@ -127,10 +143,11 @@ export const runRoutes = router()
       responses: deleted,
     }),
     async (c) => {
-      await refuseIfWatched(c.env.host.store, c.req.valid("param").id);
-      await refuseIfImproving(c.env.host, c.req.valid("param").id);
-      await removeRun(c.env.host, c.req.valid("param").id);
-      await removeImprovementsOf(c.env.host, c.req.valid("param").id);
+      const { id } = c.req.valid("param");
+      await refuseIfWatched(c.env.host.store, id);
+      await refuseIfImproving(c.env.host, id);
+      await removeRun(c.env.host, id);
+      await removeImprovementsOf(c.env.host, id);
       return c.body(null, 204);
     },
   );
