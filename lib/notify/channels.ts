@@ -7,8 +7,6 @@ import { type Delivery, failed, type Sender } from "./sender.ts";
 import { teams } from "./teams.ts";
 import { webhook } from "./webhook.ts";
 
-export type { Delivery };
-
 export const channelSchema = z.enum(["teams", "email", "webhook"]);
 export type Channel = z.infer<typeof channelSchema>;
 

@@ -32,7 +32,7 @@ async function withRequest(
   return delivery;
 }
 
-export interface PostOptions {
+interface PostOptions {
   headers?: Record<string, string>;
   /** What to do about a 401 or a 403 from this kind of receiver. */
   whenUnauthorised?: string;
@@ -40,19 +40,15 @@ export interface PostOptions {
 
 /** Only the status is read: the reply's body may repeat the URL, which is a secret. */
 export function postJson(url: string, body: string, { headers, whenUnauthorised }: PostOptions): Promise<Delivery> {
-  return withRequest(
-    url,
-    { "content-type": "application/json", "user-agent": "judgeproof", ...headers },
-    (request, settle) => {
-      request.on("response", ({ statusCode = 0 }) =>
-        settle(statusCode < 300 ? ACCEPTED : refused(statusCode, whenUnauthorised)),
-      );
-      request.end(body);
-    },
-  );
+  const sent = { "content-type": "application/json", "user-agent": "judgeproof", ...headers };
+  return withRequest(url, sent, (request, settle) => {
+    request.on("response", ({ statusCode = 0 }) => settle(deliveryFor(statusCode, whenUnauthorised)));
+    request.end(body);
+  });
 }
 
-function refused(status: number, whenUnauthorised: string | undefined): Delivery {
+function deliveryFor(status: number, whenUnauthorised: string | undefined): Delivery {
+  if (status < 300) return ACCEPTED;
   const answered = `The receiver answered HTTP ${status}.`;
   if (status === 408 || status === 429 || status >= 500) return failed(true, `${answered} It is busy or down.`);
   if (whenUnauthorised && (status === 401 || status === 403)) return failed(false, `${answered} ${whenUnauthorised}`);

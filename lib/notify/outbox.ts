@@ -19,6 +19,7 @@ export interface MessageRef {
 export interface DeliveryRef extends MessageRef {
   channel: Channel;
 }
+type Posted = MessageRef & { postedAt: number };
 
 export const deliverySchema = z.object({
   channel: channelSchema,
@@ -54,18 +55,12 @@ export const messageLink = (services: Services, label: string, page: string): Pr
 
 const messagesOf = (store: Store, owner: string): Collection<Stored> =>
   new Collection(store, `${owner}/messages`, "message");
-const outboxIn = (store: Store): Collection<DeliveryRef & { postedAt: number }> =>
-  new Collection(store, "outbox", "delivery");
-const owedIn = (store: Store): Collection<MessageRef & { postedAt: number }> =>
-  new Collection(store, "owed", "message");
+const outboxIn = (store: Store): Collection<DeliveryRef & Posted> => new Collection(store, "outbox", "delivery");
+const owedIn = (store: Store): Collection<Posted> => new Collection(store, "owed", "message");
 
 const entrySchema = z.looseObject({ owner: z.string(), id: z.string(), postedAt: z.number() });
-const oldestFirst = <Entry extends { postedAt: number }>({ items }: { items: Entry[] }): Entry[] =>
-  items.sort((one, other) => one.postedAt - other.postedAt);
-const waitingIn = (store: Store): Promise<(DeliveryRef & { postedAt: number })[]> =>
-  outboxIn(store).readable(entrySchema).then(oldestFirst);
-const owedMessages = (store: Store): Promise<(MessageRef & { postedAt: number })[]> =>
-  owedIn(store).readable(entrySchema).then(oldestFirst);
+const oldestFirst = async <Entry extends Posted>(entries: Collection<Entry>): Promise<Entry[]> =>
+  (await entries.readable(entrySchema)).items.sort((one, other) => one.postedAt - other.postedAt);
 
 const waitingOn = (channel: Channel): Stored["deliveries"][number] => ({
   channel,
@@ -78,34 +73,30 @@ const keyOf = ({ owner, id, channel }: DeliveryRef): string => digest([owner, id
 
 /** Stores a message, once for its id, and gives the deliveries to make. */
 export async function postToOutbox(
-  { store, now }: Services,
+  services: Services,
   ref: MessageRef,
   channels: Channel[],
   message: Message,
 ): Promise<DeliveryRef[]> {
-  const deliveries = channels.map(waitingOn);
-  await messagesOf(store, ref.owner).create(ref.id, { createdAt: now().toISOString(), message, deliveries });
-  return enqueue({ store, now }, ref, channels);
+  const stored = { createdAt: services.now().toISOString(), message, deliveries: channels.map(waitingOn) };
+  await messagesOf(services.store, ref.owner).create(ref.id, stored);
+  return enqueue(services, ref, channels);
 }
 
 /** A time that is later than that of every entry, so that a clock which was fast cannot change their order. */
-const timeAfter = (entries: { postedAt: number }[], now: Date): number =>
+const timeAfter = (entries: Posted[], now: Date): number =>
   entries.reduce((latest, { postedAt }) => Math.max(latest, postedAt + 1), now.getTime());
 
-async function enqueue(
-  { store, now }: Pick<Services, "store" | "now">,
-  ref: MessageRef,
-  channels: Channel[],
-): Promise<DeliveryRef[]> {
+async function enqueue({ store, now }: Services, ref: MessageRef, channels: Channel[]): Promise<DeliveryRef[]> {
   const refs = channels.map((channel) => ({ ...ref, channel }));
-  const postedAt = timeAfter(await waitingIn(store), now());
+  const postedAt = timeAfter(await oldestFirst(outboxIn(store)), now());
   await Promise.all(refs.map((delivery) => outboxIn(store).create(keyOf(delivery), { ...delivery, postedAt })));
   return refs;
 }
 
 /** From now on the message is offered to every channel, even one that is set up later, until one has accepted it. */
 export async function owe({ store, now }: Pick<Services, "store" | "now">, ref: MessageRef): Promise<void> {
-  await owedIn(store).create(owedKeyOf(ref), { ...ref, postedAt: timeAfter(await owedMessages(store), now()) });
+  await owedIn(store).create(owedKeyOf(ref), { ...ref, postedAt: timeAfter(await oldestFirst(owedIn(store)), now()) });
 }
 
 /** One damaged message must not hold up the others, so it is told apart from one that was deleted. */
@@ -121,7 +112,7 @@ const isHeard = ({ deliveries }: Stored): boolean => deliveries.some(({ status }
 /** Queues each message that is owed on the channels that have not been offered it, oldest first. */
 export async function offerOwed(services: Services): Promise<void> {
   const { store, settings } = services;
-  for (const { postedAt, ...ref } of await owedMessages(store)) {
+  for (const { postedAt, ...ref } of await oldestFirst(owedIn(store))) {
     const stored = await findMessage(store, ref);
     if (stored === "damaged") continue;
     if (!stored || isHeard(stored)) {
@@ -130,13 +121,10 @@ export async function offerOwed(services: Services): Promise<void> {
     }
     const channels = configuredChannels(settings);
     await messagesOf(store, ref.owner).update(ref.id, (draft) => {
-      const isOpen = (channel: Channel): boolean =>
-        draft.deliveries.some((own) => own.channel === channel && own.status !== "failed");
-      const added = channels.filter((channel) => !isOpen(channel));
-      draft.deliveries = [
-        ...draft.deliveries.filter(({ channel }) => !added.includes(channel)),
-        ...added.map(waitingOn),
-      ];
+      // A delivery that was given up starts again, if its channel is still set up.
+      const kept = draft.deliveries.filter(({ channel, status }) => status !== "failed" || !channels.includes(channel));
+      const added = channels.filter((channel) => !kept.some((own) => own.channel === channel));
+      draft.deliveries = [...kept, ...added.map(waitingOn)];
     });
     await enqueue(services, ref, channels);
   }
@@ -144,10 +132,9 @@ export async function offerOwed(services: Services): Promise<void> {
 
 /** Messages that no channel has accepted yet, oldest first. With `owner`, only those about it. */
 export async function undelivered(store: Store, owner?: string): Promise<Undelivered[]> {
-  const all = [...(await owedMessages(store)), ...(await waitingIn(store))].filter(
-    (ref) => !owner || ref.owner === owner,
-  );
-  const found = await pMap(groupBy(all, owedKeyOf).values(), async ([ref]) => {
+  const all = [...(await oldestFirst(owedIn(store))), ...(await oldestFirst(outboxIn(store)))];
+  const wanted = all.filter((ref) => !owner || ref.owner === owner);
+  const found = await pMap(groupBy(wanted, owedKeyOf).values(), async ([ref]) => {
     const stored = ref && (await findMessage(store, ref));
     if (!ref || !stored) return [];
     if (stored === "damaged") {
@@ -156,23 +143,16 @@ export async function undelivered(store: Store, owner?: string): Promise<Undeliv
     }
     if (isHeard(stored)) return [];
     const refusals = stored.deliveries.map(({ channel, detail }) => `${channel}: ${detail ?? "not tried yet."}`);
-    return {
-      about: ref.owner,
-      title: stored.message.title,
-      since: stored.createdAt,
-      why: refusals.join(" ") || NO_CHANNEL,
-    };
+    const why = refusals.join(" ") || NO_CHANNEL;
+    return { about: ref.owner, title: stored.message.title, since: stored.createdAt, why };
   });
   return found.flat();
 }
 
 export async function deliveriesOf(store: Store, ref: MessageRef): Promise<DeliveryState[]> {
   const stored = await findMessage(store, ref);
-  return (stored === "damaged" ? [] : (stored?.deliveries ?? [])).map(({ channel, status, detail }) => ({
-    channel,
-    status,
-    detail,
-  }));
+  if (!stored || stored === "damaged") return [];
+  return stored.deliveries.map(({ channel, status, detail }) => ({ channel, status, detail }));
 }
 
 /** One try. A delivery that fails stays in the outbox, whether or not it is worth trying again at once. */
@@ -213,8 +193,8 @@ const queueOf = ({ owner, channel }: DeliveryRef): string => `${channel} ${owner
 
 /** Sends what waits on a channel about one owner, oldest first: an alarm must not arrive after its all-clear. */
 export async function sendMessage(services: Services, ref: DeliveryRef): Promise<{ tryAgain: boolean }> {
-  const queue = (await waitingIn(services.store)).filter((waiting) => queueOf(waiting) === queueOf(ref));
-  for (const waiting of queue) {
+  for (const waiting of await oldestFirst(outboxIn(services.store))) {
+    if (queueOf(waiting) !== queueOf(ref)) continue;
     if ((await sendOnce(services, waiting)).tryAgain) return { tryAgain: true };
   }
   return { tryAgain: false };
@@ -223,6 +203,6 @@ export async function sendMessage(services: Services, ref: DeliveryRef): Promise
 /** One try at everything in the outbox. */
 export async function sendWaiting(services: Services): Promise<void> {
   await offerOwed(services);
-  const queues = new Map((await waitingIn(services.store)).map((waiting) => [queueOf(waiting), waiting]));
-  await pMap(queues.values(), (waiting) => sendMessage(services, waiting), { concurrency: 8, stopOnError: false });
+  const queues = new Map((await oldestFirst(outboxIn(services.store))).map((ref) => [queueOf(ref), ref]));
+  await pMap(queues.values(), (ref) => sendMessage(services, ref), { concurrency: 8, stopOnError: false });
 }

@@ -1,4 +1,5 @@
 import { isSafeUrl } from "../base/settings.ts";
+import { total } from "../stats/share.ts";
 import { fittedMessage, type Message } from "./message.ts";
 
 /** Teams accepts a message of over about 28 KB and then drops it. The rest is left for what the workflow adds. */
@@ -22,8 +23,7 @@ export function teamsPayload(message: Message): string {
 }
 
 /** A lower bound on the bytes, which saves serialising a card that is far too large. */
-const charactersIn = ({ sections }: Message): number =>
-  sections.flatMap(({ lines }) => lines).reduce((sum, line) => sum + line.length, 0);
+const charactersIn = ({ sections }: Message): number => total(sections, ({ lines }) => lines.join("").length);
 
 function card({ title, tone, sections, link }: Message): object {
   const linked = link && isSafeUrl(link.url) && Buffer.byteLength(JSON.stringify(link)) <= MOST_LINK_BYTES;
