@@ -13,6 +13,7 @@ import { hashesLike, textsOf } from "../labels/labelled-sets.ts";
 import { endpointOf } from "../model/connection.ts";
 import { deploymentKey } from "../model/deployment.ts";
 import { isOverdue, type Monitor, monitorStatus, monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
+import { howToRebaseline } from "../monitor/next-steps.ts";
 import { DAY_MS } from "../monitor/schedule.ts";
 import { datasetToJudge } from "../qualify/start.ts";
 import type { TrackedResult } from "../run/track-record.ts";
@@ -159,18 +160,12 @@ async function readRecordOf(
   const objection = objectionTo(latest.entry, entries, query, alike) ?? lapseOf(result, watching, now());
   if (objection) return answer(false, `${passed}, but ${objection}`);
   const alarmed = monitors.find(({ status }) => status === "alarm")?.name;
-  if (alarmed)
-    return answer(
-      true,
-      `${passed}. Monitor ${alarmed} is in alarm from before that, and its next check can close the gate. ` +
-        `To accept the judge as it is now: judgeproof rebaseline ${alarmed} --reason TEXT`,
-    );
-  return answer(
-    true,
-    watching.length > 0
-      ? `${passed}, and its monitor has seen nothing against it.`
-      : `${passed}. No monitor watches it.`,
-  );
+  if (alarmed) {
+    const warning = `Monitor ${alarmed} is in alarm from before that, and its next check can close the gate.`;
+    return answer(true, `${passed}. ${warning} To accept the judge as it is now: ${howToRebaseline(alarmed)}`);
+  }
+  if (watching.length === 0) return answer(true, `${passed}. No monitor watches it.`);
+  return answer(true, `${passed}, and its monitor has seen nothing against it.`);
 }
 
 export interface GateWithModels extends Gate {
@@ -194,10 +189,8 @@ export async function askGateWithModels(services: Services, request: GateRequest
   const watching = await monitorsOf(store, query.isOurs);
   const answers = await pMap(targets, async (target) => {
     const here = { ...query, endpoint: endpointOf(settings, target.connection) };
-    return {
-      key: deploymentKey(target),
-      ...(await readRecordOf(services, target.deployment, { name, query: here, watching })),
-    };
+    const answer = await readRecordOf(services, target.deployment, { name, query: here, watching });
+    return { ...answer, key: deploymentKey(target) };
   });
   const deciding = answers.find(({ open }) => !open) ?? answers[0];
   if (!deciding) throw unknown;

@@ -10,7 +10,7 @@ import { isCalled } from "../judge/judge.ts";
 import { singlesIn } from "../judge/panel.ts";
 import { progressIn } from "../judging/progress.ts";
 import { assess } from "../monitor/assess.ts";
-import { RUNS_TO_CONFIRM } from "../monitor/drift.ts";
+import { DEFAULT_THRESHOLD, RUNS_TO_CONFIRM } from "../monitor/drift.ts";
 import { barsOf, measure } from "../monitor/measure.ts";
 import { recordPasses } from "../qualify/attempts.ts";
 import { isJudgeAtWork } from "../run/answers.ts";
@@ -24,9 +24,6 @@ import { isReference, judgesOf, mainAxis } from "../spec/spec.ts";
 import type { Store } from "../store/store.ts";
 import { tasksOn } from "./task.ts";
 
-/** The drop that a monitor alarms on by default. */
-const THRESHOLD = 0.05;
-
 /**
  * Tests a run's repeats as a monitor tests a check, with the run as the baseline. Gives the objection, if there is one.
  */
@@ -36,23 +33,15 @@ async function fallIn(store: Store, run: Run, name: string): Promise<string | nu
   const earlier = (await completedControls(store, parent)).filter(
     ({ id, purpose }) => id < run.id && purpose.kind === "control" && purpose.control.kind === "repeat",
   );
-  const measured = await pMap(
-    [parent, ...earlier.slice(1 - RUNS_TO_CONFIRM), run],
-    (one) => measure(store, one, name),
-    { concurrency: 1 },
-  );
-  const [baseline, ...repeats] = measured;
+  const runs = [parent, ...earlier.slice(1 - RUNS_TO_CONFIRM), run];
+  const [baseline, ...repeats] = await pMap(runs, (one) => measure(store, one, name), { concurrency: 1 });
   const valid = repeats.filter(({ fault }) => fault === null);
   if (!baseline || baseline.fault || valid.at(-1) !== repeats.at(-1)) return null;
-  const { status, summary } = assess(
-    { spec: run.spec, threshold: THRESHOLD, bars: await barsOf(store, parent, name) },
-    [baseline],
-    valid,
-  );
+  const terms = { spec: run.spec, threshold: DEFAULT_THRESHOLD, bars: await barsOf(store, parent, name) };
+  const { status, summary } = assess(terms, [baseline], valid);
+  if (status === "stable") return null;
   // Valid runs can be invalid together only when the judge has stopped answering on some of the units.
-  return status === "stable"
-    ? null
-    : `${status === "alarm" ? "measured a fall" : "left too many units unanswered"}. ${summary}`;
+  return `${status === "alarm" ? "measured a fall" : "left too many units unanswered"}. ${summary}`;
 }
 
 function ceilingsOf({ spec }: Run, report: Report): { source: string | null; on(axis: string): number | null } {

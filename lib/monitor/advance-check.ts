@@ -62,12 +62,11 @@ async function objectTo(
   current: Measurement[],
   terms: Terms,
 ): Promise<void> {
-  const { store } = services;
   const { frozen, baselines } = monitor;
-  let found = { status: check.status, summary: check.summary };
+  let found: Pick<Check, "status" | "summary"> = check;
   // A baseline agrees with itself even when the judge has changed, so it is also compared with what came before.
   if (check.trigger === "baseline" && check.status === "stable") {
-    found = assess(terms, await measureAll(store, frozen, baselines.at(-1)?.runs ?? [frozen.run]), current);
+    found = assess(terms, await measureAll(services.store, frozen, baselines.at(-1)?.runs ?? [frozen.run]), current);
   }
   // A check whose runs are all valid is invalid only when the judge has stopped answering on some units.
   const isEvasive = check.status === "invalid" && current.every(({ fault }) => fault === null);
@@ -86,28 +85,23 @@ async function openRuns(services: Services, monitor: Monitor, active: ActiveChec
     judges: frozen.judges.map((judge) => ({ ...judge, rubric: active.rubric ?? judge.rubric })),
   };
   const judge = await judgeAtWork(store, spec);
+  const firstRun = `${active.id}-1`;
   if (active.trigger === "prompt") {
-    await rememberShowing(store, `${active.id}-1`, judge.id, await datasetsIn(store).get(spec.dataset));
+    await rememberShowing(store, firstRun, judge.id, await datasetsIn(store).get(spec.dataset));
   }
   const judges = runJudgesOf(singlesIn(judge), services.settings).map((single) => ({
     ...single,
     inherited: setupOf(latestSetup(monitor), single),
   }));
   const ids = Array.from({ length: count }, (_, index) => `${active.id}-${index + 1}`);
-  await monitorsIn(store).update(
-    name,
-    (draft) => draft.active?.id === active.id && Object.assign(draft.active, { runs: ids }),
-  );
+  await monitorsIn(store).update(name, (draft) => {
+    if (draft.active?.id === active.id) draft.active.runs = ids;
+  });
 
   const { instance } = active;
+  const purpose = { kind: "monitor", monitor: name } as const;
   const runs = await pMap(ids, async (id) => {
-    await runsIn(store).create(
-      id,
-      newRun(
-        { id, spec, judges, instance, ledger: `${active.id}-1`, purpose: { kind: "monitor", monitor: name } },
-        now(),
-      ),
-    );
+    await runsIn(store).create(id, newRun({ id, spec, judges, instance, ledger: firstRun, purpose }, now()));
     return runsIn(store).update(id, (run) => {
       if (run.instance !== instance && !run.result) beginNextExecution(run, now(), instance);
       return run;
@@ -123,8 +117,8 @@ async function conclude(services: Services, monitor: Monitor, check: Check, curr
   if (check.trigger === "prompt" || monitor.lastCheck === check.id) return;
   const seen = current.at(-1)?.setup ?? null;
   const isBaseline = check.trigger === "baseline";
-  // Whoever asked for a baseline sees that it failed, and the one in force still holds.
   const retry = retryAfter(monitor, current, services.now());
+  // A baseline that failed sends no message: whoever asked for it sees that, and the one in force still holds.
   if (isBaseline && check.status === "invalid") {
     if (monitor.baselines.length === 0)
       await monitorsIn(store).update(name, (draft) => Object.assign(draft, { retry }));
@@ -171,10 +165,9 @@ export async function advanceCheck(services: Services, ref: CheckRef): Promise<N
   }
 
   const { instance, startedAt, ...request } = active;
-  const servedModel = current.at(-1)?.setup?.servedModel ?? null;
-  const check = { ...request, ...assessment, servedModel, endedAt: now().toISOString() };
-  // The runs of a baseline agree with each other even when the judge has changed since it was last seen.
   const seen = current.at(-1)?.setup;
+  const check = { ...request, ...assessment, servedModel: seen?.servedModel ?? null, endedAt: now().toISOString() };
+  // The runs of a baseline agree with each other even when the judge has changed since it was last seen.
   if (isBaseline && seen && monitor.lastSeen) check.notes.push(...changesBetween(monitor.lastSeen, seen));
   if (configuredChannels(settings).length === 0) check.notes.push("No channel is set up, so alarms wait until one is.");
   if (check.trigger !== "prompt") await objectTo(services, monitor, check, current, terms);

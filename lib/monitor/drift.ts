@@ -35,7 +35,10 @@ export const axisDriftSchema = movementSchema.extend({
 });
 export type AxisDrift = z.infer<typeof axisDriftSchema>;
 
-/** A check is confirmed by, and a baseline made of, this many runs. */
+/** The drop in agreement that raises an alarm, unless the monitor was given another. */
+export const DEFAULT_THRESHOLD = 0.05;
+
+/** A baseline is made of this many runs, and it takes as many to confirm a drop. */
 export const RUNS_TO_CONFIRM = 3;
 
 /**
@@ -115,12 +118,7 @@ export function measureDrift(
   const noise = noiseOf(units);
   const fails = units.filter(({ trusted }) => trusted === "fail");
   const flips = units
-    .map(({ unit, trusted, before, after }) => ({
-      unit,
-      trusted,
-      before: usualDecision(before),
-      after: usualDecision(after),
-    }))
+    .map((history) => ({ ...history, before: usualDecision(history.before), after: usualDecision(history.after) }))
     .filter(({ before, after }) => before !== after);
   const unsteady = units.filter(({ before }) => before.some(({ judged }) => judged !== before[0]?.judged));
   // One run against one run shows no noise, so every rate then takes the stricter test.

@@ -13,7 +13,7 @@ import { setupIn } from "../run/run.ts";
 import { firstJudgeOf, promptVersionOf } from "../spec/spec.ts";
 import { validateConnections, validateSpec } from "../spec/validate-spec.ts";
 import { idSchema } from "../store/ids.ts";
-import { RUNS_TO_CONFIRM } from "./drift.ts";
+import { DEFAULT_THRESHOLD, RUNS_TO_CONFIRM } from "./drift.ts";
 import type { Monitor } from "./monitor.ts";
 import { monitorsIn, QUIET } from "./monitor.ts";
 import { scheduleSchema } from "./schedule.ts";
@@ -23,7 +23,7 @@ export const freezeRequestSchema = z.strictObject({
   name: idSchema,
   run: idSchema,
   judge: z.string(),
-  threshold: z.number().gt(0).lt(1, "must be a fraction, such as 0.05 for five points").default(0.05),
+  threshold: z.number().gt(0).lt(1, "must be a fraction, such as 0.05 for five points").default(DEFAULT_THRESHOLD),
   schedule: scheduleSchema.default("monthly").describe("daily, weekly, monthly, or a cron expression in UTC."),
   budget: budgetSchema.optional().describe("For the baseline, and for each check. By default it equals the run's."),
 });

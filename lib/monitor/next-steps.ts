@@ -10,11 +10,11 @@ export type Watched = Pick<Frozen, "name" | "spec"> & { baselines: Baseline[]; b
 export const BUDGET_TOO_SMALL =
   "The budget covers all the runs of one check. Raise it with --budget-tokens or --budget-money.";
 
-const rebaseline = (name: string): string => `judgeproof rebaseline ${name} --reason TEXT`;
+export const howToRebaseline = (name: string): string => `judgeproof rebaseline ${name} --reason TEXT`;
 
 /** A monitor that has no baseline cannot be checked for drift. */
 export const howToMeasure = ({ name, baselines }: Watched): string =>
-  baselines.length > 0 ? `judgeproof drift ${name}` : rebaseline(name);
+  baselines.length > 0 ? `judgeproof drift ${name}` : howToRebaseline(name);
 
 export const stepsWhenOverdue = (monitor: Watched): string[] => [
   "Check that the timer runs. In Azure it is the function `due`, and on your own machine cron must run the command `due`.",
@@ -31,12 +31,12 @@ function stepsAfterDrift({ name, spec, baselines }: Watched, { servedModel }: Ch
     takesNoRubric
       ? "Or adjust the judge in its spec, and qualify it again: judgeproof run SPEC"
       : `Or adjust the prompt and try it: judgeproof drift ${name} --rubric FILE`,
-    `Or accept the change, after which the judge must be qualified again: ${rebaseline(name)}`,
+    `Or accept the change, after which the judge must be qualified again: ${howToRebaseline(name)}`,
   ];
 }
 
 function stepsAfterNoResult(monitor: Watched, { trigger, status, summary }: Check): string[] {
-  const again = trigger === "baseline" ? rebaseline(monitor.name) : howToMeasure(monitor);
+  const again = trigger === "baseline" ? howToRebaseline(monitor.name) : howToMeasure(monitor);
   if (status === "interrupted") return [`To start it again: ${again}`];
   if (monitor.budget && summary.includes(BUDGET_TOO_SMALL)) {
     return [`To try again with a larger budget: ${again} ${budgetOptionsFor(monitor.budget)}`];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { intervalSchema, shareSchema } from "../analysis/schema/figures.ts";
 import { decisionOf } from "../analysis/scoring/decisions.ts";
 import { digest } from "../base/digest.ts";
 import { percent, range, whole } from "../base/wording.ts";
@@ -11,6 +12,7 @@ import { type AnswerChange, isFinished, mayReplace } from "../rounds/answers.ts"
 import { questionOf } from "../rounds/question.ts";
 import { noSuchItem, type Sheet, shuffledOrder } from "../rounds/sheet.ts";
 import { mainAxis, type Spec } from "../spec/spec.ts";
+import type { Clustered } from "../stats/clusters.ts";
 import { rateOf } from "../stats/rate.ts";
 import type { Monitor } from "./monitor.ts";
 import { messageAbout, tell } from "./news.ts";
@@ -21,11 +23,8 @@ type Item = SpotCheck["items"][number];
 /** This many, about three months of them, are shown with a monitor and count as its evidence. */
 export const RECENT_SPOT_CHECKS = 12;
 
-export const readersSchema = z.object({
-  hits: z.int(),
-  n: z.int(),
-  rate: z.number(),
-  interval: z.tuple([z.number(), z.number()]),
+export const readersSchema = shareSchema.extend({
+  interval: intervalSchema,
   bar: z.number().nullable().describe("The bar that the judge passed, if it passed."),
   isBelowBar: z.boolean().describe("The whole interval is below that bar."),
 });
@@ -39,10 +38,7 @@ export function readersOf({ baselines }: Monitor, latest: SpotCheck[]): Readers 
   // A unit that was drawn twice is one piece of evidence, and its latest answer counts.
   const distinct = [...new Map(blind.toReversed().map((item) => [digest(item.unit), item])).values()];
   if (distinct.length === 0) return null;
-  const rate = rateOf(
-    distinct.map(({ blindReading }) => ({ cluster: undefined, blindReading })),
-    ({ blindReading }) => blindReading === "agree",
-  );
+  const rate = rateOf<Item & Clustered>(distinct, ({ blindReading }) => blindReading === "agree");
   const bar = pooled[0]?.bar ?? null;
   return { ...rate, bar, isBelowBar: bar !== null && rate.interval[1] < bar };
 }

@@ -8,6 +8,7 @@ import { specSchema } from "../spec/spec.ts";
 import { validateConnections, validateSpec, validateTrialRubric } from "../spec/validate-spec.ts";
 import { newIdAfter } from "../store/ids.ts";
 import { type ActiveCheck, checkInstance, checksOf, type Monitor, monitorsIn, unfinishedCheck } from "./monitor.ts";
+import { howToRebaseline } from "./next-steps.ts";
 
 const newBudget = budgetSchema
   .optional()
@@ -65,10 +66,7 @@ export async function startCheck(host: Host, name: string, wanted: Wanted): Prom
   const busy = new Refusal("conflict", `Monitor ${name} is being checked already.`);
   if (active && (await isAlive(host, active))) throw busy;
   if (baselines.length === 0 && wanted.trigger !== "baseline") {
-    throw new Refusal(
-      "conflict",
-      `Monitor ${name} has no baseline. Measure one: judgeproof rebaseline ${name} --reason TEXT`,
-    );
+    throw new Refusal("conflict", `Monitor ${name} has no baseline. Measure one: ${howToRebaseline(name)}`);
   }
   validateConnections(frozen.spec, host.settings);
   const { summary } = await datasetsIn(host.store).get(frozen.spec.dataset);

@@ -49,13 +49,13 @@ export async function summariseMonitor(services: Services, monitor: Monitor): Pr
   const now = services.now();
   const { spec, ...frozen } = monitor.frozen;
   const { standing, checkedAt, active, budget, retry } = monitor;
-  const nextCheckAt = [nextSlot(monitor, now).toISOString(), retry?.at ?? []].flat().sort()[0] ?? "";
+  const slot = nextSlot(monitor, now).toISOString();
   return {
     ...frozen,
     status: monitorStatus(monitor, now),
     standing,
     checkedAt,
-    nextCheckAt,
+    nextCheckAt: retry && retry.at < slot ? retry.at : slot,
     activeCheck: active?.id ?? null,
     budget,
     undelivered: await undelivered(services.store, `monitors/${frozen.name}`),

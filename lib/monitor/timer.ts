@@ -59,16 +59,14 @@ function claimProbe({ store, now }: Host, name: string): Promise<boolean> {
 async function takeUp({ store, engine, now }: Host, name: string, instance: string): Promise<string | null> {
   const active = await monitorsIn(store).update(name, ({ active }) => {
     if (active?.instance !== instance) return null;
-    const execution = active.execution + 1;
-    return Object.assign(active, {
-      execution,
-      instance: checkInstance(active.id, execution),
-      startedAt: now().toISOString(),
-    });
+    active.execution += 1;
+    active.instance = checkInstance(active.id, active.execution);
+    active.startedAt = now().toISOString();
+    return active;
   });
-  if (active)
-    await engine.start("check", active.instance, { monitor: name, check: active.id, execution: active.execution });
-  return active?.id ?? null;
+  if (!active) return null;
+  await engine.start("check", active.instance, { monitor: name, check: active.id, execution: active.execution });
+  return active.id;
 }
 
 /** One call to each of the judge's deployments. Going down and coming back count as changes too. */
@@ -101,8 +99,8 @@ function isRetryDue({ retry }: Monitor, now: Date): boolean {
 async function startWhatIsDue(host: Host, monitor: Monitor): Promise<string | null> {
   const { active, frozen, baselines } = monitor;
   if (active && (await isAlive(host, active))) return null;
-  // A trial or a new baseline may have been stopped on purpose, so neither is resumed. A new baseline would end an
-  // alarm.
+  // A trial or a new baseline may have been stopped on purpose, so neither is resumed. Finishing such a baseline would
+  // also call off any alarm that stands.
   const isAbandoned = active?.trigger === "prompt" || (active?.trigger === "baseline" && baselines.length > 0);
   if (active && !isAbandoned) return takeUp(host, frozen.name, active.instance);
   if (active) await setAside(host, frozen.name, active);
