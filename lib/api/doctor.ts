@@ -12,7 +12,7 @@ import { connectionNames, resolveConnection } from "../model/connection.ts";
 import { type Deployment, deploymentSchema } from "../model/deployment.ts";
 import { creditsNotice } from "../model/forecast.ts";
 import { wantedFor } from "../model/probe.ts";
-import { monitorsIn } from "../monitor/monitor.ts";
+import { readableMonitors, UNREADABLE } from "../monitor/monitor.ts";
 import { type Channel, checkChannel, configuredChannels, send } from "../notify/channels.ts";
 import type { DeliveryState } from "../notify/outbox.ts";
 import { NO_CHANNEL } from "../notify/outbox.ts";
@@ -104,7 +104,8 @@ async function tryChannel({ settings }: Services, name: Channel): Promise<string
 export async function diagnose(services: Services, named: Deployment[]): Promise<Diagnosis> {
   const { settings, store } = services;
   const stored = await examine("storage", () => checkStorage(services));
-  const watched = stored.ok ? (await monitorsIn(store).all()).flatMap(({ frozen }) => frozen.spec.judges) : [];
+  const monitors = stored.ok ? await readableMonitors(store) : { items: [], damaged: [] };
+  const watched = monitors.items.flatMap(({ frozen }) => frozen.spec.judges);
   const targets = new Map<string, Deployment>();
   for (const { connection, deployment } of [...named, ...watched]) {
     if (deployment) targets.set(connection ? `${deployment} on ${connection}` : deployment, { connection, deployment });
@@ -114,6 +115,7 @@ export async function diagnose(services: Services, named: Deployment[]): Promise
 
   const findings = [
     stored,
+    ...monitors.damaged.map((name) => ({ subject: `monitor ${name}`, ok: false, detail: UNREADABLE })),
     await examine("links", async () => `Start with ${await publicUrl(services)}.`),
     ...(await pMap(connections, (name) =>
       examine(`connection ${name ?? "(default)"}`, () => checkConnection(services, name)),

@@ -140,6 +140,9 @@ const wholeMonitor = z.looseObject({
   slotTakenAt: z.iso.datetime(),
 });
 
+export const UNREADABLE =
+  "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.";
+
 /** Every monitor that can be read, and the names of those that cannot. */
 export const readableMonitors = (store: Store): Promise<{ items: Monitor[]; damaged: string[] }> =>
   monitorsIn(store).readable(wholeMonitor);

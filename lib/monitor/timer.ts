@@ -19,6 +19,7 @@ import {
   nextSlot,
   readableMonitors,
   trackFinding,
+  UNREADABLE,
 } from "./monitor.ts";
 import { messageAbout, overdueNews, tell } from "./news.ts";
 import { DAY_MS } from "./schedule.ts";
@@ -177,9 +178,8 @@ async function attend(host: Host, monitor: Monitor): Promise<Attended> {
 export async function runDue(host: Host): Promise<Due> {
   const { items, damaged } = await readableMonitors(host.store);
   const attended = await pMap(items, (monitor) => attend(host, monitor), { concurrency: 8 });
-  const failure = "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.";
-  for (const monitor of damaged) host.log("error", "monitor not attended", { monitor, failure });
-  const monitors = [...attended, ...damaged.map((monitor) => ({ ...nothingDoneFor(monitor), failure }))];
+  for (const monitor of damaged) host.log("error", "monitor not attended", { monitor, failure: UNREADABLE });
+  const monitors = [...attended, ...damaged.map((monitor) => ({ ...nothingDoneFor(monitor), failure: UNREADABLE }))];
   const waiting = await undelivered(host.store);
   await sendWaiting(host);
   const left = await undelivered(host.store);

@@ -384,6 +384,17 @@ describe("the timer goes on", () => {
     expect(await w.client.monitors()).toHaveLength(1);
   });
 
+  test("past a damaged record in the doctor, which names that monitor and checks the others", async () => {
+    await using w = await watched();
+    writeFileSync(join(w.home, "monitors/broken.json"), '{"formatVersion": 2, "fro');
+    const { ok, findings } = await w.client.diagnose();
+    expect(ok).toBe(false);
+    expect(findings.filter(({ ok }) => !ok)).toEqual([
+      { subject: "monitor broken", ok: false, detail: expect.stringContaining("cannot be read") },
+    ]);
+    expect(findings).toContainEqual(expect.objectContaining({ subject: expect.stringMatching(/^deployment /) }));
+  });
+
   test("past a message that is damaged, and says which", async () => {
     await using w = await watched();
     w.teams.fail(503);
