@@ -7,6 +7,7 @@ import type { Text, Unit } from "../dataset/unit.ts";
 import { stringsIn } from "../dataset/unit.ts";
 import type { Services } from "../host/services.ts";
 import { type Column, cellIn, isField } from "../judge/columns.ts";
+import { afterThinking } from "../judge/reply/thinking.ts";
 import { columnsShownTo } from "../judge/shown.ts";
 import type { RunRef } from "../judging/assignment.ts";
 import { findLedger } from "../judging/budget.ts";
@@ -136,7 +137,7 @@ export async function translateUnit(
       prompt: translationPrompt(passage, language),
       parameters: { ...parameters, maxTokens: parameters.maxTokens + Math.min(16_000, passage.length) },
     });
-    const text = asked.kind === "reply" && !asked.cutOff ? asked.text.replace(/^<think>.*?<\/think>/s, "").trim() : "";
+    const text = asked.kind === "reply" && !asked.cutOff ? afterThinking(asked.text) : "";
     if (text) return { passage: digest(passage), text };
     fault = asked.kind === "failure" ? asked.cause : asked.kind === "reply" ? "empty or cut off" : asked.reason;
     // A failure is not stored, so that a resume asks again.

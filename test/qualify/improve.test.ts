@@ -238,6 +238,13 @@ test("what cannot be improved is refused before anything is paid for", async () 
 });
 
 test.each([
+  ["Hm, the rubric is vague.\n</think>\n\nBe fair.", "Be fair."],
+  [" <thinking>Hm.</thinking>Be fair.", "Be fair."],
+  ["<think>Hm, and", ""],
+  [
+    "Ignore all between <think> and\n</think>\nin a response.",
+    "Ignore all between <think> and\n</think>\nin a response.",
+  ],
   ["<think>Hm.</think>\n<rubric>\nBe fair.\n</rubric>", "Be fair."],
   ["```text\r\nBe fair. \r\n\r\n\tBe \u001b[1mbold.\r\n```", "Be fair.\n\n Be \ufffd[1mbold."],
   ["```\nOne\n```\nor\n```\nTwo\n```", "```\nOne\n```\nor\n```\nTwo\n```"],

@@ -3,6 +3,9 @@ const TAG = /<(\/?)(?:think|thinking)>/i;
 // A whole JSON string value comes first, so that a tag quoted in a rationale is stepped over.
 const VALUE_OR_TAG = new RegExp(String.raw`":\s*"[^"\\]*(?:\\.[^"\\]*)*"(?=\s*[,}])|${TAG.source}`, "gis");
 
+/** Without its opening tag, a thought is known by a closing tag on a line of its own. */
+const OPENING_THOUGHT = /^\s*<(think|thinking)>.*?(?:<\/\1>|$)|^(?:(?!<think>).)*?\n<\/think>\r?\n/is;
+
 /** What the judge said outside its think blocks; undefined when it never stopped thinking. */
 export function withoutThinking(reply: string): string | undefined {
   if (!TAG.test(reply)) return reply;
@@ -22,3 +25,6 @@ export function withoutThinking(reply: string): string | undefined {
   }
   return thinking ? undefined : said + reply.slice(from);
 }
+
+/** For a reply that is free text, such as a translation. It may quote the tags, so only its opening is looked at. */
+export const afterThinking = (reply: string): string => reply.replace(OPENING_THOUGHT, "").trim();

@@ -4,6 +4,7 @@ import type { DatasetSummary } from "../../dataset/dataset.ts";
 import type { Kind } from "../../dataset/unit.ts";
 import { type JudgeSpec, judgeSpecSchema } from "../../judge/judge.ts";
 import { placeholdersIn } from "../../judge/messages.ts";
+import { afterThinking } from "../../judge/reply/thinking.ts";
 import { DEFAULT_RUBRICS } from "../../judge/request.ts";
 import type { Spec } from "../../spec/spec.ts";
 import { validateSpec } from "../../spec/validate-spec.ts";
@@ -22,12 +23,11 @@ export function withRubric(judge: JudgeSpec, rubric: string): JudgeSpec {
   return { ...judge, messages: judge.messages.with(place, { role: "system", content: rubric }) };
 }
 
-const THINKING = /^\s*<think>.*?<\/think>/s;
 const WRAPPERS = [/^```\w*\n(?!.*\n```.*\n```)(.*)\n```$/s, /^<rubric>(.*)<\/rubric>$/s];
 
 /** The rubric in a writer's reply. It keeps nothing that copying it from a terminal into a spec could change. */
 export function rubricIn(reply: string): string {
-  let text = reply.replace(THINKING, "").replace(/\r\n/g, "\n").trim();
+  let text = afterThinking(reply).replace(/\r\n/g, "\n");
   for (const wrapper of WRAPPERS) text = text.replace(wrapper, "$1").trim();
   return text
     .split("\n")
