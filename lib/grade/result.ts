@@ -11,11 +11,11 @@ import { rememberShowing } from "../labels/showings.ts";
 import type { Ending } from "../run/activities.ts";
 import { datasetOf, judgeAtWork } from "../run/answers.ts";
 import { endedRun } from "../run/reports.ts";
-import { runsIn } from "../run/run.ts";
+import type { Run } from "../run/run.ts";
 import { sightingIn, track } from "../run/track-record.ts";
 import type { Store } from "../store/store.ts";
 import { qualifiedIn } from "./grader.ts";
-import { sampleOf } from "./sample.ts";
+import { auditsOf, sampleOf } from "./sample.ts";
 import type { GradingRun } from "./tabulate.ts";
 import { isGrading, tabulationOf } from "./tabulate.ts";
 
@@ -41,15 +41,13 @@ async function evidenceOf(store: Store, run: GradingRun): Promise<GradingEvidenc
 }
 
 /** Derived on each request, because labels for the sample may arrive at any time. */
-export async function gradingOf(store: Store, run: GradingRun): Promise<Grading> {
-  const grading = buildGrading(await evidenceOf(store, run));
-  // A list of runs shows the stored headline, and must not go on contradicting this one.
-  if (run.result && run.result.headline !== grading.headline) {
-    await runsIn(store).update(run.id, ({ result, execution }) => {
-      if (result && execution === run.execution) result.headline = grading.headline;
-    });
-  }
-  return grading;
+export const gradingOf = async (store: Store, run: GradingRun): Promise<Grading> =>
+  buildGrading(await evidenceOf(store, run));
+
+/** For a list of runs. The stored headline of a grading knows nothing of the audits that came after it. */
+export async function withPresentHeadline(store: Store, run: Run): Promise<Run> {
+  if (!isGrading(run) || !run.result || (await auditsOf(store, run)).length === 0) return run;
+  return { ...run, result: { ...run.result, headline: (await gradingOf(store, run)).headline } };
 }
 
 export async function compareGradingsIn(store: Store, before: string, after: string): Promise<GradingComparison> {

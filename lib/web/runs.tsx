@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Purpose } from "../analysis/evidence.ts";
 import { describePurpose } from "../analysis/verdict/summary.ts";
 import { moment } from "../base/wording.ts";
+import { withPresentHeadline } from "../grade/result.ts";
 import type { Host } from "../host/services.ts";
 import { type Run, runsIn } from "../run/run.ts";
 import { type RunSummary, summariseRun } from "../run/status.ts";
@@ -51,7 +52,9 @@ async function entriesOn(host: Host, list: RunList, { after, limit }: PageReques
     found.push(...page.items.filter(({ purpose }) => listOf(purpose) === list));
     next = page.next;
   }
-  const runs = await pMap(found.slice(0, limit), (run) => summariseRun(host, run), { concurrency: 8 });
+  const summarise = async (run: Run): Promise<RunSummary> =>
+    summariseRun(host, await withPresentHeadline(host.store, run));
+  const runs = await pMap(found.slice(0, limit), summarise, { concurrency: 8 });
   return { items: runs.map(entryFor), next: found.length > limit ? (runs.at(-1)?.id ?? null) : null };
 }
 

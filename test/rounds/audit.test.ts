@@ -29,7 +29,11 @@ test("the estimate tightens as labels arrive, and a second audit adds other rows
   using cli = commandLine({ JUDGEPROOF_URL: harness.url, JUDGEPROOF_KEY: API_KEY });
   const { links } = (await cli.run("audit", id, "--raters", "rater-1", "--each", "30", "--json")).json();
   const first = await answerAll(links.raters[0].url, rightly, 20);
+  const [listed] = await client.runs();
+  const home = await (await fetch((await client.link("home")).url)).text();
   const early = await client.grading(id);
+  expect(listed.result.headline).toBe(early.headline);
+  expect(home).toContain(early.headline);
   expect(early).toMatchObject({ labelled: 20, judged: { rate: 1 }, estimate: { method: "sample" } });
   for (const { html } of first) expect(html).not.toContain("Simulated");
 

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import { withPresentHeadline } from "../../grade/result.ts";
 import type { Env } from "../../host/services.ts";
 import { refuseIfWatched } from "../../monitor/remove.ts";
 import { confirmRequestSchema, startConfirmation } from "../../qualify/confirm.ts";
@@ -65,8 +66,10 @@ export const runRoutes = router()
       responses: { 200: json("A page.", pageOf(runSummarySchema)) },
     }),
     async (c) => {
-      const { items, next } = await runsIn(c.env.host.store).page(c.req.valid("query"));
-      return c.json({ items: await Promise.all(items.map((run) => summariseRun(c.env.host, run))), next }, 200);
+      const { host } = c.env;
+      const { items, next } = await runsIn(host.store).page(c.req.valid("query"));
+      const runs = await Promise.all(items.map((run) => withPresentHeadline(host.store, run)));
+      return c.json({ items: await Promise.all(runs.map((run) => summariseRun(host, run))), next }, 200);
     },
   )
   .openapi(
@@ -79,7 +82,9 @@ export const runRoutes = router()
       responses: { 200: json("The run.", status) },
     }),
     async (c) => {
-      const run = await statusOf(c.env.host, await runsIn(c.env.host.store).get(c.req.valid("param").id));
+      const { host } = c.env;
+      const stored = await runsIn(host.store).get(c.req.valid("param").id);
+      const run = await statusOf(host, await withPresentHeadline(host.store, stored));
       return c.json(run, 200, isUnderWay(run) ? followAt(`/runs/${run.id}`) : {});
     },
   )
