@@ -87,7 +87,9 @@ async function checkDeployment({ models }: Services, target: Deployment): Promis
     throw new Error(said(result.detail, "It blocks even a harmless question.", ADVICE[result.cause]));
   const outcome = judge.readReply(result.text, result.cutOff);
   if (outcome.kind !== "verdict") {
-    throw new Error(said(`It answers, but its reply held no verdict: ${quoted(result.text)}.`, ADVICE[outcome.cause]));
+    const found = `It answers, but its reply to a test question, A or B, held no verdict: ${quoted(result.text)}.`;
+    // The advice for the other causes is about the user's own prompt, which was not sent.
+    throw new Error(said(found, ["empty", "cut-off"].includes(outcome.cause) ? ADVICE[outcome.cause] : ""));
   }
   const serves = setup.servedModel ? `Serves ${setup.servedModel}.` : "Does not name its model.";
   const quota = Object.entries(model.pace.quota).map(([what, limit]) => `Allows ${whole(limit)} ${what} a minute.`);

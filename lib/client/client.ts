@@ -13,6 +13,7 @@ import type { Mapping } from "../dataset/layouts/find-mapping.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { DatasetFile } from "../dataset/table.ts";
 import type { Gate, gateRequestSchema } from "../gate/gate.ts";
+import type { MonitorGate } from "../grade/monitor-gate.ts";
 import type { OneVerdict, VerdictRequest } from "../grade/one-verdict.ts";
 import type { GradingPlan } from "../grade/plan.ts";
 import type { gradingRequestSchema } from "../grade/start.ts";
@@ -257,6 +258,8 @@ export class Client {
   monitors = (): Promise<MonitorSummary[]> => allPages((page) => json(this.#api.monitors.$get(page)));
 
   monitor = (name: string): Promise<MonitorDetail> => json(this.#api.monitors[":name"].$get(path({ name })));
+
+  monitorGate = (name: string): Promise<MonitorGate> => json(this.#api.monitors[":name"].gate.$get(path({ name })));
 
   checks = (name: string, limit?: number): Promise<Check[]> =>
     allPages((page) => json(this.#api.monitors[":name"].checks.$get({ ...path({ name }), ...page })), limit);

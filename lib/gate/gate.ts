@@ -138,12 +138,9 @@ async function readRecordOf(
 
   if (!latest) {
     const advice = query.spec.holdout
-      ? "A run on the open units does not count. After it, judge the holdout: judgeproof confirm RUN JUDGE"
-      : "Run one: judgeproof run SPEC";
-    return answer(
-      false,
-      `No qualification could have passed ${name} with this endpoint, request and dataset. ${advice}`,
-    );
+      ? "Run the spec, and then judge the holdout: judgeproof confirm RUN JUDGE"
+      : "To qualify it: judgeproof run SPEC";
+    return answer(false, `${name} has no PASS with this endpoint, request and dataset. ${advice}`);
   }
   if (latest.conclusion.verdict !== "PASS") return answer(false, shortfall(latest));
   const failure = await failureElsewhere(store, latest, elsewhere);

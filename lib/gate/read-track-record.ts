@@ -162,9 +162,10 @@ export function objectionTo(
   // A pass that made calls of its own has shown that the trouble which its earlier stops met is over.
   const isOver = (entry: TrackEntry): boolean => entry === pass || (pass.result.isFresh && isAncestor(entry, pass));
   const later = entries.filter((entry) => entry.position > pass.result.from && isHere(entry, query) && !isOver(entry));
+  const onHoldout = pass.result.dataset.part ? " With a holdout, that takes: judgeproof confirm RUN JUDGE" : "";
   for (const entry of later.toSorted((one, other) => one.position - other.position)) {
     const shown = whatItShows(entry, pass, query, alike) ?? fallOfMember(entry, pass, entries, alike);
-    if (shown) return `${entry.source} then ${shown} Qualify the judge again, without reusing judgments.`;
+    if (shown) return `${entry.source} then ${shown} Qualify the judge again, without reusing judgments.${onHoldout}`;
   }
   return undefined;
 }

@@ -2,13 +2,10 @@ import pMap from "p-map";
 import { z } from "zod";
 import { verdictColumnsSchema } from "../analysis/schema/grading.ts";
 import { consult } from "../analysis/scoring/panels.ts";
-import { digest } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
-import { commandWord } from "../base/wording.ts";
 import type { DatasetSummary } from "../dataset/dataset.ts";
 import { loadDataset } from "../dataset/load-dataset.ts";
 import type { Order, Unit } from "../dataset/unit.ts";
-import type { GateWithModels } from "../gate/gate.ts";
 import type { Services } from "../host/services.ts";
 import type { CalledJudge } from "../judge/judge.ts";
 import { isCalled } from "../judge/judge.ts";
@@ -22,13 +19,12 @@ import { deploymentKey } from "../model/deployment.ts";
 import { isAboutThePrompt } from "../model/exchange.ts";
 import { wantedFor } from "../model/probe.ts";
 import type { Monitor } from "../monitor/monitor.ts";
-import { isOverdue, latestSetup, monitorsIn, trackFinding } from "../monitor/monitor.ts";
-import { trackLength } from "../run/track-record.ts";
-import { storeCache } from "../store/cache.ts";
+import { latestSetup, monitorsIn, trackFinding } from "../monitor/monitor.ts";
 import { idSchema } from "../store/ids.ts";
 import { verdictColumnsOf } from "./graded-rows.ts";
 import type { Grader } from "./grader.ts";
-import { gateOf, graderNamed, refuseIfUnlike } from "./grader.ts";
+import { refuseIfUnlike } from "./grader.ts";
+import { type GatedGrader, gatedGraderOf } from "./monitor-gate.ts";
 
 export const verdictRequestSchema = z.strictObject({
   monitor: idSchema,
@@ -43,44 +39,6 @@ export type OneVerdict = z.infer<typeof oneVerdictSchema>;
 
 /** A caller is not kept waiting longer than this for its turn at the deployment. */
 const PATIENCE_MS = 60_000;
-
-interface GatedGrader {
-  grader: Grader;
-  gate: GateWithModels;
-}
-
-const gatedGraders = storeCache<GatedGrader>({ max: 64, ttl: 5 * 60_000 });
-
-/**
- * The monitor's judge, if its gate is open. Asking the gate reads the whole labelled set, so its answer is kept until
- * the monitor or a track record has changed, which takes a read or two to see.
- */
-async function gatedGraderOf(services: Services, monitor: Monitor): Promise<GatedGrader> {
-  const { store, now } = services;
-  const { frozen, checkedAt, baselines } = monitor;
-  const deployments = frozen.spec.judges.flatMap(({ deployment }) => deployment ?? []);
-  const lengths = await Promise.all(deployments.map((deployment) => trackLength(store, deployment)));
-  const key = digest([
-    frozen.name,
-    frozen.run,
-    frozen.judge,
-    checkedAt,
-    baselines.length,
-    isOverdue(monitor, now()),
-    lengths,
-  ]);
-  const gated = await gatedGraders.read(store, key, async () => {
-    const grader = await graderNamed(store, frozen);
-    return { grader, gate: await gateOf(services, grader) };
-  });
-  if (gated.gate.open) return gated;
-  const reason =
-    gated.grader.report.dataset.part?.name === "open"
-      ? "It was frozen from a run on open units. Confirm its judge, and let that run take over: " +
-        `judgeproof take-over ${frozen.name} RUN ${commandWord(frozen.judge)}`
-      : gated.gate.reason;
-  throw new Refusal("conflict", `The gate of monitor ${frozen.name} is closed. ${reason}`);
-}
 
 export async function readUnit(
   grader: Grader,

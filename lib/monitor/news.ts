@@ -84,7 +84,10 @@ export function newsOf(monitor: Monitor, check: Check, deploymentChanged: boolea
     const isNews = wasUnchecked || deploymentChanged || after.drift.length < standing.drift.length;
     return isNews ? message("monitor.changed", "info", `is still adrift on ${after.drift.join(", ")}`) : null;
   }
-  if (wasUnchecked || standing.drift.length > 0) return message("monitor.recovered", "good", "is stable again");
+  if (wasUnchecked || standing.drift.length > 0) {
+    const reopening = "If the drift closed the judge's gate, it stays closed until the judge is qualified again.";
+    return message("monitor.recovered", "good", "is stable again", standing.drift.length > 0 ? [reopening] : []);
+  }
   return deploymentChanged ? message("monitor.changed", "info", "has changed, and its agreement holds") : null;
 }
 

@@ -1,5 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { counted, listed, moment, points } from "../base/wording.ts";
+import { monitorGate } from "../grade/monitor-gate.ts";
 import { isCalled } from "../judge/judge.ts";
 import { singlesIn } from "../judge/panel.ts";
 import { type Check, checksOf } from "../monitor/monitor.ts";
@@ -163,10 +164,16 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
   const monitor = await monitorDetail(visit.host, name);
   const { items: checks, next } = await checksOf(visit.host.store, name).page({ after, limit: CHECKS_PER_PAGE });
   const { judge, status, spec, threshold, nextCheckAt, spotChecks, baselines } = monitor;
+  const gate = status === "stable" ? await monitorGate(visit.host, name) : null;
   const details = [`Judge ${judge}`, `next check due ${moment(nextCheckAt)}`];
   return (
     <Layout visit={visit} kicker="Monitor" title={name} status={statusBadge(status)} details={details}>
       <CurrentState visit={visit} monitor={monitor} />
+      {gate && !gate.open && (
+        <p class="callout bad">
+          <NextStep text={gate.reason} />
+        </p>
+      )}
       {monitor.readers?.isBelowBar && <p class="callout bad">{readersInWords(monitor.readers)}</p>}
       <nav aria-label="Sections">
         <a href="#checks">Checks</a>

@@ -174,3 +174,8 @@ test("`--reuse` plans and pays for new rows only, and `compare` names the correc
     /u3 +4 +overall +b +a/,
   );
 });
+
+test("due names the folder in which it found no monitor", async () => {
+  using cli = commandLine({});
+  expect((await cli.run("due")).stderr).toContain(`There are no monitors in ${cli.folder}`);
+});

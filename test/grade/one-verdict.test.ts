@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { serve } from "../../lib/cli/serve.ts";
 import { Client } from "../../lib/client/client.ts";
+import { commandLine } from "../support/command.ts";
 import { API_KEY, errorResponse, fileOf, judge, pairs, singles, startHarness } from "../support/harness.ts";
 import { fresh, gradingOf, watch } from "./support.ts";
 
@@ -75,6 +76,28 @@ test("the route refuses for a judge that never passed, and for a monitor that is
   expect((await harness.client.verdict("live", PAIR)).verdict).toBe("b");
   harness.clock.aheadMs = 40 * 86_400_000;
   await expect(harness.client.verdict("live", PAIR)).rejects.toThrow("overdue");
+});
+
+test("a monitor that is stable again does not look in service while its gate is still closed", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { client, simulator } = harness;
+  await watch(harness, (await harness.run(pairs(60))).id, "d");
+  using cli = commandLine({ JUDGEPROOF_URL: harness.url, JUDGEPROOF_KEY: API_KEY });
+  const page = async (path: string) => (await fetch((await client.link(path)).url)).text();
+  expect(await page("home")).toContain("is holding");
+  expect((await cli.run("drift", "live")).stderr).not.toContain("is closed");
+
+  simulator.deployments.d = judge((unit) => unit % 2 === 0);
+  expect((await cli.run("drift", "live")).code).toBe(1);
+  simulator.deployments.d = judge();
+  const closed = "The gate of monitor live is closed.";
+  expect(await cli.run("drift", "live")).toMatchObject({ code: 0, stderr: expect.stringContaining(closed) });
+  expect((await cli.run("monitors", "live")).stderr).toContain(closed);
+  expect(await page("monitors/live")).toContain(closed);
+  expect(await page("home")).toContain("is stable, but its gate is closed");
+
+  await harness.run(pairs(60));
+  expect(await client.monitorGate("live")).toMatchObject({ open: true });
 });
 
 test("a successor takes over the name, the history, the links and the callers", async () => {

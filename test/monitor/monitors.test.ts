@@ -82,6 +82,7 @@ describe("a check", () => {
     await w.check(steady);
     expect(w.titles()).toEqual(["has drifted", "is stable again"]);
     expect(w.mail.received).toHaveLength(2);
+    expect(w.teams.received[1].text).toContain("it stays closed until the judge is qualified again");
   });
 
   test("does not alarm on a drop that two more runs do not confirm", async () => {

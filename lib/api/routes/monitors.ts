@@ -1,6 +1,8 @@
 import type { Context } from "hono";
 import pMap from "p-map";
 import { z } from "zod";
+import { gateSchema } from "../../gate/gate.ts";
+import { monitorGate } from "../../grade/monitor-gate.ts";
 import { takeOver, takeOverRequestSchema } from "../../grade/take-over.ts";
 import type { Env } from "../../host/services.ts";
 import { freeze, freezeRequestSchema } from "../../monitor/freeze.ts";
@@ -81,6 +83,17 @@ export const monitorRoutes = router()
       responses: { 200: json("The monitor.", monitorDetailSchema) },
     }),
     async (c) => c.json(await monitorDetail(c.env.host, c.req.valid("param").name), 200),
+  )
+  .openapi(
+    route({
+      operationId: "getMonitorGate",
+      summary: "Whether the gate of a monitor's judge is open, so that the monitor gives verdicts.",
+      method: "get",
+      path: "/monitors/{name}/gate",
+      request: { params: nameParam },
+      responses: { 200: json("The gate.", gateSchema.pick({ open: true, reason: true })) },
+    }),
+    async (c) => c.json(await monitorGate(c.env.host, c.req.valid("param").name), 200),
   )
   .openapi(
     route({

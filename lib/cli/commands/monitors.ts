@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
 import type { Client } from "../../client/client.ts";
 import type { CheckStatus } from "../../monitor/status.ts";
-import { connect } from "../connect.ts";
+import { connect, home, isRemote } from "../connect.ts";
 import { readRubric } from "../files.ts";
 import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
@@ -15,12 +15,19 @@ function exitForCheck({ status }: CheckStatus): ExitCode {
   return status === "alarm" ? EXIT.bad : EXIT.noResult;
 }
 
+/** STABLE alone would read as if the judge were in service. */
+async function sayIfGateIsClosed(client: Client, monitor: string): Promise<void> {
+  const { open, reason } = await client.monitorGate(monitor);
+  if (!open) say(`\n${reason}`);
+}
+
 async function runCheck(output: Output, start: (client: Client) => Promise<CheckStatus>): Promise<ExitCode> {
   const client = await connect();
   const started = await start(client);
   say(started.trigger === "baseline" ? "Measuring the baseline with three runs." : `Check ${started.id}`);
   const check = await client.waitForCheck(started);
   print(output, check, renderCheck);
+  if (check.status === "stable") await sayIfGateIsClosed(client, check.monitor);
   return exitForCheck(check);
 }
 
@@ -56,6 +63,7 @@ export async function show(name: string | undefined, output: Output): Promise<vo
   const monitor = await client.monitor(name);
   const checks = await client.checks(name, output.json ? undefined : HISTORY_SHOWN);
   print(output, { ...monitor, checks }, renderMonitor);
+  if (monitor.status === "stable") await sayIfGateIsClosed(client, name);
 }
 
 export async function spotCheck(
@@ -92,6 +100,8 @@ export async function due(output: Output): Promise<ExitCode> {
     ? [...done.undelivered.filter(({ about }) => !about.startsWith("monitors/")), ...later]
     : done.undelivered;
   print(output, { ...done, undelivered, checks }, renderDue);
+  // Cron starts in another folder, where there is nothing to check.
+  if (done.monitors.length === 0 && !isRemote()) say(`There are no monitors in ${home()}.`);
   const failed = undelivered.length > 0 || done.monitors.some(({ failure }) => failure) ? EXIT.noResult : EXIT.good;
   return Math.max(failed, ...checks.map(exitForCheck)) as ExitCode;
 }

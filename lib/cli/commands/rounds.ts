@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { Refusal } from "../../base/refusal.ts";
-import { clipped } from "../../base/wording.ts";
+import { clipped, counted } from "../../base/wording.ts";
 import type { Client } from "../../client/client.ts";
 import { type Settlement, settlementSchema } from "../../rounds/manage.ts";
 import type { Sharing } from "../../rounds/open.ts";
@@ -31,7 +31,10 @@ export async function label(
   const reading = given && "options" in given.source ? given.source.options : {};
   const dataset = await upload(client, path, { ...reading, ...(scale && { scale: scaleOf(scale) }) });
   const name = clipped(basename(path), 99);
-  return showRound(client, await client.openRound({ dataset: dataset.id, name, task, ...sharingIn(options) }), options);
+  const round = await client.openRound({ dataset: dataset.id, name, task, ...sharingIn(options) });
+  const left = dataset.size - round.size;
+  if (left > 0) say(`The round leaves out ${counted(left, "row")}. A larger --each takes in more.`);
+  return showRound(client, round, options);
 }
 
 export async function review(run: string, options: RoundOptions & Sharing & { judge?: string }): Promise<void> {

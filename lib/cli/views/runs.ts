@@ -95,7 +95,7 @@ export function renderPlan(plan: Plan, terminal: TerminalOptions): string {
       ? `even a perfect judge cannot pass on ${whole(units)} units.`
       : `a pass takes at least ${whole(agreementsNeeded)} agreements of ${whole(units)}.`;
   const parts = [
-    text(plan.holdout && `This plan is for the open units, on which no judge gets a PASS. ${plan.holdout.finding}`),
+    text(plan.holdout && `This plan is for the open units. Only the holdout can give a PASS. ${plan.holdout.finding}`),
     text(`${against} ${needed}`),
     text(
       tries > 2 ? `That allows for ${tries} tries on these units, since the best of many judges may be lucky.` : null,

@@ -179,7 +179,7 @@ export function gradingComparisonView({ before, after, headline, paired, axes, w
     { axis, rate: "Judge's own", ...judged },
     ...(estimate ? [{ axis, rate: "Estimate", ...estimate }] : []),
   ]);
-  const pairing = `${counted(paired, "row")} share their prompt with a row of the first grading, and are compared in pairs.`;
+  const pairing = `Rows with the same prompt are compared in pairs. The gradings have ${counted(paired, "such row")}.`;
   return {
     opening: {
       title: "Two gradings",

@@ -27,7 +27,7 @@ export function ratersSection(report: Report): Section | null {
   const tests = judges.flatMap(({ name, altTest }) => (altTest ? { name, ...altTest } : []));
   const [first] = tests;
   if (!first) {
-    const needs = `${FEWEST_SHARED_UNITS} units that a rater shares with another, and a judge that is not one of them`;
+    const needs = `${FEWEST_SHARED_UNITS} units in this run that a rater shares with another, and a judge that is not one of them`;
     return section(TITLE, [text(`This was not tested. It takes ${needs}.`)]);
   }
   const rows = tests.flatMap(({ name, axis, raters }) => raters.map((rater) => ({ name, axis, ...rater })));
