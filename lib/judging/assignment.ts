@@ -32,8 +32,11 @@ export interface Assignment {
   includes(index: number): boolean;
   /** A test leaves out the units that the judge wrote, or that its instructions quote. */
   isTest: boolean;
-  /** A wave's calls are made in one activity, and not in one each. */
-  isBatched: boolean;
+  /**
+   * How many of its lane's shares a wave works through. Long waves give the engine fewer steps to store, but the guards
+   * are applied only between waves.
+   */
+  sharesInAWave: number;
   /** The axis whose answers the stop rule is shown. */
   axis: string;
   guards: Guards;

@@ -9,7 +9,6 @@ import { waveSize } from "./wave-size.ts";
 
 export interface Checkpoint extends JudgeRef {
   lane: number;
-  isBatched: boolean;
   /** The number of the wave that is asked for. */
   wave: number;
   /** The results of this lane's previous wave. */

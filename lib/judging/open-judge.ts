@@ -68,11 +68,7 @@ async function begin(services: Services, ref: JudgeRef, assignment: Assignment, 
 }
 
 /** Readies a judge for an execution, and says which lanes to start. */
-export async function openJudge(
-  services: Services,
-  ref: JudgeRef,
-  assignment: Assignment,
-): Promise<{ lanes: number[]; isBatched: boolean }> {
+export async function openJudge(services: Services, ref: JudgeRef, assignment: Assignment): Promise<number[]> {
   const records = progressIn(services.store, ref.run);
   const id = ref.judge;
   const before = await records.find(id);
@@ -87,6 +83,5 @@ export async function openJudge(
   const progress = await records.get(id);
   const { halt, setup, planned, tally } = progress;
   services.log("info", "judge opened", { ...ref, calls: planned - tally.called, halt: halt?.reason ?? null });
-  const lanes = setup && !halt && tally.called < planned ? [...Array(lanesFor(progress)).keys()] : [];
-  return { lanes, isBatched: assignment.isBatched };
+  return setup && !halt && tally.called < planned ? [...Array(lanesFor(progress)).keys()] : [];
 }

@@ -5,7 +5,7 @@ import type { Progress } from "./progress.ts";
 /** A wave waits for its slowest call, so each judge has several going: one slow call holds up one lane only. */
 const LANES = 8;
 
-/** host.json's maxConcurrentActivityFunctions. It is shared out, so that no judge can take another's places. */
+/** The most calls that a run has in flight. They are shared out, so that no judge can take another's places. */
 const CALLS_AT_ONCE = 1024;
 
 /**
@@ -35,15 +35,10 @@ export function laneShare({ assignment, progress, callsPerMinute }: Situation): 
   return progress.tally.called <= 2 * LANES ? 2 * share : share;
 }
 
-/** A batch works through this many of its lane's shares, so that the engine has few steps to store. */
-const SHARES_IN_A_BATCH = 8;
-
-/** The last batches are smaller, so that the lanes end together. */
+/** Long waves get shorter toward the end, so that the lanes end together. */
 function forQuota(situation: Situation, unclaimed: number): number {
   const share = laneShare(situation);
-  return situation.assignment.isBatched
-    ? Math.max(share, Math.min(SHARES_IN_A_BATCH * share, unclaimed / LANES))
-    : share;
+  return Math.max(share, Math.min(situation.assignment.sharesInAWave * share, unclaimed / LANES));
 }
 
 /** The more a judge has answered, the more calls it may have in flight. One that misses too often gets few. */

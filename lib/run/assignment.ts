@@ -53,6 +53,9 @@ async function calledJudgeIn(store: Store, run: Run, name: string, dataset: Data
   return isGrading ? withSameRequest(judge, summary, dataset.summary) : judge;
 }
 
+/** A grading is large, and its judge has been tried already. */
+const SHARES_IN_A_GRADING_WAVE = 8;
+
 /** A grading's judge is asked about every unit. Any other is asked about those with a label on a deciding axis. */
 export async function assignmentIn(services: Services, run: Run, ref: JudgeRef): Promise<Assignment> {
   const { store } = services;
@@ -69,7 +72,7 @@ export async function assignmentIn(services: Services, run: Run, ref: JudgeRef):
     dataset,
     includes: (index) => isGrading || isLabelledFor(run.spec, labelsAt(labels, index)),
     isTest: !isGrading,
-    isBatched: isGrading,
+    sharesInAWave: isGrading ? SHARES_IN_A_GRADING_WAVE : 1,
     axis,
     guards: run.spec.guards,
     stopRule: null,

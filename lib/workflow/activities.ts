@@ -4,8 +4,7 @@ import { isGrading } from "../grade/tabulate.ts";
 import type { Services } from "../host/services.ts";
 import type { Assignment, JudgeRef, RunRef } from "../judging/assignment.ts";
 import { checkpoint } from "../judging/checkpoint.ts";
-import { judgeBatch } from "../judging/judge-batch.ts";
-import { judgeUnit } from "../judging/judge-unit.ts";
+import { judgeWave } from "../judging/judge-wave.ts";
 import { openJudge } from "../judging/open-judge.ts";
 import { advanceCheck, releaseCheck } from "../monitor/advance-check.ts";
 import { sendMessage } from "../notify/outbox.ts";
@@ -56,8 +55,7 @@ export const activities = {
     return openJudge(services, ref, await narrowedToStage(services.store, run, assignment));
   }),
   checkpoint: assigned(checkpoint),
-  judgeUnit: assigned(judgeUnit),
-  judgeBatch: assigned(judgeBatch),
+  judgeWave: assigned(judgeWave),
   closeRun: (services: Services, ref: RunRef) => closeRun(services, ref, conclude),
   failRun,
   advanceImprovement,

@@ -43,33 +43,25 @@ const measure = (ref: RunRef): Flow<undefined> =>
 
 /** Probes one judge's deployment, then has its lanes work through the units. */
 function* judgeAll(ref: JudgeRef): Flow<undefined> {
-  const { lanes, isBatched } = yield* call("openJudge", ref);
+  const lanes = yield* call("openJudge", ref);
   yield* children(
     "lane",
-    lanes.map((lane) => ({ ...ref, lane, isBatched, wave: 0, calls: [], results: [] })),
+    lanes.map((lane) => ({ ...ref, lane, wave: 0, calls: [], results: [] })),
   );
 }
 
 /** One checkpoint and one wave. It then starts anew, so that history stays the size of a wave. */
 function* lane(checkpoint: Checkpoint): Flow<Checkpoint | undefined> {
-  const { wave } = checkpoint;
+  const { run, execution, judge, wave } = checkpoint;
   const calls = yield* call("checkpoint", checkpoint);
   if (calls.length === 0) return undefined;
   const results = new Map<Call, CallResult>();
   // A call that found its deployment busy for minutes comes back unmade, and is sent to wait again.
   for (let open = calls; open.length > 0; open = open.filter((number) => isBusy(results.get(number)))) {
-    for (const [place, result] of (yield* makeCalls(checkpoint, open)).entries())
-      results.set(open[place] as Call, result);
+    const made = yield* call("judgeWave", { run, execution, judge, calls: open });
+    for (const [place, result] of made.entries()) results.set(open[place] as Call, result);
   }
   return { ...checkpoint, wave: wave + 1, calls, results: [...results.values()] };
-}
-
-function* makeCalls({ run, execution, judge, isBatched }: Checkpoint, calls: Call[]): Flow<CallResult[]> {
-  if (isBatched) return yield* call("judgeBatch", { run, execution, judge, calls });
-  return yield* callMany(
-    "judgeUnit",
-    calls.map((number) => ({ run, execution, judge, call: number })),
-  );
 }
 
 const isBusy = (result: CallResult | undefined): boolean => result?.kind === "not-asked" && result.reason === "busy";

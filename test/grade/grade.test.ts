@@ -221,12 +221,12 @@ describe("a grading as a run", () => {
     expect(await client.runs()).toEqual([]);
   });
 
-  test("pays once when each batch is delivered twice, or when storage fails before or after a write", async () => {
-    const { judgeBatch } = activities;
-    using _restore = { [Symbol.dispose]: () => void Object.assign(activities, { judgeBatch }) };
-    activities.judgeBatch = async (...given) => {
-      await Promise.all([judgeBatch(...given), judgeBatch(...given)]);
-      return judgeBatch(...given);
+  test("pays once when each wave is delivered twice, or when storage fails before or after a write", async () => {
+    const { judgeWave } = activities;
+    using _restore = { [Symbol.dispose]: () => void Object.assign(activities, { judgeWave }) };
+    activities.judgeWave = async (...given) => {
+      await Promise.all([judgeWave(...given), judgeWave(...given)]);
+      return judgeWave(...given);
     };
     let writes = Number.NEGATIVE_INFINITY;
     const flaky = (store: Store): Store => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readJudgments } from "../../lib/judging/judgments.ts";
 import type { Store } from "../../lib/store/store.ts";
 import { activities } from "../../lib/workflow/activities.ts";
 import { judge, pairs, startHarness } from "../support/harness.ts";
@@ -53,9 +54,12 @@ test("a full disk interrupts the run, which resumes with all that it had stored"
   const paid = harness.simulator.traffic("d").answered;
   expect(paid).toBeLessThan(400);
 
+  const stored = (await readJudgments(harness.host.store, id, "1")).size;
+  expect(stored).toBeGreaterThan(50);
+
   room = Number.POSITIVE_INFINITY;
   expect((await harness.reportOn(await harness.client.resume(id))).judges[0].agreement?.hits).toBe(2000);
-  expect(harness.simulator.traffic("d").answered - paid).toBe(4000 - 100 + 1);
+  expect(harness.simulator.traffic("d").answered - paid).toBe(4000 - stored + 1);
 });
 
 test("with every activity delivered twice, each call is made once and counted once", async () => {
@@ -63,7 +67,7 @@ test("with every activity delivered twice, each call is made once and counted on
   using _restore = { [Symbol.dispose]: () => void Object.assign(activities, originals) };
   for (const [name, activity] of Object.entries(originals)) {
     activities[name] = async (...given: [never, never]) => {
-      await (name === "judgeUnit" ? Promise.all([activity(...given), activity(...given)]) : activity(...given));
+      await (name === "judgeWave" ? Promise.all([activity(...given), activity(...given)]) : activity(...given));
       return activity(...given);
     };
   }

@@ -20,9 +20,10 @@ test("each unit is judged once in each order, and stored with all that is known 
     .trim()
     .split("\n");
   expect(lines[0]).not.toMatch(/max_|json_schema|capField/);
-  expect(lines).toHaveLength(100);
-  expect(JSON.parse(lines[0]).value).toMatchObject({
-    formatVersion: 2,
+  const entries = lines.map((line) => JSON.parse(line).value);
+  expect(entries.flatMap(({ judgments }) => judgments)).toHaveLength(100);
+  expect(entries[0].formatVersion).toBe(2);
+  expect(entries[0].judgments[0]).toMatchObject({
     outcome: { kind: "verdict", rationale: "Simulated." },
     reply: expect.stringContaining('"overall"'),
     servedModel: "model-2026-01",
@@ -204,13 +205,13 @@ test("one judge under two names is asked twice", async () => {
 });
 
 test("a call that has had no turn for minutes leaves its activity, and is still made once", async () => {
-  const { judgeUnit } = activities;
-  using _restore = { [Symbol.dispose]: () => void Object.assign(activities, { judgeUnit }) };
+  const { judgeWave } = activities;
+  using _restore = { [Symbol.dispose]: () => void Object.assign(activities, { judgeWave }) };
   let busy = 0;
-  activities.judgeUnit = async (...given) => {
-    const result = await judgeUnit(...given);
-    busy += Number(result.kind === "not-asked" && result.reason === "busy");
-    return result;
+  activities.judgeWave = async (...given) => {
+    const results = await judgeWave(...given);
+    busy += results.filter((result) => result.kind === "not-asked" && result.reason === "busy").length;
+    return results;
   };
   await using harness = await startHarness({ d: judge(undefined, { quota: { requestsPerMinute: 1200 } }) });
   const run = await harness.start(pairs(20));

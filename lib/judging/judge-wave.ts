@@ -3,17 +3,17 @@ import { digest } from "../base/digest.ts";
 import { unitAt } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
 import type { Judgment } from "../judge/judgment.ts";
-import { Collection } from "../store/collection.ts";
 import { encode } from "../store/format.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
-import { judgeInto } from "./judge-unit.ts";
 import type { Call } from "./judgments.ts";
 import { judgmentKey, judgmentLog, orderOf, readJudgments, unitIndexOf, withoutTexts } from "./judgments.ts";
+import { makeCall } from "./make-call.ts";
+import { logEntry } from "./pay-once.ts";
 import type { CallResult } from "./progress.ts";
 import { recentProgress } from "./progress.ts";
 import { laneShare } from "./wave-size.ts";
 
-export type BatchRef = JudgeRef & { calls: Call[] };
+type WaveRef = JudgeRef & { calls: Call[] };
 
 interface Paid {
   call: Call;
@@ -42,11 +42,11 @@ function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): 
   };
 }
 
-/** Only a batch that was begun before can have judgments in storage, so only such a batch looks for them. */
-async function storedFor({ store }: Services, ref: BatchRef, { dataset }: Assignment): Promise<Map<Call, Judgment>> {
-  const begun = new Collection(store, `runs/${ref.run}/batches`, "batch");
+/** Only a wave that was begun before can have judgments in storage, so only such a wave looks for them. */
+async function storedFor({ store }: Services, ref: WaveRef, { dataset }: Assignment): Promise<Map<Call, Judgment>> {
+  const begun = logEntry(store, `runs/${ref.run}/waves`, digest([ref.judge, ref.execution, ref.calls]));
   const found = new Map<Call, Judgment>();
-  if (await begun.create(digest([ref.judge, ref.execution, ref.calls]), {})) return found;
+  if (!(await begun.find())) return begun.save({}).then(() => found);
   const stored = await readJudgments(store, ref.run, ref.judge, withoutTexts);
   for (const call of ref.calls) {
     const { id } = await unitAt(store, dataset.id, unitIndexOf(call));
@@ -56,23 +56,23 @@ async function storedFor({ store }: Services, ref: BatchRef, { dataset }: Assign
   return found;
 }
 
-async function makeCalls(services: Services, ref: BatchRef, assignment: Assignment): Promise<CallResult[]> {
+async function makeCalls(services: Services, ref: WaveRef, assignment: Assignment): Promise<CallResult[]> {
   const { calls, ...judgeRef } = ref;
   const stored = await storedFor(services, ref, assignment);
   const progress = await recentProgress(services.store, ref);
   const callsPerMinute = services.models(assignment.judge).pace.perMinute(progress.tokensPerCall);
   const write = groupWriter(services, ref);
   const judgeCall = (call: Call): Promise<CallResult> =>
-    judgeInto(services, { ...judgeRef, call }, assignment, {
+    makeCall(services, { ...judgeRef, call }, assignment, {
       id: `${judgmentLog(ref.run, ref.judge)}/${call}-${ref.execution}`,
       find: async () => stored.get(call),
       save: (judgment) => write({ call, judgment }),
     });
 
   const underWay: Promise<CallResult>[] = [];
-  const concurrency = Math.max(
-    assignment.judge.orders.length,
-    Math.ceil(laneShare({ assignment, progress, callsPerMinute })),
+  const share = laneShare({ assignment, progress, callsPerMinute });
+  const concurrency = Math.ceil(
+    Math.max(assignment.judge.orders.length, share, calls.length / assignment.sharesInAWave),
   );
   try {
     return await pMap(
@@ -92,11 +92,11 @@ async function makeCalls(services: Services, ref: BatchRef, assignment: Assignme
 
 const running = new Map<string, Promise<CallResult[]>>();
 
-/** Makes a whole wave of calls in one activity, which spares the engine a queue message and a history row for each. */
-export function judgeBatch(services: Services, ref: BatchRef, assignment: Assignment): Promise<CallResult[]> {
+/** One activity makes all the calls of a wave. An activity for each would cost the engine seven storage requests. */
+export function judgeWave(services: Services, ref: WaveRef, assignment: Assignment): Promise<CallResult[]> {
   const id = digest(ref);
   // A second delivery joins the first.
-  const batch = running.get(id) ?? makeCalls(services, ref, assignment).finally(() => running.delete(id));
-  running.set(id, batch);
-  return batch;
+  const wave = running.get(id) ?? makeCalls(services, ref, assignment).finally(() => running.delete(id));
+  running.set(id, wave);
+  return wave;
 }

@@ -5,12 +5,12 @@ import type { Answered } from "./ask-judge.ts";
 import { askJudge } from "./ask-judge.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
 import { countAnswer } from "./count-answers.ts";
-import { type Call, judgmentLog, orderOf, unitIndexOf } from "./judgments.ts";
+import { type Call, orderOf, unitIndexOf } from "./judgments.ts";
 import type { Place } from "./pay-once.ts";
-import { isClosing, isNotAsked, logEntry, payOnce } from "./pay-once.ts";
+import { isClosing, isNotAsked, payOnce } from "./pay-once.ts";
 import { type CallResult, recentProgress, resultOf } from "./progress.ts";
 
-export type CallRef = JudgeRef & { call: Call };
+type CallRef = JudgeRef & { call: Call };
 
 /** A call that has had no turn by then goes back to its lane, so that no activity waits for long on a small quota. */
 const PATIENCE_MS = 120_000;
@@ -43,7 +43,7 @@ async function ask(services: Services, ref: CallRef, assignment: Assignment): Pr
 }
 
 /** Makes one call, unless its judgment is in `place` already, and stores the judgment there. */
-export async function judgeInto(
+export async function makeCall(
   services: Services,
   ref: CallRef,
   assignment: Assignment,
@@ -57,10 +57,4 @@ export async function judgeInto(
     return answered.judgment;
   });
   return isNotAsked(judgment) ? judgment : { ...resultOf(judgment.outcome, assignment.axis), neededCap };
-}
-
-/** Asks one judge about one unit in one order, and stores the judgment. */
-export function judgeUnit(services: Services, ref: CallRef, assignment: Assignment): Promise<CallResult> {
-  const place = logEntry<Judgment>(services.store, judgmentLog(ref.run, ref.judge), `${ref.call}-${ref.execution}`);
-  return judgeInto(services, ref, assignment, place);
 }
