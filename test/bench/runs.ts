@@ -46,7 +46,9 @@ async function locally(workload: Workload, ...flags: string[]) {
   return text;
 }
 
-async function onEngine(workload: Workload) {
+const onEngine = async (workload: Workload) => (await median(() => onceOnEngine(workload))).text;
+
+async function onceOnEngine(workload: Workload) {
   using bench = await setUp(workload);
   const engine = await startEngine(bench.settings);
   try {
@@ -56,7 +58,7 @@ async function onEngine(workload: Workload) {
     const judgments = workload.units * 2 * workload.judges.length;
     const requests = ((engine.storageRequests() - before) / judgments).toFixed(1);
     const detail = `${(judgments / timed.seconds).toFixed(0)} calls/s, ${requests} storage requests each`;
-    return (await resultOf(bench, workload, timed, detail)).text;
+    return await resultOf(bench, workload, timed, detail);
   } finally {
     await engine.stop();
   }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readJudgments } from "../../lib/judging/judgments.ts";
+import { runsIn } from "../../lib/run/run.ts";
 import type { Store } from "../../lib/store/store.ts";
 import { activities } from "../../lib/workflow/activities.ts";
 import { judge, pairs, startHarness } from "../support/harness.ts";
@@ -54,7 +55,8 @@ test("a full disk interrupts the run, which resumes with all that it had stored"
   const paid = harness.simulator.traffic("d").answered;
   expect(paid).toBeLessThan(400);
 
-  const stored = (await readJudgments(harness.host.store, id, "1")).size;
+  const { store } = harness.host;
+  const stored = (await readJudgments(store, id, (await runsIn(store).get(id)).judges[0].key)).size;
   expect(stored).toBeGreaterThan(50);
 
   room = Number.POSITIVE_INFINITY;
