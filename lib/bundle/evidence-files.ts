@@ -31,7 +31,17 @@ export const runsOf = (evidence: Evidence): { folder: string; run: RunEvidence }
   ...evidence.controls.map(({ run }, place) => ({ folder: controlFolder(place), run })),
 ];
 
-const jsonLines = (rows: unknown[]): string => [...rows.map((row) => JSON.stringify(row)), ""].join("\n");
+const ROWS_AT_ONCE = 1000;
+
+/** Lines are joined in parts, so that the garbage collector does not have to move each one. */
+function jsonLines(rows: unknown[]): string {
+  let text = "";
+  for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+    const lines = rows.slice(from, from + ROWS_AT_ONCE).map((row) => JSON.stringify(row));
+    text += `${lines.join("\n")}\n`;
+  }
+  return text;
+}
 
 export function writeEvidence(evidence: Evidence): Files {
   const files: Files = new Map();

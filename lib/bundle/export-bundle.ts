@@ -3,7 +3,8 @@ import { z } from "zod";
 import { buildReport } from "../analysis/build-report.ts";
 import type { RunEvidence } from "../analysis/evidence.ts";
 import { type Evidence, evidenceSchema } from "../analysis/evidence.ts";
-import type { Report } from "../analysis/schema/report.ts";
+import type { Miss } from "../analysis/schema/judge.ts";
+import { type Report, reportSchema } from "../analysis/schema/report.ts";
 import { sha256 } from "../base/digest.ts";
 import { Refusal } from "../base/refusal.ts";
 import { VERSION } from "../base/version.ts";
@@ -17,7 +18,8 @@ import { BUNDLE_FORMAT, type Files, indentedJson, MANIFEST, type Manifest, REPOR
 import { Masker } from "./mask.ts";
 import { refusalFor, scan } from "./scan.ts";
 import { type Screen, screensFor } from "./screens.ts";
-import { pack } from "./zip.ts";
+import type { ZipEntry } from "./write-zip.ts";
+import { pack, startPacking } from "./zip.ts";
 
 export const exportOptionsSchema = z.strictObject({
   banned: z
@@ -40,15 +42,21 @@ interface Draft {
   evidence: Evidence;
   report: Report;
   files: Files;
+  /** The same files, which are deflated while they are scanned. */
+  entries: ZipEntry[];
 }
 
 /** A zip of the run's evidence and reports. Throws a `Refusal` when a check finds something in the finished files. */
-export function exportBundle(evidence: Evidence, options: ExportOptions): Uint8Array<ArrayBuffer> {
+export async function exportBundle(
+  evidence: Evidence,
+  report: Report,
+  options: ExportOptions,
+): Promise<Uint8Array<ArrayBuffer>> {
   const screens = screensFor(options);
   // Keys are looked for before anything is masked: a mask over part of one would hide the rest from the check.
-  const plain = draftOf(exportable(evidence), screens);
+  const plain = draftOf(exportable(evidence), exportableReport(report), screens);
   const findings = scan(plain.files, screens);
-  if (findings.length === 0) return pack(plain.files);
+  if (findings.length === 0) return pack(plain.entries);
   const blocking = options.mask ? findings.filter(({ screen }) => !screen.maskable) : findings;
   if (blocking.length > 0) throw refusalFor(blocking, screens);
 
@@ -56,12 +64,14 @@ export function exportBundle(evidence: Evidence, options: ExportOptions): Uint8A
   const left = scan(masked.files, screens);
   if (left.length > 0)
     throw refusalFor(left, screens, "It is in judgeproof's own wording, or a number. Ban a longer text.");
-  return pack(masked.files);
+  return pack(masked.entries);
 }
 
 /** A provider's error can name its endpoint, tenant or principal, and no figure depends on the words. */
+const IN_PLACE_OF_ERROR = "The error's text is not exported.";
+
 const withoutDetail = <T extends object | null>(value: T): T =>
-  value && "detail" in value ? { ...value, detail: "The error's text is not exported." } : value;
+  value && "detail" in value ? { ...value, detail: IN_PLACE_OF_ERROR } : value;
 
 function withoutPrivateParts(run: RunEvidence): RunEvidence {
   const all = judgesOf(run.spec, run.dataset);
@@ -88,11 +98,19 @@ function withoutPrivateParts(run: RunEvidence): RunEvidence {
 /** The schema is the allow-list: parsing leaves behind every field that it does not name. */
 function exportable(evidence: Evidence): Evidence {
   const controls = evidence.controls.map(({ control, run }) => ({ control, run: withoutPrivateParts(run) }));
-  return evidenceSchema.parse({ ...withoutPrivateParts(evidence), controls });
+  return z.compile(evidenceSchema).parse({ ...withoutPrivateParts(evidence), controls });
 }
 
-function draftOf(evidence: Evidence, screens: Screen[], masked?: Masker["counts"]): Draft {
-  const report = buildReport(evidence);
+/** The report that the exported evidence gives, without the second that it takes to derive a large one again. */
+function exportableReport(report: Report): Report {
+  const withoutErrorTexts = (_key: string, value: Partial<Miss> | null): unknown =>
+    value?.kind === "transport" && value.samples
+      ? { ...value, samples: value.samples.map(({ unit }) => ({ unit, text: IN_PLACE_OF_ERROR })) }
+      : value;
+  return reportSchema.parse(JSON.parse(JSON.stringify(report, withoutErrorTexts)));
+}
+
+function draftOf(evidence: Evidence, report: Report, screens: Screen[], masked?: Masker["counts"]): Draft {
   // The manifest is scanned with the rest, and a draft in which anything is found is never packed.
   const records = screens.map(({ name, looksFor }) => ({
     check: name,
@@ -105,19 +123,22 @@ function draftOf(evidence: Evidence, screens: Screen[], masked?: Masker["counts"
     [REPORT, indentedJson(report)],
     ...writeDocuments(evidence, report, records),
   ]);
+  const entries = startPacking(files);
   const manifest: Manifest = {
     formatVersion: BUNDLE_FORMAT,
     release: VERSION,
     checks: records,
-    files: Object.fromEntries(Array.from(files, ([path, text]) => [path, sha256(text)])),
+    files: Object.fromEntries(entries.map(({ path, bytes }) => [path, sha256(bytes)])),
   };
-  return { evidence, report, files: files.set(MANIFEST, indentedJson(manifest)) };
+  const last: Files = new Map([[MANIFEST, indentedJson(manifest)]]);
+  return { evidence, report, files: new Map([...files, ...last]), entries: [...entries, ...startPacking(last)] };
 }
 
 function maskedDraft(plain: Draft, screens: Screen[]): Draft {
   const masker = new Masker(screens.filter(({ maskable }) => maskable));
   const evidence = masker.mask(plain.evidence);
-  const draft = evidenceSchema.safeParse(evidence).success && draftOf(evidence, screens, masker.counts);
+  const draft =
+    evidenceSchema.safeParse(evidence).success && draftOf(evidence, buildReport(evidence), screens, masker.counts);
   if (draft && isDeepStrictEqual(resultsOf(draft), resultsOf(plain))) return draft;
   throw new Refusal(
     "invalid",

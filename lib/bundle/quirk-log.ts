@@ -25,12 +25,15 @@ function probeEntries({ parameters, servedModel, quirks, probedAt }: Setup): Ent
   return texts.map((text) => ({ at: probedAt, text }));
 }
 
-/** One entry for all the calls that have the same description, dated by the first of them. */
-function callEntries(judgments: Judgment[], describe: (judgment: Judgment) => string | undefined): Entry[] {
-  return Array.from(groupBy(judgments, describe), ([what, calls]) => {
-    const times = calls.flatMap(({ at }) => at ?? []).sort();
+/** One entry for each group of calls, dated by the first of them. */
+function callEntries(groups: Map<string, Judgment[]>, describe: (key: string) => string): Entry[] {
+  return Array.from(groups, ([key, calls]) => {
+    const times = calls
+      .map(({ at }) => at)
+      .filter((at) => at !== null)
+      .sort();
     const [first = "", last = ""] = [times[0], times.at(-1)];
-    return { at: first, text: `${what}: ${counted(calls.length, "call")}, the last at ${dated(last)}.` };
+    return { at: first, text: `${describe(key)}: ${counted(calls.length, "call")}, the last at ${dated(last)}.` };
   });
 }
 
@@ -40,12 +43,14 @@ function haltText(halt: Halt): string {
 }
 
 function entriesOf({ setup, halt, judgments }: JudgeEvidence, createdAt: string): Entry[] {
+  const byModel = groupBy(judgments, ({ servedModel }) => servedModel || undefined);
+  const byMiss = groupBy(judgments, ({ outcome }) =>
+    outcome.kind === "verdict" ? undefined : `${outcome.kind.replace("-", " ")} (${outcome.cause})`,
+  );
   const entries = [
     ...(setup ? probeEntries(setup) : []),
-    ...callEntries(judgments, ({ servedModel }) => (servedModel ? `Served by ${verbatim(servedModel)}` : undefined)),
-    ...callEntries(judgments, ({ outcome }) =>
-      outcome.kind === "verdict" ? undefined : `A ${outcome.kind.replace("-", " ")} (${outcome.cause})`,
-    ),
+    ...callEntries(byModel, (model) => `Served by ${verbatim(model)}`),
+    ...callEntries(byMiss, (miss) => `A ${miss}`),
   ];
   const lastAt = judgments.reduce(
     (last, { at }) => (at !== null && at > last ? at : last),

@@ -2,7 +2,8 @@
 // which is several times as fast as fflate's. fflate can lay out such data too, but then leaves the sizes out of the
 // files' headers, and a reader that streams has to guess where each file ends.
 
-import { crc32, deflateRawSync } from "node:zlib";
+import { promisify } from "node:util";
+import { crc32, deflateRaw } from "node:zlib";
 
 const SIGNATURES = { file: 0x04034b50, directoryEntry: 0x02014b50, end: 0x06054b50 };
 const VERSION_2_0 = 20;
@@ -19,14 +20,26 @@ function littleEndian(value: number, length: number): Buffer {
 const short = (value: number): Buffer => littleEndian(value, 2);
 const long = (value: number): Buffer => littleEndian(value, 4);
 
-/** The paths must be ASCII. A level of 0 does not compress. */
-export function writeZip(files: [path: string, bytes: Buffer][], level: number): Uint8Array<ArrayBuffer> {
+export interface ZipEntry {
+  /** It must be ASCII. */
+  path: string;
+  bytes: Buffer;
+  deflating: Promise<Buffer>;
+}
+
+/** Starts to deflate a file on Node's thread pool. A level of 0 does not compress. */
+export function zipEntry(path: string, bytes: Buffer, level: number): ZipEntry {
+  // With room for all its output, zlib never has to wait for this thread, which is busy.
+  return { path, bytes, deflating: promisify(deflateRaw)(bytes, { level, chunkSize: bytes.length + 1024 }) };
+}
+
+export async function writeZip(entries: ZipEntry[]): Promise<Uint8Array<ArrayBuffer>> {
   const bodies: Buffer[] = [];
   const directory: Buffer[] = [];
   let offset = 0;
-  for (const [path, bytes] of files) {
+  for (const { path, bytes, deflating } of entries) {
     const name = Buffer.from(path);
-    const deflated = deflateRawSync(bytes, { level });
+    const deflated = await deflating;
     const [flags, time, extraLength] = [short(0), short(0), short(0)];
     const format = [short(VERSION_2_0), flags, short(DEFLATED), time, short(DATE)];
     const content = [long(crc32(bytes)), long(deflated.length), long(bytes.length)];
@@ -45,7 +58,7 @@ export function writeZip(files: [path: string, bytes: Buffer][], level: number):
     offset += body.length;
   }
   const listing = Buffer.concat(directory);
-  const [disk, count, commentLength] = [short(0), short(files.length), short(0)];
+  const [disk, count, commentLength] = [short(0), short(entries.length), short(0)];
   const end = [long(SIGNATURES.end), disk, disk, count, count, long(listing.length), long(offset), commentLength];
   return Buffer.concat([...bodies, listing, ...end]);
 }

@@ -1,8 +1,9 @@
 import { MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
 import { listZip, streamZip } from "../base/zip.ts";
+import { total } from "../stats/share.ts";
 import type { Files } from "./manifest.ts";
-import { writeZip } from "./write-zip.ts";
+import { writeZip, type ZipEntry, zipEntry } from "./write-zip.ts";
 
 /** Just under the longest string that Node can hold. */
 const MOST_BYTES = 500 * MB;
@@ -18,13 +19,16 @@ function checkSize(bytes: number, files: number): void {
   throw new Refusal("too-large", `A bundle can hold at most ${MOST_BYTES / MB} MB, in ${MOST_FILES} files.`);
 }
 
-export function pack(files: Files): Uint8Array<ArrayBuffer> {
-  const entries = Array.from(files, ([path, text]): [string, Buffer] => [path, Buffer.from(text)]);
-  const size = entries.reduce((sum, [, bytes]) => sum + bytes.length, 0);
-  checkSize(size, files.size);
-  const packed = writeZip(entries, LEVEL);
+export const startPacking = (files: Files): ZipEntry[] =>
+  Array.from(files, ([path, text]) => zipEntry(path, Buffer.from(text), LEVEL));
+
+export async function pack(entries: ZipEntry[]): Promise<Uint8Array<ArrayBuffer>> {
+  const size = total(entries, ({ bytes }) => bytes.length);
+  checkSize(size, entries.length);
+  const packed = await writeZip(entries);
   // Very repetitive data is stored as it is, or `unpack` would refuse it.
-  return inflatesTooFar(size, packed.length) ? writeZip(entries, 0) : packed;
+  if (!inflatesTooFar(size, packed.length)) return packed;
+  return writeZip(entries.map(({ path, bytes }) => zipEntry(path, bytes, 0)));
 }
 
 export function unpack(zip: Uint8Array): Files {
@@ -40,14 +44,14 @@ const isFolder = (name: string): boolean => name.endsWith("/");
 
 function declaredSizes(zip: Uint8Array): Map<string, number> {
   const sizes = new Map<string, number>();
-  let [total, entries] = [0, 0];
+  let [inflated, entries] = [0, 0];
   listZip(zip, ({ name, originalSize }) => {
-    total += originalSize;
-    checkSize(total, ++entries);
+    inflated += originalSize;
+    checkSize(inflated, ++entries);
     if (sizes.has(name)) throw new Error("Two files have one name.");
     if (!isFolder(name)) sizes.set(name, originalSize);
   });
-  if (inflatesTooFar(total, zip.length)) {
+  if (inflatesTooFar(inflated, zip.length)) {
     throw new Refusal("too-large", "This zip inflates far more than a bundle does. Get a fresh copy of the bundle.");
   }
   return sizes;

@@ -73,7 +73,7 @@ export const cacheTokens = (
 
 /** Null when none of the counts is known. */
 export function sumOfTokens(counts: (Tokens | null | undefined)[]): Tokens | null {
-  const known = counts.flatMap((tokens) => tokens ?? []);
+  const known = counts.filter((tokens) => tokens !== null && tokens !== undefined);
   if (known.length === 0) return null;
   const sum = (part: keyof Tokens): number => total(known, (tokens) => tokens[part] ?? 0);
   const cached = cacheTokens(sum("cacheRead"), sum("cacheWrite"));

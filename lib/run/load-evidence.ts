@@ -33,6 +33,10 @@ export async function loadRunEvidence(store: Store, run: Run, units?: LabelledUn
     return { name, setup: progress?.setup ?? null, halt: progress?.halt ?? null, judgments };
   };
   const registered = run.purpose.kind === "qualification" && (await registrationIn(store, run.id).find("registration"));
+  const [labelled, judges] = await Promise.all([
+    units ?? labelledUnits(store, dataset),
+    pMap(run.judges, loadJudge, { concurrency: 2 }),
+  ]);
   return {
     id: run.id,
     createdAt: run.createdAt,
@@ -42,8 +46,8 @@ export async function loadRunEvidence(store: Store, run: Run, units?: LabelledUn
     ...(registered || { registration: null, earlierAttempts: [] }),
     ...(run.result &&
       run.result.release !== VERSION && { formerly: { release: run.result.release, verdicts: run.result.verdicts } }),
-    units: units ?? (await labelledUnits(store, dataset)),
-    judges: await pMap(run.judges, loadJudge, { concurrency: 2 }),
+    units: labelled,
+    judges,
   };
 }
 
@@ -52,9 +56,9 @@ export async function completedControls(store: Store, run: Run): Promise<Run[]> 
   return controls.filter((control): control is Run => control?.status === "completed");
 }
 
-export async function loadEvidence(store: Store, run: Run): Promise<Evidence> {
+export async function loadEvidence(store: Store, run: Run, controls?: Run[]): Promise<Evidence> {
   const evidence: Evidence = { ...(await loadRunEvidence(store, run)), controls: [] };
-  for (const other of await completedControls(store, run)) {
+  for (const other of controls ?? (await completedControls(store, run))) {
     if (other.purpose.kind !== "control") continue;
     const units = other.dataset === run.dataset ? evidence.units : undefined;
     evidence.controls.push({ control: other.purpose.control, run: await loadRunEvidence(store, other, units) });

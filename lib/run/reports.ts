@@ -27,15 +27,24 @@ export async function endedRun(store: Store, id: string): Promise<Run> {
   return run;
 }
 
-/** The report is cached. It is derived again after an upgrade, a resume or a further control. */
+const reportPath = ({ id }: Run): string => `runs/${id}/report.json`;
+
+/** A report is derived again after an upgrade, a resume or a further control. */
+const originOf = (run: Run, controls: Run[]): string =>
+  digest([VERSION, run.execution, controls.map(({ id, execution }) => [id, execution])]);
+
+export async function cachedReport(store: Store, run: Run, controls: Run[]): Promise<Report | undefined> {
+  const cached = jsonString.safeParse(await store.blobs.get(reportPath(run))).data;
+  const isCurrent = cached?.derivedFrom === originOf(run, controls) && reportSchema.safeParse(cached.report).success;
+  return isCurrent ? cached.report : undefined;
+}
+
 export async function reportOf(store: Store, run: Run): Promise<Report> {
-  const controls = (await completedControls(store, run)).map(({ id, execution }) => [id, execution]);
-  const derivedFrom = digest([VERSION, run.execution, controls]);
-  const path = `runs/${run.id}/report.json`;
-  const cached = jsonString.safeParse(await store.blobs.get(path)).data;
-  if (cached?.derivedFrom === derivedFrom && reportSchema.safeParse(cached.report).success) return cached.report;
-  const report = buildReport(await loadEvidence(store, run));
-  await store.blobs.put(path, encode({ derivedFrom, report }, 2));
+  const controls = await completedControls(store, run);
+  const cached = await cachedReport(store, run, controls);
+  if (cached) return cached;
+  const report = buildReport(await loadEvidence(store, run, controls));
+  await store.blobs.put(reportPath(run), encode({ derivedFrom: originOf(run, controls), report }, 2));
   return report;
 }
 

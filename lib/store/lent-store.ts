@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { on } from "node:events";
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import type { PageRequest, Store } from "./store.ts";
 
@@ -9,13 +9,8 @@ type Read =
   | [method: "logs.scan", path: string]
   | [method: "blobs.get", path: string];
 
-async function allOf(parts: AsyncIterable<string[]>): Promise<string[][]> {
-  const all: string[][] = [];
-  for await (const part of parts) all.push(part);
-  return all;
-}
-
-function perform({ records, logs, blobs }: Store, read: Read): Promise<unknown> {
+/** A log is sent part by part, so that the other thread can work on one while the next is read. Null ends it. */
+async function perform({ records, logs, blobs }: Store, read: Read, replyTo: MessagePort): Promise<unknown> {
   switch (read[0]) {
     case "records.get":
       return records.get(read[1], read[2]);
@@ -24,7 +19,8 @@ function perform({ records, logs, blobs }: Store, read: Read): Promise<unknown> 
     case "logs.get":
       return logs.get(read[1], read[2]);
     case "logs.scan":
-      return allOf(logs.scan(read[1]));
+      for await (const part of logs.scan(read[1])) replyTo.postMessage(part);
+      return null;
     case "blobs.get":
       return blobs.get(read[1]);
   }
@@ -34,7 +30,7 @@ function perform({ records, logs, blobs }: Store, read: Read): Promise<unknown> 
 export function lendStore(store: Store, onFailure: (error: unknown) => void): MessagePort {
   const { port1, port2 } = new MessageChannel();
   port1.on("message", ({ read, replyTo }: { read: Read; replyTo: MessagePort }) => {
-    perform(store, read)
+    perform(store, read, replyTo)
       .then((value) => replyTo.postMessage(value))
       .catch(onFailure);
   });
@@ -43,12 +39,18 @@ export function lendStore(store: Store, onFailure: (error: unknown) => void): Me
 
 /** The store that `lendStore` lent. It can only be read. */
 export function borrowedStore(port: MessagePort): Store {
-  async function ask<T>(...read: Read): Promise<T> {
+  async function* replies<T>(...read: Read): AsyncGenerator<T> {
     const { port1, port2: replyTo } = new MessageChannel();
     port.postMessage({ read, replyTo }, [replyTo]);
-    const [value] = await once(port1, "message");
-    port1.close();
-    return value;
+    try {
+      for await (const [value] of on(port1, "message")) yield value;
+    } finally {
+      port1.close();
+    }
+  }
+  async function ask<T>(...read: Read): Promise<T> {
+    for await (const value of replies<T>(...read)) return value;
+    throw new Error("The store's thread gave no reply.");
   }
   const refuse = (): Promise<never> => Promise.reject(new Error("A borrowed store cannot be changed."));
   return {
@@ -61,7 +63,10 @@ export function borrowedStore(port: MessagePort): Store {
     logs: {
       get: (path, key) => ask("logs.get", path, key),
       async *scan(path) {
-        yield* await ask<string[][]>("logs.scan", path);
+        for await (const part of replies<string[] | null>("logs.scan", path)) {
+          if (part === null) return;
+          yield part;
+        }
       },
       add: refuse,
     },

@@ -57,8 +57,8 @@ describe("the checks", () => {
     ["banned", JSON.stringify(String.raw`Project H\u00e9ron`)],
     ["secrets", SECRET],
     ["secrets", "MODELS.corp.example"],
-  ])("%s: refuses %j, and names the place but not the text", (check, text) => {
-    const { message, problems } = refusalOf(() => exported(runWithPrompt(`See ${text} now.`), OPTIONS));
+  ])("%s: refuses %j, and names the place but not the text", async (check, text) => {
+    const { message, problems } = await refusalOf(() => exported(runWithPrompt(`See ${text} now.`), OPTIONS));
     expect(problems).toEqual([{ field: 'units.jsonl line 4, unit "u3"', message: `1 match of the ${check} check` }]);
     expect(message).not.toContain(text);
     expect(message).toContain(check === "keys" || check === "secrets" ? "Revoke it" : "--mask");
@@ -73,33 +73,33 @@ describe("the checks", () => {
     "api_key = YOUR_API_KEY",
     "The list is EMPTY.",
     "I\nate",
-  ])("let %j through", (text) => {
-    const zip = exported(runWithPrompt(text), { banned: ["Nate Ng", "nate"], secrets: ["EMPTY", ""] });
+  ])("let %j through", async (text) => {
+    const zip = await exported(runWithPrompt(text), { banned: ["Nate Ng", "nate"], secrets: ["EMPTY", ""] });
     expect(filesOf(zip)["units.jsonl"]).toContain(JSON.stringify(text));
   });
 
-  it("cover the spec, replies and controls", () => {
+  it("cover the spec, replies and controls", async () => {
     const run = smallRun();
     Object.assign(run.judges[0]?.judgments[2] ?? {}, { reply: "a@example.com or b@example.com" });
     const evidence = smallRun({
       spec: { rubric: "Ask c@example.com." },
       controls: [{ control: { kind: "repeat" }, run }],
     });
-    expect(refusalOf(() => exported(evidence)).problems).toEqual([
+    expect((await refusalOf(() => exported(evidence))).problems).toEqual([
       { field: expect.stringMatching(/^spec\.json line/), message: "1 match of the emails check" },
       { field: 'controls/1/judgments/1.jsonl line 3, unit "u1"', message: "2 matches of the emails check" },
     ]);
   });
 
-  it("do not quote a unit's id that is itself a secret", () => {
+  it("do not quote a unit's id that is itself a secret", async () => {
     const evidence = smallRun({ units: pairs(20, (row) => (row ? {} : { id: SECRET })) });
-    const { message, problems } = refusalOf(() => exported(evidence, OPTIONS));
+    const { message, problems } = await refusalOf(() => exported(evidence, OPTIONS));
     expect(problems[0]?.field).toBe("units.jsonl line 1");
     expect(message + JSON.stringify(problems)).not.toContain(SECRET);
   });
 
-  it("are recorded without what they looked for", () => {
-    const zip = exported(smallRun(), OPTIONS);
+  it("are recorded without what they looked for", async () => {
+    const zip = await exported(smallRun(), OPTIONS);
     const { checks } = JSON.parse(filesOf(zip)["manifest.json"] ?? "");
     expect(checks).toMatchObject(
       ["secrets", "keys", "endpoints", "emails", "banned"].map((check) => ({ check, found: 0 })),
@@ -112,44 +112,45 @@ describe("masking", () => {
   const mask = { ...OPTIONS, mask: true };
   const reportOf = (zip: Uint8Array) => JSON.parse(filesOf(zip)["report.json"] ?? "");
 
-  it("keeps a text's length, spaces and question marks, and is recorded", () => {
-    const zip = exported(runWithPrompt("Is Project Héron at http://a.example/?q=1? Ask jo@example.com."), mask);
+  it("keeps a text's length, spaces and question marks, and is recorded", async () => {
+    const zip = await exported(runWithPrompt("Is Project Héron at http://a.example/?q=1? Ask jo@example.com."), mask);
     expect(filesOf(zip)["units.jsonl"]).toContain("Is ███████ ███1█ at █████████████████?█2█? Ask ████████████3█.");
     expect(filesOf(zip)["datasheet.md"]).toContain("`emails`: 0 found, 1 masked.");
     expect(verifyBundle(zip).verified).toBe(true);
   });
 
-  it("keeps clusters apart that are named by address", () => {
+  it("keeps clusters apart that are named by address", async () => {
     const units = pairs(20, (row) => ({ id: `${row}@example.com`, cluster: `customer${row % 4}@example.com` }));
-    const zip = exported(smallRun({ units }), mask);
+    const zip = await exported(smallRun({ units }), mask);
     expect(allText(zip)).not.toContain("example.com");
     expect(reportOf(zip).judges[0].agreement).toMatchObject({ hits: 16, clusters: 4 });
     expect(verifyBundle(zip).verified).toBe(true);
   });
 
-  it("reaches through a reply's escapes and leaves it JSON", () => {
+  it("reaches through a reply's escapes and leaves it JSON", async () => {
     const evidence = smallRun();
     const reply = String.raw`{"overall":"B","rationale":"Cites\njo\u0040example.com and \"https:\/\/a.example\"."}`;
     Object.assign(evidence.judges[0]?.judgments[0] ?? {}, { reply });
-    const zip = exported(evidence, mask);
+    const zip = await exported(evidence, mask);
     const stored = JSON.parse(filesOf(zip)["judgments/1.jsonl"]?.split("\n")[0] ?? "");
     expect(JSON.parse(stored.reply).rationale).toMatch(/^Cites\n█+\d█ and "█+\d█"\.$/);
     expect(verifyBundle(zip).verified).toBe(true);
   });
 
-  it.each([`sk-${FILLER}`, SECRET, `https://a.example/?sig=${FILLER}`])("never lets %s out", (text) => {
+  it.each([`sk-${FILLER}`, SECRET, `https://a.example/?sig=${FILLER}`])("never lets %s out", async (text) => {
     const options = { ...mask, banned: ["quince", "sk-"] };
-    expect(refusalOf(() => exported(runWithPrompt(text), options)).message).toContain("never masked");
+    expect((await refusalOf(() => exported(runWithPrompt(text), options))).message).toContain("never masked");
   });
 
-  it("is refused where it would change a verdict, or cannot reach the text", () => {
-    const banning = (text: string) => refusalOf(() => exported(smallRun(), { mask: true, banned: [text] })).message;
-    expect(banning('"overall":"B"')).toContain("would change the results");
-    expect(banning("responses")).toContain("would change the results");
-    expect(banning("Deployment quirks")).toContain("judgeproof's own wording");
+  it("is refused where it would change a verdict, or cannot reach the text", async () => {
+    const banning = async (text: string) =>
+      (await refusalOf(() => exported(smallRun(), { mask: true, banned: [text] }))).message;
+    expect(await banning('"overall":"B"')).toContain("would change the results");
+    expect(await banning("responses")).toContain("would change the results");
+    expect(await banning("Deployment quirks")).toContain("judgeproof's own wording");
   });
 
-  it("leaves a bundle that verifies and is clean, whatever surrounds the matches", () => {
+  it("leaves a bundle that verifies and is clean, whatever surrounds the matches", async () => {
     const piece = fc.constantFrom(
       "jo@example.com",
       "https://example.com/x",
@@ -163,13 +164,16 @@ describe("masking", () => {
       "?",
     );
     const text = fc.array(piece, { minLength: 1, maxLength: 8 }).map((pieces) => pieces.join(""));
-    const property = fc.property(text, text, (a, b) => {
-      const zip = exported(smallRun({ units: pairs(6, () => ({ responses: [{ text: a }, { text: b }] })) }), mask);
+    const property = fc.asyncProperty(text, text, async (a, b) => {
+      const zip = await exported(
+        smallRun({ units: pairs(6, () => ({ responses: [{ text: a }, { text: b }] })) }),
+        mask,
+      );
       expect(allText(zip)).not.toMatch(/jo@example|https:\/\/example|Project H|Héron/);
       const [first] = filesOf(zip)["units.jsonl"]?.split("\n") ?? [];
       expect(JSON.parse(first ?? "").responses[0].text).toHaveLength(a.length);
       expect(verifyBundle(zip).moved).toEqual([]);
     });
-    fc.assert(property, { seed: 12, numRuns: 60 });
+    await fc.assert(property, { seed: 12, numRuns: 60 });
   });
 });

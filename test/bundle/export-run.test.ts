@@ -2,21 +2,37 @@ import { unzipSync } from "fflate";
 import { expect, test, vi } from "vitest";
 import { secretsIn } from "../../lib/base/settings.ts";
 import { exportRun } from "../../lib/bundle/export-run.ts";
-import { writeZip } from "../../lib/bundle/write-zip.ts";
+import { verifyBundle } from "../../lib/bundle/verify-bundle.ts";
+import { writeZip, zipEntry } from "../../lib/bundle/write-zip.ts";
 import { loadEvidence } from "../../lib/run/load-evidence.ts";
 import { runsIn } from "../../lib/run/run.ts";
-import { judge, MODEL_KEY, pairs, startHarness } from "../support/harness.ts";
-import { exported, filesOf } from "./support.ts";
+import { errorResponse, judge, MODEL_KEY, pairs, startHarness } from "../support/harness.ts";
+import { allText, exported, filesOf } from "./support.ts";
 
 test("the thread gives the bundle that this one would, and none of its work is done here", async () => {
   await using harness = await startHarness({ steady: judge() });
   const { store, settings } = harness.host;
   const { id } = await harness.run(pairs(20));
   const evidence = await loadEvidence(store, await runsIn(store).get(id));
-  const expected = filesOf(exported(evidence, { secrets: secretsIn(settings) }));
+  const expected = filesOf(await exported(evidence, { secrets: secretsIn(settings) }));
   using stringify = vi.spyOn(JSON, "stringify");
   expect(filesOf(await harness.client.exportRun(id))).toEqual(expected);
   expect(stringify.mock.calls.filter(([value]) => value?.outcome?.kind === "verdict")).toEqual([]);
+});
+
+test("a bundle verifies and holds no error's text, whether its report was cached or not", async () => {
+  const { answer } = judge();
+  const refused = errorResponse(400, { code: "content_filter", message: "Tenant 72f988bf is refused." });
+  await using harness = await startHarness({
+    d: { answer: (request) => (request.count === 9 ? refused : answer(request)) },
+  });
+  const report = await harness.run(pairs(600));
+  expect(JSON.stringify(report)).toContain("Tenant");
+  const zip = await harness.client.exportRun(report.id);
+  expect(allText(zip)).not.toContain("Tenant");
+  expect(verifyBundle(zip)).toMatchObject({ verified: true, reworded: [], judgments: 1200 });
+  await harness.host.store.blobs.put(`runs/${report.id}/report.json`, "");
+  expect(await harness.client.exportRun(report.id)).toEqual(zip);
 });
 
 test("a refusal, and a failure of storage, reach the caller, and the next export still runs", async () => {
@@ -38,11 +54,14 @@ test("a refusal, and a failure of storage, reach the caller, and the next export
   expect(done.status).toBe("fulfilled");
 });
 
-test.each([0, 3])("a zip of level %i opens in another library, and states each file's size before it", (level) => {
-  const files = { "a.txt": Buffer.from("123456789"), "b/empty": Buffer.alloc(0), c: Buffer.alloc(200_000, "é") };
-  const zip = Buffer.from(writeZip(Object.entries(files), level));
-  const opened = Object.entries(unzipSync(zip)).map(([path, bytes]) => [path, Buffer.from(bytes).toString()]);
-  expect(opened).toEqual(Object.entries(files).map(([path, bytes]) => [path, bytes.toString()]));
-  // The published check value of CRC-32 is that of these nine digits.
-  expect([zip.readUInt32LE(14), zip.readUInt32LE(22)]).toEqual([0xcbf43926, 9]);
-});
+test.each([0, 3])(
+  "a zip of level %i opens in another library, and states each file's size before it",
+  async (level) => {
+    const files = { "a.txt": Buffer.from("123456789"), "b/empty": Buffer.alloc(0), c: Buffer.alloc(200_000, "é") };
+    const zip = Buffer.from(await writeZip(Object.entries(files).map(([path, bytes]) => zipEntry(path, bytes, level))));
+    const opened = Object.entries(unzipSync(zip)).map(([path, bytes]) => [path, Buffer.from(bytes).toString()]);
+    expect(opened).toEqual(Object.entries(files).map(([path, bytes]) => [path, bytes.toString()]));
+    // The published check value of CRC-32 is that of these nine digits.
+    expect([zip.readUInt32LE(14), zip.readUInt32LE(22)]).toEqual([0xcbf43926, 9]);
+  },
+);

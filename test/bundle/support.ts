@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { buildReport } from "../../lib/analysis/build-report.ts";
 import type { Evidence } from "../../lib/analysis/evidence.ts";
 import { Refusal } from "../../lib/base/refusal.ts";
 import { type ExportOptions, exportBundle } from "../../lib/bundle/export-bundle.ts";
@@ -13,7 +14,7 @@ export const smallRun = (scenario: Partial<Scenario> = {}) =>
 export const runWithPrompt = (prompt: string) => smallRun({ units: pairs(20, (row) => (row === 3 ? { prompt } : {})) });
 
 export const exported = (evidence: Evidence, options: Partial<ExportOptions> = {}) =>
-  exportBundle(evidence, { banned: [], secrets: [], ...options });
+  exportBundle(evidence, buildReport(evidence), { banned: [], secrets: [], ...options });
 
 export const filesOf = (zip: Uint8Array) =>
   Object.fromEntries(Object.entries(unzipSync(zip)).map(([path, bytes]) => [path, strFromU8(bytes)]));
@@ -38,9 +39,9 @@ export function edited(zip: Uint8Array, edits: Edits, release?: string) {
   return zipOf({ ...files, "manifest.json": JSON.stringify({ ...manifest, release: release ?? manifest.release }) });
 }
 
-export function refusalOf(action: () => unknown) {
+export async function refusalOf(action: () => unknown) {
   try {
-    action();
+    await action();
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error;

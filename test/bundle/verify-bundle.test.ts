@@ -7,7 +7,7 @@ import { verificationSchema, verifyBundle } from "../../lib/bundle/verify-bundle
 import { AT, wrongOn } from "../support/evidence.ts";
 import { type Edits, edited, exported, filesOf, refusalOf, smallRun, zipOf } from "./support.ts";
 
-const zip = exported(smallRun({ controls: [{ control: { kind: "repeat" }, run: smallRun({ id: "run-2" }) }] }));
+const zip = await exported(smallRun({ controls: [{ control: { kind: "repeat" }, run: smallRun({ id: "run-2" }) }] }));
 const JUDGMENTS = "judgments/1.jsonl";
 const OLDER = "0.0.1";
 
@@ -120,22 +120,25 @@ describe("verify", () => {
     [{ outcome: { kind: "transport-miss", cause: "timeout", detail: "" } }, '{"overall":"B"}'],
     [{ reply: null }, "no reply"],
     [{ reply: "Hard to say." }, "parse-miss: prose"],
-  ])("catches an outcome that the reply does not support, though the report agrees with it: %j", (edit, now) => {
+  ])("catches an outcome that the reply does not support, though the report agrees with it: %j", async (edit, now) => {
     const evidence = smallRun();
     Object.assign(evidence.judges[0]?.judgments[0] ?? {}, edit);
-    expect(verifyBundle(exported(evidence)).moved).toMatchObject([{ path: "line 1 (unit u0, order 0)", new: now }]);
+    expect(verifyBundle(await exported(evidence)).moved).toMatchObject([
+      { path: "line 1 (unit u0, order 0)", new: now },
+    ]);
   });
 
-  it("holds a relative bar to the ceiling, unless a resume has moved the ceiling since", () => {
+  it("holds a relative bar to the ceiling, unless a resume has moved the ceiling since", async () => {
     // The reference agrees on 18 of 20, and half of that is 0.45.
     const reference = wrongOn(({ row }) => row < 2);
-    const movedWith = (bar: number, at: string) => {
+    const movedWith = async (bar: number, at: string) => {
       const registration = { bar, at, datasetHash: "d", promptHash: "p" };
-      return verifyBundle(exported(smallRun({ reference, registration, spec: { bar: { ofCeiling: 0.5 } } }))).moved;
+      return verifyBundle(await exported(smallRun({ reference, registration, spec: { bar: { ofCeiling: 0.5 } } })))
+        .moved;
     };
-    expect(movedWith(0.45, AT)).toEqual([]);
-    expect(movedWith(0.4, AT)).toEqual([change("run.json", "registration.bar", 0.4, 0.45)]);
-    expect(movedWith(0.4, "2026-08-14T10:00:00.000Z")).toEqual([]);
+    expect(await movedWith(0.45, AT)).toEqual([]);
+    expect(await movedWith(0.4, AT)).toEqual([change("run.json", "registration.bar", 0.4, 0.45)]);
+    expect(await movedWith(0.4, "2026-08-14T10:00:00.000Z")).toEqual([]);
   });
 
   it("catches lines that were only put in another order", () => {
@@ -194,8 +197,8 @@ describe("a file that is not a readable bundle", () => {
       edited(zip, { "spec.json": swap('"name": "terra"', '$&, "patterns": { "A": "(", "B": ")" }') }),
       "is not that of a run",
     ],
-  ])("is refused when %s", (_name, bytes, words) => {
-    expect(refusalOf(() => verifyBundle(bytes)).message).toContain(words);
+  ])("is refused when %s", async (_name, bytes, words) => {
+    expect((await refusalOf(() => verifyBundle(bytes))).message).toContain(words);
   });
 
   it("never crashes when a byte is damaged", () => {
