@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import { digest } from "../base/digest.ts";
 import { unitAt } from "../dataset/stored.ts";
@@ -20,7 +21,7 @@ interface Paid {
   judgment: Judgment;
 }
 
-/** Stores each judgment as it arrives. Those that arrive during a write share the next one. */
+/** Stores each judgment as it arrives. Those that arrive together, or during a write, share one write. */
 function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): (paid: Paid) => Promise<void> {
   let next: { group: Paid[]; written: Promise<void> } | undefined;
   let previous: Promise<unknown> = Promise.resolve();
@@ -34,7 +35,7 @@ function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): 
   return (paid) => {
     if (!next) {
       const group: Paid[] = [];
-      next = { group, written: previous.then(() => write(group)) };
+      next = { group, written: Promise.all([previous, setImmediate()]).then(() => write(group)) };
       previous = next.written.catch(() => undefined);
     }
     next.group.push(paid);

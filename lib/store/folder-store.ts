@@ -106,7 +106,8 @@ export function folderStore(home: string): Store {
       },
     },
     blobs: {
-      get: async (path) => (existsSync(join(home, path)) ? readFile(join(home, path), "utf8") : undefined),
+      // With an encoding, `readFile` decodes in pieces, which is slower.
+      get: async (path) => (existsSync(join(home, path)) ? String(await readFile(join(home, path))) : undefined),
       async put(path, text) {
         beforeWriting();
         return withDraft(join(home, path), text, (draft) => rename(draft, join(home, path)));
