@@ -1,6 +1,7 @@
 import { digest, sha256 } from "../base/digest.ts";
 import { LIMITS, MB } from "../base/limits.ts";
 import { Refusal } from "../base/refusal.ts";
+import { total } from "../stats/share.ts";
 import { arrange } from "./arrange.ts";
 import { clustersOf, likenessOf } from "./clusters.ts";
 import { type DatasetOptions, type DatasetSummary, lacksPrompts } from "./dataset.ts";
@@ -54,7 +55,7 @@ export async function loadDataset(
   return datasetIn(await readSource(files, options), options, like);
 }
 
-/** `like` is a dataset whose way of reading is the default. */
+/** Where the options say nothing, the source is read in the same way as the dataset `like` was. */
 export function datasetIn(source: Source, options: DatasetOptions, like?: DatasetSummary): LoadedDataset {
   const usual = like ? optionsLike(source, like, options) : {};
   const settled = {
@@ -69,16 +70,14 @@ export function datasetIn(source: Source, options: DatasetOptions, like?: Datase
   const clusters = clustersOf(arranged.units.map(likenessOf), reading.layout.fields.cluster);
   for (const [place, unit] of arranged.units.entries()) Object.assign(unit, clusters[place]);
   // They are arranged apart, so that a row with no label changes nothing about those that have one.
-  const { units: unlabelled } = arrange(
-    reading.unlabelled,
-    arranged.units.map(({ id }) => id),
-  );
+  const takenIds = arranged.units.map(({ id }) => id);
+  const unlabelled = arrange(reading.unlabelled, takenIds).units;
   return { summary: summarise(source, reading, arranged, settled), units: arranged.units, unlabelled };
 }
 
 /** The files as one table. A unit's `row` is an index into its rows. */
 export async function readSource(files: DatasetFile[], options: DatasetOptions): Promise<Source> {
-  const size = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  const size = total(files, ({ bytes }) => bytes.length);
   if (size > LIMITS.datasetBytes) throw tooLarge(`is over ${LIMITS.datasetBytes / MB} MB`);
 
   const [only, ...others] = files;

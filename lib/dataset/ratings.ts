@@ -26,7 +26,8 @@ export function heldRatings([first, ...others]: AxisRatings[]): UnitRatings {
 }
 
 /**
- * What raters said of units that have no label, where two or more did. Without these, two raters would never differ.
+ * What raters said of units that have no label, where two or more did. A unit on which two raters differ gets no
+ * label, so without these they would seem always to agree.
  */
 export function ratingsOfUnlabelled(units: UnitRatings[], dataset: RatedOutline): DatasetSummary["unlabelledRatings"] {
   const tallies = ratedAxesOf(dataset).flatMap((axis) => {

@@ -46,9 +46,8 @@ export function readUnits(table: Table, options: DatasetOptions): Reading {
   const isUnsettled = layout.raters.length > 0 && !hasSettledLabels(rows, layout);
   const areRaters = options.raters !== undefined || (isUnsettled && mostlyHoldLabels(rows, layout.raters, kind));
   const fault = areRaters ? undefined : firstRaterFault(rows, layout.raters, raters);
-  if (fault) notes.push(notRatings(layout.raters, fault));
+  notes.push(...(fault ? [notRatings(layout.raters, fault)] : raters.notes));
   if (fault) layout.raters = [];
-  else notes.push(...raters.notes);
   for (const column of layout.unused.filter((name) => !layout.kept.has(name))) layout.kept.set(column, column);
 
   if (isUnsettled && !fault) notes.push(settleByRaters(layout));
@@ -81,7 +80,7 @@ const filledIn = (rows: Row[], columns: string[]): string[] =>
 
 const hasSettledLabels = (rows: Row[], { labels }: Layout): boolean => filledIn(rows, [...labels.values()]).length > 0;
 
-/** One bad cell among labels is then a bad row, and does not cost the file all its labels. */
+/** Where most cells are labels, one bad cell is reported as a bad row, and the columns still count as raters'. */
 function mostlyHoldLabels(rows: Row[], columns: string[], kind: Kind): boolean {
   const keys = filledIn(rows, columns);
   return count(keys, (key) => isNumeric(key) || usualLabel(key, kind) !== undefined) > keys.length / 2;
@@ -183,13 +182,10 @@ function badRows(problems: Problem[], advice: string): Refusal {
 /** Judging without the prompt, because its column went unrecognised, would waste the whole run. */
 function refuseIfPromptIsMissed({ layout, units, unlabelled }: Reading): void {
   const hasPrompts = [units, unlabelled].some((rows) => rows.some(({ prompt }) => prompt !== ""));
-  if (layout.fields.prompt === undefined && layout.unused.length > 0 && !hasPrompts) {
-    const example = specLines("columns: { prompt: YOUR_COLUMN }");
-    const unused = listed(layout.unused.map(quoted), 30);
-    throw new Refusal(
-      "invalid",
-      `No prompt column was found among ${unused}. Name it, or give "" for none:${example}`,
-      [{ field: "dataset.columns.prompt", message: "no column was found for it" }],
-    );
-  }
+  if (hasPrompts || layout.fields.prompt !== undefined || layout.unused.length === 0) return;
+  const example = specLines("columns: { prompt: YOUR_COLUMN }");
+  const unused = listed(layout.unused.map(quoted), 30);
+  throw new Refusal("invalid", `No prompt column was found among ${unused}. Name it, or give "" for none:${example}`, [
+    { field: "dataset.columns.prompt", message: "no column was found for it" },
+  ]);
 }

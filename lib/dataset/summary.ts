@@ -1,6 +1,6 @@
 import { byCodeUnit } from "../base/digest.ts";
 import { counted, listed, quoted } from "../base/wording.ts";
-import { count, countBy, fractionOf } from "../stats/share.ts";
+import { count, countBy, fractionOf, groupBy } from "../stats/share.ts";
 import { type Arrangement, hashOf } from "./arrange.ts";
 import { clusterCount, duplicateCount } from "./clusters.ts";
 import type { DatasetOptions, DatasetSummary } from "./dataset.ts";
@@ -66,13 +66,11 @@ function countsOf(units: LabelledUnit[], { kind, axes }: Pick<DatasetSummary, "k
     balance: Object.fromEntries(axes.map((axis) => [axis, balanceOf(units, axis)])),
     clusters: clusterCount(units),
     clustersFound: true,
-    groups: distinct(units.map(({ group }) => group)),
+    groups: groupBy(units, ({ group }) => group).size,
     duplicates: duplicateCount(units),
     longerWins: kind === "pairwise" ? longerWins(units, axes[0] ?? "overall") : null,
   };
 }
-
-const distinct = (values: unknown[]): number => new Set(values.filter((value) => value !== undefined)).size;
 
 function shapeOf({ form, fields }: Layout, units: LabelledUnit[]): string {
   if (form === "preference") return /preferred/i.test(fields.chosen ?? "") ? "preferred output" : "chosen/rejected";
@@ -124,24 +122,20 @@ function cautions({ table, shape }: Source, { layout, units, unlabelled, leftOut
   }
   const rowsOf = (some: LabelledUnit[]): Row[] => some.flatMap(({ row }) => table.rows[row] ?? []);
   const all = [...units, ...unlabelled].sort((one, other) => one.row - other.row);
-  const where = (test: (unit: LabelledUnit) => boolean): Row[] => rowsOf(all.filter(test));
   const textColumns = [layout.fields.prompt, ...responseFields(layout.form).map((field) => layout.fields[field])];
   const hasTypedCell = (row: Row): boolean =>
     textColumns.some((column) => typeof cellOf(row, column) === "number" || cellOf(row, column) instanceof Date);
   const hasPrompts = all.some(({ prompt }) => prompt !== "");
+  const noPrompt = hasPrompts ? all.filter(({ prompt }) => prompt === "") : [];
+  const noResponse = all.filter(({ responses }) => responses.some(({ text }) => text === ""));
+  const twins = all.filter(({ responses: [a, b] }) => a && b && plainText(a.text) === plainText(b.text));
 
   const notes = [
     ...note("with no label, kept but not scored", units.length > 0 ? rowsOf(unlabelled) : []),
     ...note("with no label and no readable text, left out", leftOut),
-    ...note("with an empty prompt", hasPrompts ? where(({ prompt }) => prompt === "") : []),
-    ...note(
-      "with an empty response",
-      where(({ responses }) => responses.some(({ text }) => text === "")),
-    ),
-    ...note(
-      "with the same response on both sides",
-      where(({ responses: [a, b] }) => !!a && !!b && plainText(a.text) === plainText(b.text)),
-    ),
+    ...note("with an empty prompt", rowsOf(noPrompt)),
+    ...note("with an empty response", rowsOf(noResponse)),
+    ...note("with the same response on both sides", rowsOf(twins)),
     ...note("with a number or date as text, read without its formatting", table.rows.filter(hasTypedCell)),
   ];
   if (!hasPrompts) notes.push("There are no prompts: judges see the responses alone.");

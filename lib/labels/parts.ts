@@ -28,11 +28,8 @@ export async function split(store: Store, whole: Dataset, share: number): Promis
   const stored = rows.filter(hasLabel);
   const all = summary.clustersFound ? stored : withClusters(stored, summary.columns.cluster);
   const units = splitUnits(all, summary, share);
-  const rated = splitUnits(
-    rows.filter((unit) => !hasLabel(unit) && unit.raters),
-    summary,
-    share,
-  );
+  const onlyRated = rows.filter((unit) => !hasLabel(unit) && unit.raters);
+  const rated = splitUnits(onlyRated, summary, share);
   const summaries = {
     open: summaryOfSome(summary, units.open, rated.open),
     holdout: summaryOfSome(summary, units.holdout, rated.holdout),

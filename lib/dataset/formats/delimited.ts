@@ -44,7 +44,8 @@ function findSeparator(head: string, options: DatasetOptions): { separator: stri
   const trials = SEPARATORS.map((separator) => {
     const lenient = { delimiter: separator, relax_quotes: true, skip_records_with_error: true, to: HEADER_SEARCH_ROWS };
     const rows = parseSync(head, { ...DIALECT, ...lenient, skip_records_with_empty_values: true });
-    const { index, known, width } = findHeader(rows, options);
+    const grid = rows.map((values) => ({ values }));
+    const { index, known, width } = findHeader(grid, options);
     const padded = rows[index]?.slice(1).every((name) => name === "" || name.startsWith(" ")) ?? false;
     return { separator, padded, known, width: Math.min(width, rows[0]?.length ?? 0) };
   });

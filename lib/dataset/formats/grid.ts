@@ -18,7 +18,7 @@ const isFilled = (value: unknown): boolean => cellText(value).trim() !== "";
 export const isBlank = (values: unknown[]): boolean =>
   !values.some(isFilled) || (values.length === 1 && /^```\w*$/.test(cellText(values[0])));
 
-export interface Header {
+interface Header {
   index: number;
   /** How many of its cells name a field. */
   known: number;
@@ -26,8 +26,8 @@ export interface Header {
 }
 
 /** The row with the most known names, or else the widest: titles and export details may stand above it. */
-export function findHeader(rows: unknown[][], options: DatasetOptions): Header {
-  const candidates = rows.slice(0, HEADER_SEARCH_ROWS).map((values, index) => {
+export function findHeader(rows: Pick<GridRow, "values">[], options: DatasetOptions): Header {
+  const candidates = rows.slice(0, HEADER_SEARCH_ROWS).map(({ values }, index) => {
     const names = values.slice(0, BOUNDS.columns).filter(isFilled).map(cellText);
     return { index, known: countKnownNames(names, options), width: names.length };
   });
@@ -38,10 +38,7 @@ export function findHeader(rows: unknown[][], options: DatasetOptions): Header {
 
 /** Takes rows that are not blank. */
 export function tableOfGrid(grid: GridRow[], options: DatasetOptions): Table {
-  const { index } = findHeader(
-    grid.slice(0, HEADER_SEARCH_ROWS).map(({ values }) => values),
-    options,
-  );
+  const { index } = findHeader(grid, options);
   const header = grid[index];
   const names = header?.values.map((value) => cellText(value).trim()) ?? [];
   const table: Table = { columns: names.filter(Boolean), rows: [], problems: [], notes: [] };

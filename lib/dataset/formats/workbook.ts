@@ -2,11 +2,12 @@ import readXlsxFile, { type Sheet } from "read-excel-file/universal";
 import { LIMITS } from "../../base/limits.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { listed, quoted } from "../../base/wording.ts";
+import { total } from "../../stats/share.ts";
 import type { DatasetOptions } from "../dataset.ts";
 import { specLines } from "../dataset.ts";
 import { nameKey } from "../layouts/column-names.ts";
 import { checkCount, type DatasetFile, type Table } from "../table.ts";
-import { findHeader, type GridRow, HEADER_SEARCH_ROWS, isBlank, tableOfGrid } from "./grid.ts";
+import { findHeader, type GridRow, isBlank, tableOfGrid } from "./grid.ts";
 import { surveyWorkbook } from "./workbook-survey.ts";
 
 interface Worksheet {
@@ -17,10 +18,8 @@ interface Worksheet {
 export async function readWorkbook(file: DatasetFile, options: DatasetOptions): Promise<Table> {
   const { sheets, errorCells } = await open(file);
   // Cells can share one stored string, so a small file can stand for a great deal of text.
-  let characters = 0;
-  for (const value of sheets.flatMap(({ data }) => data.flat())) {
-    if (typeof value === "string") characters += value.length;
-  }
+  const cells = sheets.flatMap(({ data }) => data.flat());
+  const characters = total(cells, (cell) => (typeof cell === "string" ? cell.length : 0));
   checkCount(characters, LIMITS.datasetBytes, "characters");
 
   const { name, grid } = chooseSheet(sheets.map(worksheetOf), options);
@@ -54,16 +53,13 @@ function worksheetOf({ sheet, data }: Sheet): Worksheet {
 function chooseSheet(sheets: Worksheet[], options: DatasetOptions): Worksheet {
   const { sheet: wanted } = options;
   const filled = sheets.filter(({ grid }) => grid.length > 0);
-  const hasHeader = ({ grid }: Worksheet): boolean => {
-    const rows = grid.slice(0, HEADER_SEARCH_ROWS).map(({ values }) => values);
-    return findHeader(rows, options).known >= 2;
-  };
   if (wanted === undefined && filled.length <= 1) return filled[0] ?? { name: "", grid: [] };
-
   const exact = sheets.find(({ name }) => name === wanted);
+  if (exact) return exact;
+
+  const hasHeader = ({ grid }: Worksheet): boolean => findHeader(grid, options).known >= 2;
   const [chosen, ...others] =
     wanted === undefined ? filled.filter(hasHeader) : sheets.filter(({ name }) => nameKey(name) === nameKey(wanted));
-  if (exact) return exact;
   if (chosen && others.length === 0) return chosen;
   const names = sheets.map(({ name }) => quoted(name));
   const fault = wanted === undefined ? "Say which worksheet to read" : `There is no worksheet ${quoted(wanted)}`;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { opening } from "../../base/wording.ts";
+import { count } from "../../stats/share.ts";
 import type { Scale } from "../dataset.ts";
 import { isMissing, isNumeric, labelKey, usualLabel } from "../label-spellings.ts";
 import { cellOf } from "../paths.ts";
@@ -83,11 +84,10 @@ const depthOf = ({ path }: Leaf): number => path.replace(WRAPPERS, "").split("."
 /** Among the paths nearest the top that have one of the field's names. */
 function likeliest(field: Field, leaves: Leaf[]): string | undefined {
   const named = leaves.filter(({ name }) => columnsFor(field, [name]).length > 0);
-  const nearest = named.filter((leaf) => depthOf(leaf) === Math.min(...named.map(depthOf)));
-  const [name] = columnsFor(
-    field,
-    nearest.map((leaf) => leaf.name),
-  );
+  const leastDepth = Math.min(...named.map(depthOf));
+  const nearest = named.filter((leaf) => depthOf(leaf) === leastDepth);
+  const names = nearest.map((leaf) => leaf.name);
+  const [name] = columnsFor(field, names);
   return nearest.find((leaf) => leaf.name === name)?.path;
 }
 
@@ -113,7 +113,7 @@ const keysIn = ({ values }: Leaf): string[] =>
 /** Most are enough, since a judge misses some rows. */
 function holdsLabels(leaf: Leaf, kind: Kind): boolean {
   const keys = keysIn(leaf);
-  return keys.filter((key) => usualLabel(key, kind) !== undefined).length > keys.length / 2;
+  return count(keys, (key) => usualLabel(key, kind) !== undefined) > keys.length / 2;
 }
 
 /** Undefined unless exactly one path could hold the trusted labels. */

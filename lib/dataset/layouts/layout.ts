@@ -46,7 +46,7 @@ const FORMS: Record<Form, { responses: Field[]; others: Field[] }> = {
 };
 const COMMON: Field[] = ["prompt", "context", "reference", "model", "id", "cluster", "group"];
 /** Where several columns could hold one of these, the likeliest is taken. For any other field the user is asked. */
-const DESCRIPTIVE: Field[] = ["id", "cluster", "group", "model", "model_a", "model_b"];
+const DESCRIPTIVE: Set<string> = new Set<Field>(["id", "cluster", "group", "model", "model_a", "model_b"]);
 
 export const responseFields = (form: Form): Field[] => FORMS[form].responses;
 
@@ -76,7 +76,9 @@ export function layoutOf(columns: string[], options: DatasetOptions): Layout {
     rater === undefined ? columns.find(namesTheRater) : rater && locate(rater, "dataset.columns.rater");
   const kept = new Map(options.keep?.map((name) => [name, locate(name, KEPT)]));
   // A recorded judge's column is never taken for the trusted labels: the judge would agree with itself.
-  const claimed = new Set([...kept.values(), ...[...mapped].flatMap(([field, column]) => claims(field, column))]);
+  const claimed = new Set(kept.values());
+  // A column that describes units may serve twice, as when the prompt is also the cluster.
+  for (const [field, column] of mapped) if (!DESCRIPTIVE.has(field)) claimed.add(column);
   const free = columns.filter((column) => !claimed.has(column) && !axisNameOf(column));
 
   mapSidesFromZero(columns, free, mapped, options, problems);
@@ -129,10 +131,6 @@ const inNumberOrder = (a: string, b: string): number => nameKey(a).localeCompare
 
 const valuesOf = (map: Map<string, string>): string[] => [...map.values()];
 
-/** A column that describes units may serve twice, as when the prompt is also the cluster. */
-const claims = (field: string, column: string): string[] =>
-  DESCRIPTIVE.some((name) => name === field) ? [] : [column];
-
 function exampleLines(problems: Problem[]): string[] {
   const named = problems.map(({ field }) => field.replace("dataset.columns.", ""));
   const missing = FIELDS.filter((field) => named.includes(field));
@@ -169,7 +167,7 @@ function assignFields(form: Form, free: string[], mapped: Map<string, string>, p
     if (given === undefined && field.startsWith("model_") && hasCrossedSides(fields)) continue;
     const found = given === undefined ? columnsFor(field, free) : [given];
     if (found[0] !== undefined) fields[field] = found[0];
-    if (found.length > 1 && (!DESCRIPTIVE.includes(field) || found[0] === found[1])) {
+    if (found.length > 1 && (!DESCRIPTIVE.has(field) || found[0] === found[1])) {
       problems.push({ field: `dataset.columns.${field}`, message: `could be any of ${listed(found.map(quoted), 5)}` });
     }
   }
