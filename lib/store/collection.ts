@@ -54,12 +54,9 @@ export class Collection<T extends object> {
     waitingChanges.set(this.#store, queues);
     const key = `${this.#folder}/${id}`;
     return new Promise<R>((resolve, reject) => {
-      const entry: QueuedChange<T> = { apply: change, resolve, reject };
-      if (queues.has(key)) {
-        queues.get(key).push(entry);
-        return;
-      }
-      const queue = [entry];
+      const queue: QueuedChange<T>[] = queues.get(key) ?? [];
+      queue.push({ apply: change, resolve, reject });
+      if (queues.has(key)) return;
       queues.set(key, queue);
       void this.#drain(id, queue, () => queues.delete(key));
     });

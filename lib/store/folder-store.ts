@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import pRetry, { type Options } from "p-retry";
 import { lockSync } from "proper-lockfile";
@@ -78,20 +78,14 @@ export function folderStore(home: string): Store {
       },
       async list(folder, { after, limit }) {
         if (!existsSync(join(home, folder))) return [];
-        return (
-          readdirSync(join(home, folder))
-            // Other programs leave files such as ._watch.json, whose names no record can have.
-            .filter((name) => /^[\w-]+\.json$/.test(name))
-            .map((name) => name.slice(0, -RECORD.length))
-            .filter((id) => after === undefined || id < after)
-            .sort()
-            .reverse()
-            .slice(0, limit)
-            .flatMap((id) => {
-              const text = readIfThere(recordFile(folder, id));
-              return text === undefined ? [] : { id, text };
-            })
-        );
+        // Other programs leave files such as ._watch.json, whose names no record can have.
+        const names = readdirSync(join(home, folder)).filter((name) => /^[\w-]+\.json$/.test(name));
+        const ids = names.map((name) => basename(name, RECORD)).filter((id) => after === undefined || id < after);
+        const page = ids.sort().reverse().slice(0, limit);
+        return page.flatMap((id) => {
+          const text = readIfThere(recordFile(folder, id));
+          return text === undefined ? [] : { id, text };
+        });
       },
       remove: (folder, id) => rm(recordFile(folder, id), { force: true }),
     },
