@@ -23,8 +23,9 @@ function movedBar(run: RunEvidence): Change[] {
     ?.judgments.some(({ at }) => at !== null && at > registration.at);
   if (typeof spec.bar !== "number" && wasResumed) return [];
   const bar = barFrom(spec, null) ?? barFrom(spec, ceilingRate(run)) ?? 0;
-  const released = spec.reference ? null : barFrom(spec, raterPairRate(run));
-  return [bar, released ?? bar].some((one) => isSameFigure(registration.bar, one))
+  // Release 0.1.0 set the bar from two raters' agreement, and its bundles must still verify.
+  const formerBar = spec.reference ? null : barFrom(spec, raterPairRate(run));
+  return [bar, formerBar ?? bar].some((one) => isSameFigure(registration.bar, one))
     ? []
     : [{ file: "run.json", path: "registration.bar", old: registration.bar, new: bar }];
 }

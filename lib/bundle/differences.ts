@@ -70,15 +70,8 @@ export function compareDocuments(file: string, stored: string, derived: string, 
   const now = derived.split("\n");
   const old = stored.split("\n", now.length + 1);
   const line = [...old, null].findIndex((text, place) => text !== now[place]);
-  return [
-    {
-      file,
-      path: `line ${line + 1}`,
-      old: old[line] ?? null,
-      new: now[line] ?? null,
-      excuse: sameRelease ? undefined : "wording",
-    },
-  ];
+  const excuse = sameRelease ? undefined : "wording";
+  return [{ file, path: `line ${line + 1}`, old: old[line] ?? null, new: now[line] ?? null, excuse }];
 }
 
 /** A judge's agreement on one axis, with nothing left out but its own output, and nothing withheld. */
@@ -99,7 +92,7 @@ function plainCount({ run, evidence, ...judge }: ScoredJudge, axis: string): { h
   return { hits: count(results, Boolean), n: results.length };
 }
 
-/** Release 0.1.0 took for the ceiling the agreement of two raters, which the report still has. It is checked there. */
+/** In release 0.1.0 the ceiling was two raters' agreement. That figure is still checked, as `ceiling.raters`. */
 function allowForRaters(differences: Difference[], { ceiling }: Partial<Report>): Difference[] {
   const wasOfPair = ceiling?.source === "raters" && isDeepStrictEqual(ceiling.agreement, ceiling.raters?.agreement);
   if (!wasOfPair) return differences;
@@ -121,15 +114,8 @@ export function allowForMethod(found: Difference[], stored: Partial<Report>, evi
       return stated ? { judge, stated, path: place < 0 ? "ceiling.reference" : `judges.${place}` } : [];
     });
   if (affected.length === 0) return differences;
-  const miscounted = affected.flatMap(({ judge, stated, path }) =>
-    isCalled(judge)
-      ? compareReports(
-          { hits: stated.hits, n: stated.n },
-          plainCount(judge, judge.main.axis),
-          true,
-          `${path}.agreement`,
-        )
-      : [],
+  const miscounted = affected.flatMap(({ judge, stated: { hits, n }, path }) =>
+    isCalled(judge) ? compareReports({ hits, n }, plainCount(judge, judge.main.axis), true, `${path}.agreement`) : [],
   );
   const isUnaffected = (path: string): boolean =>
     /^(judges\.\d+|baselines)\./.test(path) && !affected.some((one) => path.startsWith(`${one.path}.`));

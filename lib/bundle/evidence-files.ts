@@ -87,9 +87,6 @@ function parse<T>(text: string, schema: z.ZodType<T>, place: string): T {
 export const readJson = <T>(files: Files, path: string, schema: z.ZodType<T>): T =>
   parse(textOf(files, path), schema, path);
 
-const readLines = <T>(files: Files, path: string, schema: z.ZodType<T>): T[] =>
-  Array.from(textOf(files, path).matchAll(/[^\n]+/g), ([line], at) => parse(line, schema, `${path} line ${at + 1}`));
-
 export interface StoredEvidence {
   evidence: Evidence;
   /** Path → the number of lines that its `run.json` says it has, and the number that it has. */
@@ -98,8 +95,9 @@ export interface StoredEvidence {
 
 export function readEvidence(files: Files): StoredEvidence {
   const counts: StoredEvidence["counts"] = new Map();
-  function readCounted<T>(path: string, schema: z.ZodType<T>, stated: number): T[] {
-    const rows = readLines(files, path, schema);
+  function readLines<T>(path: string, schema: z.ZodType<T>, stated: number): T[] {
+    const lines = textOf(files, path).matchAll(/[^\n]+/g);
+    const rows = Array.from(lines, ([line], at) => parse(line, schema, `${path} line ${at + 1}`));
     counts.set(path, { stated, held: rows.length });
     return rows;
   }
@@ -112,12 +110,10 @@ export function readEvidence(files: Files): StoredEvidence {
     if (run.judges.length !== judgeSpecsOf(spec).length) throw damaged(`${folder}run.json`, "lacks the spec's judges");
     const unitsPath = `${folder}units.jsonl`;
     const units =
-      sharedUnits && !files.has(unitsPath)
-        ? sharedUnits
-        : readCounted(unitsPath, labelledUnitSchema, run.dataset.units);
+      sharedUnits && !files.has(unitsPath) ? sharedUnits : readLines(unitsPath, labelledUnitSchema, run.dataset.units);
     const judges = run.judges.map((judge, place) => ({
       ...judge,
-      judgments: readCounted(judgmentsPath(folder, place), judgmentSchema, judge.judgments),
+      judgments: readLines(judgmentsPath(folder, place), judgmentSchema, judge.judgments),
     }));
     return { ...run, spec, units, judges };
   }

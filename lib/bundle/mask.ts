@@ -31,9 +31,8 @@ export class Masker {
     // The innermost reading first, so that a mask does not cut an escape in half and spoil a JSON reply.
     for (let depth = text.includes("\\") ? DEEPEST : 0; depth >= 0; depth--) {
       const spans = this.#screens.flatMap((screen) => {
-        const { name } = screen;
         const found = spansIn(text, screen, depth);
-        if (found.length > 0) this.counts.set(name, (this.counts.get(name) ?? 0) + found.length);
+        if (found.length > 0) this.counts.set(screen.name, (this.counts.get(screen.name) ?? 0) + found.length);
         return found;
       });
       if (spans.length > 0) text = this.#cover(text, merged(spans));
@@ -68,11 +67,7 @@ export class Masker {
 /** Where in `text` the screen matches, once `depth` layers of escapes are undone. */
 function spansIn(text: string, screen: Screen, depth: number): Span[] {
   if (depth === 0) {
-    return matchesIn(text, screen).map(({ 0: reads, index }) => ({
-      start: index,
-      end: index + reads.length,
-      reads,
-    }));
+    return matchesIn(text, screen).map(({ 0: reads, index: start }) => ({ start, end: start + reads.length, reads }));
   }
   const inner = unescaped(text);
   if (inner === text) return [];

@@ -1,5 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
 import { counted } from "../base/wording.ts";
+import { total } from "../stats/share.ts";
 import { readingsOf, unescaped } from "./escapes.ts";
 import type { Files } from "./manifest.ts";
 import { Masker } from "./mask.ts";
@@ -54,8 +55,8 @@ export function refusalFor(findings: Finding[], screens: Screen[], advice?: stri
     .map((screen) => ({ screen, places: findings.filter((finding) => finding.screen === screen) }))
     .filter(({ places }) => places.length > 0);
   const summary = failed.map(({ screen, places }) => {
-    const total = places.reduce((sum, { count }) => sum + count, 0);
-    return `The ${screen.name} check found ${matches(total)} on ${counted(places.length, "line")}, first in ${places[0]?.file}.`;
+    const found = total(places, ({ count }) => count);
+    return `The ${screen.name} check found ${matches(found)} on ${counted(places.length, "line")}, first in ${places[0]?.file}.`;
   });
   const problems = failed.flatMap(({ screen, places }) =>
     places.slice(0, PLACES_PER_SCREEN).map((finding) => ({

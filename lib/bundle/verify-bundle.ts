@@ -6,6 +6,7 @@ import { Refusal } from "../base/refusal.ts";
 import { VERSION } from "../base/version.ts";
 import { clipped, opening } from "../base/wording.ts";
 import { withTodaysFormat } from "../migration/bundle.ts";
+import { total } from "../stats/share.ts";
 import { inconsistencies } from "./consistency.ts";
 import { writeDocuments } from "./datasheet.ts";
 import {
@@ -70,7 +71,7 @@ export function verifyBundle(bytes: Uint8Array): Verification {
     release: manifest.release,
     sha256: sha256(bytes),
     units: evidence.units.length,
-    judgments: judges.reduce((sum, { judgments }) => sum + judgments.length, 0),
+    judgments: total(judges, ({ judgments }) => judgments.length),
     movedCount: moved.length,
     moved: firstOf(moved),
     byMethod: firstOf(differences.filter(({ excuse }) => excuse === "method").sort(verdictsFirst)),
