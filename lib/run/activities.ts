@@ -1,4 +1,5 @@
 import type { Report } from "../analysis/schema/report.ts";
+import { resultsIn } from "../analysis/verdict/ranking.ts";
 import { VERSION } from "../base/version.ts";
 import type { Services } from "../host/services.ts";
 import { stagesOf } from "../judge/panel.ts";
@@ -8,7 +9,7 @@ import { type DeliveryRef, messageLink, postToOutbox } from "../notify/outbox.ts
 import { isReference } from "../spec/spec.ts";
 import { isJudgeAtWork, judgeAtWork } from "./answers.ts";
 import { noticeStop } from "./assignment.ts";
-import { currentResult, resultIn, resultsIn } from "./reports.ts";
+import { currentResult, resultIn } from "./reports.ts";
 import { howToResume } from "./resume-command.ts";
 import type { Result, RunJudge } from "./run.ts";
 import { isCurrent, type Run, runsIn } from "./run.ts";

@@ -53,7 +53,7 @@ async function calledJudgeIn(store: Store, run: Run, name: string, dataset: Data
   return isGrading ? withSameRequest(judge, summary, dataset.summary) : judge;
 }
 
-/** A grading is large, and its judge has been tried already. */
+/** A grading's waves are longer, because it has many units and its judge is already known to work. */
 const SHARES_IN_A_GRADING_WAVE = 8;
 
 /** A grading's judge is asked about every unit. Any other is asked about those with a label on a deciding axis. */

@@ -3,7 +3,7 @@ import { buildReport } from "../analysis/build-report.ts";
 import type { JudgeReport } from "../analysis/schema/judge.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { reportSchema } from "../analysis/schema/report.ts";
-import { canBeCalled } from "../analysis/verdict/ranking.ts";
+import { canBeCalled, resultsIn } from "../analysis/verdict/ranking.ts";
 import { digest } from "../base/digest.ts";
 import { jsonString } from "../base/json.ts";
 import { Refusal } from "../base/refusal.ts";
@@ -61,9 +61,7 @@ export async function currentResult(store: Store, run: Run): Promise<Result | nu
   return release === VERSION || run.purpose.kind === "grading" ? result : resultIn(await reportOf(store, run));
 }
 
-/** The candidates, and the reference. */
-export const resultsIn = ({ judges, ceiling }: Report): JudgeReport[] =>
-  ceiling?.reference ? [...judges, ceiling.reference] : judges;
+export { resultsIn };
 
 /** The judges that can be called and have an agreement figure, the reference among them. */
 export function validJudges({ spec }: Run, report: Report): JudgeSpec[] {

@@ -1,11 +1,12 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import pMap from "p-map";
 import type { JudgeReport } from "../analysis/schema/judge.ts";
+import { resultsIn } from "../analysis/verdict/ranking.ts";
 import { describePurpose } from "../analysis/verdict/summary.ts";
 import { moment, money, whole } from "../base/wording.ts";
 import type { Host } from "../host/services.ts";
 import { Blocks } from "../report/html/blocks.tsx";
-import { facts, list, type MaybeBlock, present, table, text, verdictCell } from "../report/view/blocks.ts";
+import { facts, list, type MaybeBlock, table, text, verdictCell } from "../report/view/blocks.ts";
 import { reportOf } from "../run/reports.ts";
 import { howToResume } from "../run/resume-command.ts";
 import { runsIn } from "../run/run.ts";
@@ -72,8 +73,7 @@ async function invalidJudges({ store }: Host, { id, result }: RunStatus): Promis
   if (!result) return [];
   const run = await runsIn(store).get(id);
   if (!run.spec.reference && result.verdicts.every(({ verdict }) => verdict !== "INVALID")) return [];
-  const { ceiling, judges } = await reportOf(store, run);
-  return present([ceiling?.reference, ...judges]).filter(({ verdict }) => verdict === "INVALID");
+  return resultsIn(await reportOf(store, run)).filter(({ verdict }) => verdict === "INVALID");
 }
 
 function Invalid({ judge, isCandidate }: { judge: JudgeReport; isCandidate: boolean }): JSX.Element {

@@ -1,4 +1,9 @@
 import type { JudgeReport } from "../schema/judge.ts";
+import type { Report } from "../schema/report.ts";
+
+/** The reference judge, if there is one, and then the candidates. */
+export const resultsIn = ({ judges, ceiling }: Pick<Report, "judges" | "ceiling">): JudgeReport[] =>
+  ceiling?.reference ? [ceiling.reference, ...judges] : judges;
 
 /** False for a recorded judge, and for a panel that has one. */
 export const canBeCalled = (judge: JudgeReport): boolean =>

@@ -5,7 +5,7 @@ import type { Verdict } from "../schema/figures.ts";
 import type { JudgeReport } from "../schema/judge.ts";
 import type { Report } from "../schema/report.ts";
 import { rubricAdvice, whichUnits } from "./holdout.ts";
-import { canBeCalled, rankedPassing } from "./ranking.ts";
+import { agreementRate, canBeCalled, rankedPassing, resultsIn } from "./ranking.ts";
 
 type Facts = Pick<
   Report,
@@ -17,7 +17,7 @@ export const reachesBar = (verdict: Verdict | undefined): boolean => verdict ===
 
 /** The candidate with the highest agreement; a passing one, if any passes. */
 export function bestOf(judges: JudgeReport[]): JudgeReport | undefined {
-  const merit = ({ verdict, agreement }: JudgeReport): number => Number(reachesBar(verdict)) + (agreement?.rate ?? 0);
+  const merit = (judge: JudgeReport): number => Number(reachesBar(judge.verdict)) + agreementRate(judge);
   return judges.filter(({ agreement }) => agreement).sort((left, right) => merit(right) - merit(left))[0];
 }
 
@@ -103,7 +103,7 @@ function nextSteps({ panelSearch, judges, ceiling, warnings }: Facts, run: RunEv
     chosen && `Freeze ${chosen} as a monitor, to hear when it drifts.`,
     best?.verdict === "UNCONFIRMED" &&
       `Judge the holdout, once: judgeproof confirm ${run.id} ${commandWord(best.name)}`,
-    ...[ceiling?.reference ?? [], judges].flat().map(remedy),
+    ...resultsIn({ judges, ceiling }).map(remedy),
     panelSearch?.suggestion && "Add the panel that is suggested under Panels to the spec, and run again with --reuse.",
     unfinished.length > 0 && `Resume the run to finish ${listed(unfinished)}.`,
     ...judges.map(

@@ -11,7 +11,7 @@ import type { Report, Warning } from "../schema/report.ts";
 import { ratedOn } from "../scoring/ceiling.ts";
 import { unitsOf } from "../scoring/score-judge.ts";
 import { describeSeen } from "./holdout.ts";
-import { canBeCalled } from "./ranking.ts";
+import { canBeCalled, resultsIn } from "./ranking.ts";
 
 /** Below this many clusters, or with most units in one, a cluster-robust variance is itself unreliable. */
 const FEW_CLUSTERS = 10;
@@ -26,7 +26,6 @@ type Raised = [code: Warning["code"], message: string | false];
 export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
   const raised = (judge: string | null, checks: Raised[]): Warning[] =>
     checks.flatMap(([code, message]) => (message ? [{ code, judge, message }] : []));
-  const judges = [facts.ceiling?.reference ?? [], facts.judges].flat();
   return [
     ...raised(null, [
       aboutTheHoldout(run),
@@ -35,7 +34,7 @@ export function warningsOf(run: RunEvidence, facts: Facts): Warning[] {
       aboutTies(run, facts),
       ...decidingAxes(run.spec).map((axis) => aboutSplits(run, axis)),
     ]),
-    ...judges.flatMap((judge) => raised(judge.name, aboutAJudge(judge))),
+    ...resultsIn(facts).flatMap((judge) => raised(judge.name, aboutAJudge(judge))),
   ];
 }
 
@@ -90,7 +89,7 @@ function aboutClusters(units: Unit[]): Raised {
   ];
 }
 
-/** The slot-A baseline is the share of trusted ties. */
+/** Always picking slot A ties every pair, so the rate of that blind rule is the share of labels that are ties. */
 function aboutTies({ units }: RunEvidence, { bar, baselines: { slotA: ties } }: Facts): Raised {
   const blocksPass = bar !== null && ties !== null && ties > 0 && wilson(1 - ties, units.length)[0] < bar;
   return [

@@ -1,3 +1,4 @@
+import { resultsIn } from "../../analysis/verdict/ranking.ts";
 import { datasetsIn } from "../../dataset/stored.ts";
 import { comparable } from "../../dataset/unit.ts";
 import type { Services } from "../../host/services.ts";
@@ -93,8 +94,7 @@ async function createRun(services: Services, improvement: Improvement, id: strin
 
 /** Why a run has no result, where the cause is no fault of the rubric and a resume may cure it. */
 async function outageIn(store: Store, run: Run): Promise<string | undefined> {
-  const { judges, ceiling } = await reportOf(store, run);
-  const lost = [ceiling?.reference ?? [], judges].flat().find(({ guard, misses }) => {
+  const lost = resultsIn(await reportOf(store, run)).find(({ guard, misses }) => {
     const cause = misses.find(({ kind }) => kind === "transport")?.cause ?? "network";
     return guard === "transport" && !isAboutThePrompt(cause);
   });
