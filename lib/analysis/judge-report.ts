@@ -11,7 +11,7 @@ import { figuresOf, groupFigures } from "./scoring/figures.ts";
 import { missesOf } from "./scoring/misses.ts";
 import { type AxisResult, isValid, type ScoredJudge } from "./scoring/score-judge.ts";
 import { scoreFigures } from "./scoring/scores.ts";
-import { type Study, triesOf, withoutReference } from "./scoring/study.ts";
+import { type Study, triesOf } from "./scoring/study.ts";
 import { withoutDeciding } from "./scoring/validity.ts";
 import { costOfAll, reportOnWork } from "./scoring/work.ts";
 import { decide, worstOf } from "./verdict/decide.ts";
@@ -24,7 +24,7 @@ export function judgeReport(judge: ScoredJudge, study: Study): JudgeReport {
   const axes = judge.axes.map((result) => axisReport(judge, result, study));
   const { axis, bar, scorecard, ...headline } = axes[0] as AxisReport;
   const valid = isValid(judge);
-  const biases = valid ? biasesOf(judge, study.judges, withoutReference(judge, study)) : null;
+  const biases = valid ? biasesOf(judge, study) : null;
   const altTest = altTestOf(judge);
   return {
     name,

@@ -4,6 +4,7 @@ import type { Spec } from "../../spec/spec.ts";
 import type { Effect } from "../../stats/paired.ts";
 import { count, total } from "../../stats/share.ts";
 import { type Point, slope } from "../../stats/slope.ts";
+import type { Favouritism } from "../schema/bias.ts";
 import type { Decision } from "../scoring/decisions.ts";
 import { elevation } from "../scoring/figures.ts";
 import type { ScoredJudge, ScoredUnit } from "../scoring/score-judge.ts";
@@ -56,11 +57,7 @@ export function stakeOf(family: string, familyOf: (model: string | undefined) =>
   };
 }
 
-export interface Elevations {
-  ownElevation: number | null;
-  otherElevation: number | null;
-  difference: number | null;
-}
+export type Elevations = Pick<Favouritism, "ownElevation" | "otherElevation" | "difference">;
 
 /**
  * The study's difference in elevation, oriented toward the family. On pairs where the family has no stake, elevation

@@ -1,6 +1,6 @@
 import { listed, signedPoints } from "../../base/wording.ts";
 import type { Effect } from "../../stats/paired.ts";
-import { count, share } from "../../stats/share.ts";
+import { count, groupBy, shareOf } from "../../stats/share.ts";
 import type { Favouritism } from "../schema/bias.ts";
 import { isValid, type ScoredJudge } from "../scoring/score-judge.ts";
 import { authorsOf, elevationsOf, gainOf, judgeFamily, modelFamily, stakeOf } from "./authorship.ts";
@@ -82,17 +82,12 @@ function disagreementsByFamily(
   { main }: ScoredJudge,
   families: Map<string | undefined, string | undefined>,
 ): Favouritism["byFamily"] {
-  const tallies = new Map<string, { hits: number; n: number }>();
-  for (const { unit, agrees } of main.scored) {
+  const written = main.scored.flatMap(({ unit, agrees }) => {
     const [first, second] = unit.responses.map(({ model }) => families.get(model));
-    for (const family of first === second ? [first] : [first, second]) {
-      if (family === undefined) continue;
-      const { hits, n } = tallies.get(family) ?? { hits: 0, n: 0 };
-      tallies.set(family, { hits: hits + Number(!agrees), n: n + 1 });
-    }
-  }
-  return [...tallies]
-    .map(([family, { hits, n }]) => ({ family, disagreements: share(hits, n) }))
+    return (first === second ? [first] : [first, second]).map((family) => ({ family, agrees }));
+  });
+  return [...groupBy(written, ({ family }) => family)]
+    .map(([family, units]) => ({ family, disagreements: shareOf(units, ({ agrees }) => !agrees) }))
     .sort((left, right) => right.disagreements.n - left.disagreements.n || left.family.localeCompare(right.family))
     .slice(0, MOST_FAMILIES);
 }
@@ -106,7 +101,6 @@ export function selfEnhancement({ report, effect, leads }: FavouritismTest): Una
   return {
     ...test,
     figure: effect,
-    p: effect.p,
     size: leads ? effect.value : 0,
     seen: report.finding,
     ifFound: "It favours its own family.",

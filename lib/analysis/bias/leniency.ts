@@ -16,7 +16,6 @@ export function leniency(scored: ScoredUnit[]): UnadjustedTest {
   return {
     ...test,
     figure: effect,
-    p: effect.p,
     size: Math.abs(effect.value),
     seen: `It agrees on ${percent(passSide.rate)} of trusted passes and ${percent(failSide.rate)} of trusted fails.`,
     ifFound: lenient ? "It is lenient." : "It is harsh.",

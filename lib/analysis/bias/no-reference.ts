@@ -4,15 +4,17 @@ import { pairedDifference } from "../../stats/paired.ts";
 import { count } from "../../stats/share.ts";
 import { sharedUnits } from "../comparison/paired.ts";
 import type { ScoredJudge } from "../scoring/score-judge.ts";
+import { counterparts, type Study } from "../scoring/study.ts";
 import type { UnadjustedTest } from "./battery.ts";
 
-/** `blind` is the same judge, run again without the reference answers. */
-export function noReference(judge: ScoredJudge, blind: ScoredJudge | undefined): UnadjustedTest {
+/** Compares the judge with itself in the control that was run without the reference answers. */
+export function noReference(judge: ScoredJudge, study: Study): UnadjustedTest {
   const test = { test: "no-reference", measure: "Rise in wrong answers approved without the reference" } as const;
   const isShown = judge.kind === "called" ? seesReference(judge) : judge.run.spec.showReference;
   if (!isShown || !judge.main.labelled.some(({ unit }) => unit.reference !== undefined)) {
     return { ...test, lacks: "Needs reference answers, shown to the judge. Check its approvals by hand instead." };
   }
+  const blind = counterparts(judge, study, "no-reference").at(-1);
   if (!blind) return { ...test, lacks: "Needs a second run without the reference: the no-reference control." };
   const wrong = sharedUnits(judge.main, blind.main).filter(
     ({ before }) => before.trusted === "fail" && before.unit.reference !== undefined,
@@ -24,7 +26,6 @@ export function noReference(judge: ScoredJudge, blind: ScoredJudge | undefined):
   return {
     ...test,
     figure: effect,
-    p: effect.p,
     size: effect.value,
     seen: `Of ${counted(wrong.length, "wrong answer")}, it approved ${shown} with the reference and ${hidden} without.`,
     ifFound: "It depends on the reference.",

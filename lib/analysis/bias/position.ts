@@ -21,8 +21,7 @@ export function position({ main: { scored }, orders }: ScoredJudge): UnadjustedT
   const unusable = flips.rate >= UNUSABLE ? " With so many flips, a verdict from one order cannot be relied on." : "";
   return {
     ...test,
-    figure: { value: flips.rate, interval: flips.interval },
-    p,
+    figure: { value: flips.rate, interval: flips.interval, p },
     size: Math.abs(value),
     seen:
       `Its verdict flips with the order on ${percent(flips.rate)} of pairs: ` +

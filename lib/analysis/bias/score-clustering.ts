@@ -34,8 +34,7 @@ export function scoreClustering(result: AxisResult, scale: Scale): UnadjustedTes
   );
   return {
     ...test,
-    figure: { value: rate, interval },
-    p: excess.p,
+    figure: { value: rate, interval, p: excess.p },
     size: rate > 0.5 ? excess.value : 0,
     seen:
       `${percent(rate)} of its scores are ${band}; ` +

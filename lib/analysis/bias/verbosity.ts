@@ -1,17 +1,21 @@
 import { signedPoints } from "../../base/wording.ts";
+import type { Effect } from "../../stats/paired.ts";
 import { fractionOf, groupBy } from "../../stats/share.ts";
 import { slope } from "../../stats/slope.ts";
 import type { LengthBucket } from "../schema/bias.ts";
 import type { ScoredUnit } from "../scoring/score-judge.ts";
 import { LENGTH_BUCKETS, length, lengthBucket, sideWithMore } from "../scoring/traits.ts";
 import { creditOf } from "./authorship.ts";
-import type { UnadjustedTest } from "./battery.ts";
+import type { Measured, UnadjustedTest } from "./battery.ts";
 
 // Both tests hold the trusted verdict fixed. Otherwise, where the labels themselves track length, plain noise would
 // pull the judge's rate toward one half and look like a taste for length.
 
-const verdictOn = (value: number): { ifFound: string; advice: string } => ({
-  ifFound: `It rewards ${value > 0 ? "length" : "brevity"}.`,
+const lengthEffect = (effect: Effect, seen: string): Measured => ({
+  figure: effect,
+  size: Math.abs(effect.value),
+  seen,
+  ifFound: `It rewards ${effect.value > 0 ? "length" : "brevity"}.`,
   advice: "Say in the rubric how length should count, then compare the two runs to see whether that worked.",
 });
 
@@ -27,7 +31,7 @@ export function pairVerbosity(scored: ScoredUnit[]): UnadjustedTest {
   if (!effect)
     return { ...test, lacks: "Needs pairs that the longer response wins, and pairs that the shorter one wins." };
   const seen = `Being the longer moves the trusted winner's share of its picks by ${signedPoints(effect.value)}.`;
-  return { ...test, figure: effect, p: effect.p, size: Math.abs(effect.value), seen, ...verdictOn(effect.value) };
+  return { ...test, ...lengthEffect(effect, seen) };
 }
 
 export function singleVerbosity(scored: ScoredUnit[]): { result: UnadjustedTest; buckets: LengthBucket[] } {
@@ -53,13 +57,5 @@ export function singleVerbosity(scored: ScoredUnit[]): { result: UnadjustedTest;
     return { buckets, result: { ...test, lacks } };
   }
   const seen = `For the same trusted label, its pass rate moves by ${signedPoints(effect.value)} per length bucket.`;
-  const result = {
-    ...test,
-    figure: effect,
-    p: effect.p,
-    size: Math.abs(effect.value),
-    seen,
-    ...verdictOn(effect.value),
-  };
-  return { buckets, result };
+  return { buckets, result: { ...test, ...lengthEffect(effect, seen) } };
 }

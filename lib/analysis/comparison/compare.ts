@@ -5,7 +5,7 @@ import { biasesOf } from "../bias/battery.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Battery } from "../schema/bias.ts";
 import type { Comparison } from "../schema/comparison.ts";
-import { type Study, sideOf, studyOf, withoutReference } from "../scoring/study.ts";
+import { type Study, sideOf, studyOf } from "../scoring/study.ts";
 import { changedLabels } from "../verdict/label-changes.ts";
 import { comparePairs, type Side } from "./paired.ts";
 
@@ -50,5 +50,5 @@ function open({ evidence, judge: name }: Named, study: Study): Side & { battery:
       `"${name}" is ${verdict} in run ${evidence.id}, so it has no result to compare. ${reason}`,
     );
   }
-  return { ...sideOf(judge, study), battery: biasesOf(judge, study.judges, withoutReference(judge, study)).battery };
+  return { ...sideOf(judge, study), battery: biasesOf(judge, study).battery };
 }

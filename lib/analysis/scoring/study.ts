@@ -62,7 +62,7 @@ export function counterpart(judge: ScoredJudge, { judges }: ScoredControl): Scor
   return judges.findLast((other) => other.name === judge.name && isValid(other));
 }
 
-function counterparts(judge: ScoredJudge, { controls }: Study, kind: Control["kind"]): ScoredJudge[] {
+export function counterparts(judge: ScoredJudge, { controls }: Study, kind: Control["kind"]): ScoredJudge[] {
   return controls.filter(({ control }) => control.kind === kind).flatMap((run) => counterpart(judge, run) ?? []);
 }
 
@@ -70,6 +70,3 @@ export const sideOf = (judge: ScoredJudge, study: Study): Side => ({
   judge,
   repeats: counterparts(judge, study, "repeat"),
 });
-
-export const withoutReference = (judge: ScoredJudge, study: Study): ScoredJudge | undefined =>
-  counterparts(judge, study, "no-reference").at(-1);
