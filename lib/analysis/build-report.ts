@@ -7,7 +7,7 @@ import { comparePairs } from "./comparison/paired.ts";
 import { searchPanels } from "./comparison/panel-search.ts";
 import type { Evidence } from "./evidence.ts";
 import { purposeOf } from "./evidence.ts";
-import { judgeReport, verdictOf } from "./judge-report.ts";
+import { judgeReport } from "./judge-report.ts";
 import type { Paired } from "./schema/comparison.ts";
 import type { JudgeReport } from "./schema/judge.ts";
 import type { Ceiling, PooledAxis, Report } from "./schema/report.ts";
@@ -48,7 +48,7 @@ export function buildReport(evidence: Evidence): Report {
     judges,
     cheapestPassing: cheapestPassing(judges),
     attemptCount: evidence.attemptCount ?? earlierAttempts.length,
-    labelChanges: labelChangesOf(evidence, candidates, (judge) => verdictOf(judge, study)),
+    labelChanges: labelChangesOf(evidence, candidates, study),
   };
   const warnings = warningsOf(evidence, facts);
   return {
@@ -112,7 +112,5 @@ function againstTheBest(candidates: ScoredJudge[], judges: JudgeReport[], study:
   const best = leader && candidates[judges.indexOf(leader)];
   if (!best) return [];
   const others = candidates.filter((judge) => judge !== best && isValid(judge));
-  return comparePairs(others.map((judge) => ({ before: sideOf(best, study), after: sideOf(judge, study) }))).filter(
-    (paired) => paired !== null,
-  );
+  return comparePairs(others.map((judge) => ({ before: sideOf(best, study), after: sideOf(judge, study) })));
 }

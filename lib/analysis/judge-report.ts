@@ -93,10 +93,9 @@ export const verdictOf = (judge: ScoredJudge, study: Study): Verdict =>
   ).verdict;
 
 function axisReport(judge: ScoredJudge, result: AxisResult, study: Study): AxisReport {
-  const { calls } = result;
   return {
     ...conclusionOn(judge, result, study),
-    calls,
+    calls: result.calls,
     ...figuresOf(judge, result),
     score: scoreFigures(judge, result),
   };

@@ -56,7 +56,7 @@ function compareWith(control: ScoredControl, study: Study, change: string): Cont
     const again = counterpart(judge, control);
     return again ? [{ before: sideOf(judge, study), after: { judge: again, repeats: [] } }] : [];
   });
-  const comparisons = comparePairs(pairs).filter((paired) => paired !== null);
+  const comparisons = comparePairs(pairs);
   const compared = new Set(comparisons.map(({ sides }) => sides.before.judge));
   const moved = comparisons
     .filter(({ outcome }) => outcome !== "no-difference")

@@ -37,17 +37,17 @@ export function sharedUnits(earlier: AxisResult, later: AxisResult): SharedUnit[
 
 /**
  * Comparisons that are reported together, so that every axis of every one shares one Holm adjustment.
- * Null in the place of two sides that share no scored unit.
+ * Two sides that share no scored unit are left out.
  */
-export function comparePairs(pairs: { before: Side; after: Side }[]): (Paired | null)[] {
+export function comparePairs(pairs: { before: Side; after: Side }[]): Paired[] {
   const measured = pairs.map(({ before, after }) => ({
     sides: { before: coverage(before.judge), after: coverage(after.judge) },
     axes: before.judge.axes.flatMap((result) => measure(result, before, after) ?? []),
   }));
   const adjusted = holm(measured.flatMap(({ axes }) => axes.map(({ p }) => p))).values();
-  return measured.map(({ sides, axes }) => {
+  return measured.flatMap(({ sides, axes }) => {
     const concluded = axes.map((axis) => conclude({ ...axis, p: adjusted.next().value ?? 1 }));
-    return concluded[0] ? { ...concluded[0], sides, axes: concluded } : null;
+    return concluded[0] ? { ...concluded[0], sides, axes: concluded } : [];
   });
 }
 

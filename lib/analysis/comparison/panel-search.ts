@@ -5,7 +5,6 @@ import { counted, percent, whole } from "../../base/wording.ts";
 import type { Unit } from "../../dataset/unit.ts";
 import type { Judge, JudgeSpec } from "../../judge/judge.ts";
 import { judgeFrom } from "../../judge/judge.ts";
-import type { Judgment } from "../../judge/judgment.ts";
 import { singlesIn } from "../../judge/panel.ts";
 import { briefOf, decidingAxes, judgeSpecsOf } from "../../spec/spec.ts";
 import { intervalOf, rateOf } from "../../stats/rate.ts";
@@ -16,10 +15,9 @@ import type { RunEvidence } from "../evidence.ts";
 import { panelFigures, verdictOf } from "../judge-report.ts";
 import type { PanelSearch, Suggestion } from "../schema/comparison.ts";
 import type { JudgeReport } from "../schema/judge.ts";
-import type { Decision } from "../scoring/decisions.ts";
-import { decisionOf, trustedDecision } from "../scoring/decisions.ts";
+import { trustedDecision } from "../scoring/decisions.ts";
 import type { JudgmentsOf } from "../scoring/panels.ts";
-import { consult, labelFrom } from "../scoring/panels.ts";
+import { consult, decisionFrom } from "../scoring/panels.ts";
 import { sample } from "../scoring/samples.ts";
 import type { ScoredJudge } from "../scoring/score-judge.ts";
 import { agrees, byId, scoreJudge } from "../scoring/score-judge.ts";
@@ -92,16 +90,12 @@ function screener(run: RunEvidence, members: ScoredJudge[], results: JudgeReport
     ({ id }: Unit): JudgmentsOf =>
     ({ name }) =>
       byUnit.get(name)?.get(id) ?? [];
-  const decisionBy = (judge: Judge, judgments: Judgment[], axis: string): Decision | null => {
-    const label = labelFrom(judge, judgments, axis);
-    return label === null ? null : decisionOf(label, spec);
-  };
   const units = run.units.filter(({ id }) => members.every(({ name }) => byUnit.get(name)?.has(id))).sort(byId);
   const patterns = groupBy(sample(units, MOST_SCREENED_UNITS), (unit) =>
     axes
       .map((axis) => [
         trustedDecision(unit, axis, spec),
-        members.map((member) => decisionBy(member, byUnit.get(member.name)?.get(unit.id) ?? [], axis)),
+        members.map((member) => decisionFrom(member, byUnit.get(member.name)?.get(unit.id) ?? [], axis, spec)),
       ])
       .join(),
   );
@@ -117,7 +111,7 @@ function screener(run: RunEvidence, members: ScoredJudge[], results: JudgeReport
     const rates = axes.map((axis) =>
       shareWhere(
         answers.filter(({ unit }) => trustedDecision(unit, axis, spec)),
-        ({ unit, judgments }) => decisionBy(panel, judgments, axis) === trustedDecision(unit, axis, spec),
+        ({ unit, judgments }) => decisionFrom(panel, judgments, axis, spec) === trustedDecision(unit, axis, spec),
       ),
     );
     const costs = singlesIn(panel).map(({ name }) => {
@@ -207,9 +201,8 @@ export function searchPanels(evidence: RunEvidence, study: Study, results: Judge
     overall !== undefined && intervalOf({ ...overall, rate }, tailFor(tries))[0] >= bar;
   const cheapestFirst = promising.filter(clears).sort((one, other) => panelCost(one) - panelCost(other));
 
-  const suggest = ({ lines }: Screened): Suggestion => suggestionOf(evidence, study, lines, tries + lines.length);
   for (const panel of new Set([...cheapestFirst.slice(0, MOST_SCORED - 1), ...promising.slice(0, 1)])) {
-    const suggestion = suggest(panel);
+    const suggestion = suggestionOf(evidence, study, panel.lines, tries + panel.lines.length);
     const isNearest = !passing && panel === promising[0] && suggestion.verdict === "UNDERPOWERED";
     if (reachesBar(suggestion.verdict) || isNearest)
       return { searched, finding: describe(suggestion, rival), suggestion };

@@ -1,5 +1,5 @@
 import { entry } from "../../base/json.ts";
-import type { LabelledUnit } from "../../dataset/label.ts";
+import { type LabelledUnit, mirrored } from "../../dataset/label.ts";
 import { mainAxis } from "../../spec/spec.ts";
 import { count, fractionOf, groupBy, shareOf, total } from "../../stats/share.ts";
 import type { RunEvidence } from "../evidence.ts";
@@ -7,8 +7,6 @@ import type { BlindRates, Report } from "../schema/report.ts";
 import { pickOf, trustedDecision } from "./decisions.ts";
 import { type AskedUnit, isScored } from "./score-judge.ts";
 import { length, sideWithMore } from "./traits.ts";
-
-const OPPOSITE = { a: "b", b: "a", tie: "tie" };
 
 export function blindRatesOf({ units, spec, dataset }: RunEvidence, axis: string): BlindRates {
   const labelled = units
@@ -25,7 +23,7 @@ export function blindRatesOf({ units, spec, dataset }: RunEvidence, axis: string
     slotA: ties,
     majority: Math.max(always("a"), always("b")),
     longer: fractionOf(labelled, ({ trusted, longer }) => trusted === longer),
-    shorter: fractionOf(labelled, ({ trusted, longer }) => trusted === OPPOSITE[longer]),
+    shorter: fractionOf(labelled, ({ trusted, longer }) => trusted === mirrored(longer)),
   };
 }
 

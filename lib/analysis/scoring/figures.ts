@@ -98,9 +98,8 @@ function positionFigures({ axis, labelled, scored }: AxisResult): Partial<Pick<F
 }
 
 function passFigures(scored: ScoredUnit[]): KindFigures {
-  const [passSide = null, failSide = null] = ["pass", "fail"].map((side) =>
-    agreementWhere(scored, (trusted) => trusted === side),
-  );
+  const passSide = agreementWhere(scored, (trusted) => trusted === "pass");
+  const failSide = agreementWhere(scored, (trusted) => trusted === "fail");
   const [tp, tn] = [passSide?.hits ?? 0, failSide?.hits ?? 0];
   return {
     coin: 0.5,

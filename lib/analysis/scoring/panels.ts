@@ -41,6 +41,12 @@ export function labelFrom(judge: Judge, judgments: Judgment[], axis: string): La
   return first === second ? first : "tie";
 }
 
+/** The same, with a score read as a pass or a fail. */
+export function decisionFrom(judge: Judge, judgments: Judgment[], axis: string, spec: Spec): Decision | null {
+  const label = labelFrom(judge, judgments, axis);
+  return label === null ? null : decisionOf(label, spec);
+}
+
 /** Null is a miss. A member's own miss or tie abstains. */
 function countVotes(votes: (Label | null)[], spec: Spec): Label | null {
   const given = votes.filter((vote) => vote !== null);
@@ -88,10 +94,7 @@ function voteOn(vote: PanelJudge, spec: Spec, ballots: Ballot[]): Judgment[] {
 /** A judge is sure when it names a response in both orders, or gives any pass or fail. A vote must be unanimous too. */
 function isSure(ballots: Ballot[], spec: Spec): boolean {
   return decidingAxes(spec).every((axis) => {
-    const decisions = ballots.map(({ single, judgments }) => {
-      const label = labelFrom(single, judgments, axis);
-      return label === null ? "tie" : decisionOf(label, spec);
-    });
+    const decisions = ballots.map(({ single, judgments }) => decisionFrom(single, judgments, axis, spec) ?? "tie");
     return decisions.every((decision) => decision !== "tie" && decision === decisions[0]);
   });
 }

@@ -3,11 +3,12 @@ import type { Unit } from "../../dataset/unit.ts";
 import type { LabelChange } from "../../labels/labelled-sets.ts";
 import { groupBy, shareOf } from "../../stats/share.ts";
 import type { RunEvidence } from "../evidence.ts";
+import { verdictOf } from "../judge-report.ts";
 import type { ChangedLabels } from "../schema/comparison.ts";
-import type { Verdict } from "../schema/figures.ts";
 import type { Report } from "../schema/report.ts";
 import type { ScoredJudge } from "../scoring/score-judge.ts";
 import { agrees, isValid, scoreJudge } from "../scoring/score-judge.ts";
+import type { Study } from "../scoring/study.ts";
 
 const MOST_LISTED = 50;
 
@@ -42,12 +43,8 @@ export function onEarlierLabels(judge: ScoredJudge): { earlier: ScoredJudge; tow
   };
 }
 
-/** What the changes to the labels did for each judge. `verdictOf` gives a scored judge's verdict. */
-export function labelChangesOf(
-  run: RunEvidence,
-  judges: ScoredJudge[],
-  verdictOf: (judge: ScoredJudge) => Verdict,
-): Report["labelChanges"] {
+/** What the changes to the labels did for each judge. */
+export function labelChangesOf(run: RunEvidence, judges: ScoredJudge[], study: Study): Report["labelChanges"] {
   const { since = "", changes = [], dropped = 0 } = run.relabelling ?? {};
   if (changes.length === 0 && dropped === 0) return null;
   const effects = (changes.length > 0 ? judges.filter(isValid) : []).map((judge) => {
@@ -57,7 +54,7 @@ export function labelChangesOf(
       toward: toward.length,
       away: away.length,
       before: shareOf(earlier.main.scored, agrees),
-      verdictBefore: verdictOf(earlier),
+      verdictBefore: verdictOf(earlier, study),
     };
   });
   return { since, dropped, ...changedLabels(changes, run.units), judges: effects };

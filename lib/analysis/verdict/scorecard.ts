@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { byCodeUnit } from "../../base/digest.ts";
 import { quoted } from "../../base/wording.ts";
+import { mirrored } from "../../dataset/label.ts";
 import { nameKey } from "../../dataset/layouts/column-names.ts";
 import type { Kind, Unit } from "../../dataset/unit.ts";
 import { singlesIn } from "../../judge/panel.ts";
@@ -42,7 +43,7 @@ export interface Mark extends Clustered {
   group: string | undefined;
   trusted: Decision;
   /** The side with the longer response. */
-  longer: Decision;
+  longer: "a" | "b" | "tie";
   /** 1 if it agreed and 0 if not, or the mean of several runs. Null when the unit went unscored. */
   hit: number | null;
 }
@@ -61,7 +62,6 @@ interface SideRule {
 }
 
 const MOST_GROUPS = 20;
-const OTHER_SIDE: Record<Decision, Decision> = { a: "b", b: "a", tie: "tie", pass: "fail", fail: "pass" };
 
 export const sideLabelled = (label: string): string => `units labelled ${label}`;
 
@@ -83,7 +83,7 @@ export function sideRulesOf(marks: Mark[], { kind, orders }: Design): SideRule[]
   return [
     ...fixed.map((decision) => against(`units not labelled ${decision}`, () => decision)),
     against("pairs that the longer response does not win", ({ longer }) => longer),
-    against("pairs that the shorter response does not win", ({ longer }) => OTHER_SIDE[longer]),
+    against("pairs that the shorter response does not win", ({ longer }) => mirrored(longer)),
   ];
 }
 
