@@ -9,6 +9,7 @@ import { isField } from "../judge/columns.ts";
 import { columnsShownTo } from "../judge/shown.ts";
 import { freezeRequestSchema, unmeasuredMonitor } from "../monitor/freeze.ts";
 import { monitorsIn } from "../monitor/monitor.ts";
+import { beingChecked } from "../monitor/remove.ts";
 import { setAside, startCheck } from "../monitor/start-check.ts";
 import { mainAxis } from "../spec/spec.ts";
 import type { Grader } from "./grader.ts";
@@ -62,8 +63,7 @@ export async function takeOver(host: Host, name: string, request: TakeOverReques
   const { store, now } = host;
   const monitor = await monitorsIn(store).get(name);
   const { frozen, active } = monitor;
-  const busy = new Refusal("conflict", `Monitor ${name} is being checked. Wait for that to end.`);
-  if (active && (await isAlive(host, active))) throw busy;
+  if (active && (await isAlive(host, active))) throw beingChecked(name);
   if (request.run === frozen.run && request.judge === frozen.judge) {
     throw new Refusal("conflict", `Monitor ${name} already watches ${frozen.judge}, from that run.`);
   }
@@ -86,7 +86,8 @@ export async function takeOver(host: Host, name: string, request: TakeOverReques
   if (active) await setAside(host, name, active);
   const until = now().toISOString();
   await monitorsIn(store).update(name, (draft) => {
-    if (draft.active || draft.frozen.run !== frozen.run || draft.frozen.judge !== frozen.judge) throw busy;
+    if (draft.active || draft.frozen.run !== frozen.run || draft.frozen.judge !== frozen.judge)
+      throw beingChecked(name);
     const predecessors = [...(draft.predecessors ?? []), { frozen, baselines: draft.baselines, until }];
     Object.assign(draft, fresh, { frozen: { ...fresh.frozen, createdAt }, predecessors, lastCheck: null });
   });

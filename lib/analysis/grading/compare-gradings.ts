@@ -42,14 +42,11 @@ function judgedChange(sides: Sides<AxisRow[]>): RateChange {
   // A side with few clusters bounds little, however many the other has.
   const fewest = Math.min(totals.length, ...sides.map((rows) => clusterTotals(rows, () => 0)?.length ?? rows.length));
   const [before = 0, after = 0] = rates;
-  return changeOf(before, after, after - before, criticalValue(fewest) * Math.sqrt(variance));
+  const [difference, reach] = [after - before, criticalValue(fewest) * Math.sqrt(variance)];
+  return { before, after, difference, interval: [bounded(difference - reach), bounded(difference + reach)] };
 }
 
 const bounded = (difference: number): number => Math.min(1, Math.max(-1, difference));
-
-function changeOf(before: number, after: number, centre: number, reach: number): RateChange {
-  return { before, after, difference: after - before, interval: [bounded(centre - reach), bounded(centre + reach)] };
-}
 
 /**
  * Two estimates that rest on the same error rates share those rates' own error, and most of it cancels. What is left

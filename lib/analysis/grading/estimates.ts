@@ -107,17 +107,12 @@ function gradedOf(rows: AxisRow[], evidence: GradingEvidence, axis: string): Gra
 
 /** The share of passes that is expected among the rows with this verdict, going by the qualification. */
 function expectedRate(verdict: number, { counts }: AxisErrors, passRate: number | undefined): number {
-  const unitsWhere = (holds: (cell: AxisErrors["counts"][number]) => boolean): number =>
-    total(counts.filter(holds), ({ units }) => units);
   // The graded rows may hold many more passes than the qualification's did.
-  const weightOf = (trusted: Decision): number =>
-    passRate === undefined
-      ? 1
-      : (trusted === "pass" ? passRate : 1 - passRate) /
-        Math.max(
-          1,
-          unitsWhere((cell) => cell.trusted === trusted),
-        );
+  const weightOf = (trusted: Decision): number => {
+    if (passRate === undefined) return 1;
+    const labelled = total(counts, (cell) => (cell.trusted === trusted ? cell.units : 0));
+    return (trusted === "pass" ? passRate : 1 - passRate) / Math.max(1, labelled);
+  };
   const cells = counts.filter(({ judged }) => VALUES[judged] === verdict);
   const all = total(cells, ({ trusted, units }) => weightOf(trusted) * units);
   return all > 0 ? total(cells, ({ trusted, units }) => VALUES[trusted] * weightOf(trusted) * units) / all : 0.5;
