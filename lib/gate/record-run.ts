@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { JudgeReport } from "../analysis/schema/judge.ts";
 import type { Report } from "../analysis/schema/report.ts";
-import { canBeCalled } from "../analysis/verdict/ranking.ts";
+import { canBeCalled, resultsIn } from "../analysis/verdict/ranking.ts";
 import { digest } from "../base/digest.ts";
 import { datasetsIn } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
@@ -15,7 +15,6 @@ import { barsOf, measure } from "../monitor/measure.ts";
 import { recordPasses } from "../qualify/attempts.ts";
 import { isJudgeAtWork } from "../run/answers.ts";
 import { completedControls } from "../run/load-evidence.ts";
-import { resultsIn } from "../run/reports.ts";
 import type { Run } from "../run/run.ts";
 import { keyIn, runsIn, setupIn } from "../run/run.ts";
 import type { Sighting, TrackedResult } from "../run/track-record.ts";

@@ -61,8 +61,6 @@ export async function currentResult(store: Store, run: Run): Promise<Result | nu
   return release === VERSION || run.purpose.kind === "grading" ? result : resultIn(await reportOf(store, run));
 }
 
-export { resultsIn };
-
 /** The judges that can be called and have an agreement figure, the reference among them. */
 export function validJudges({ spec }: Run, report: Report): JudgeSpec[] {
   const valid = resultsIn(report).filter((judge) => judge.agreement && canBeCalled(judge));
