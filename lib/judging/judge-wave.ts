@@ -1,20 +1,27 @@
 import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import { digest } from "../base/digest.ts";
-import { unitAt } from "../dataset/stored.ts";
 import type { Services } from "../host/services.ts";
 import type { Judgment } from "../judge/judgment.ts";
-import { encode } from "../store/format.ts";
+import { decode, encode } from "../store/format.ts";
 import type { Assignment, JudgeRef } from "./assignment.ts";
 import type { Call } from "./judgments.ts";
-import { judgmentKey, judgmentLog, orderOf, readJudgments, unitIndexOf, withoutTexts } from "./judgments.ts";
+import { judgmentLog } from "./judgments.ts";
 import { makeCall } from "./make-call.ts";
 import { logEntry } from "./pay-once.ts";
 import type { CallResult } from "./progress.ts";
 import { recentProgress } from "./progress.ts";
 import { laneShare } from "./wave-size.ts";
 
-type WaveRef = JudgeRef & { calls: Call[] };
+/** A wave may be sent again with only those of its calls that found no turn. */
+type WaveRef = JudgeRef & { lane: number; wave: number; calls: Call[] };
+
+/** An entry of a judge's log. Those of format 1 have no `execution`. */
+interface Group {
+  execution: number;
+  calls: Call[];
+  judgments: Judgment[];
+}
 
 interface Paid {
   call: Call;
@@ -28,8 +35,9 @@ function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): 
 
   function write(group: Paid[]): Promise<void> {
     next = undefined;
-    const key = `${digest(group.map(({ call }) => call))}-${execution}`;
-    return store.logs.add(judgmentLog(run, judge), key, encode({ judgments: group.map(({ judgment }) => judgment) }));
+    const calls = group.map(({ call }) => call);
+    const entry: Group = { execution, calls, judgments: group.map(({ judgment }) => judgment) };
+    return store.logs.add(judgmentLog(run, judge), `${digest(calls)}-${execution}`, encode(entry));
   }
 
   return (paid) => {
@@ -44,28 +52,31 @@ function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): 
 }
 
 /** Only a wave that was begun before can have judgments in storage, so only such a wave looks for them. */
-async function storedFor({ store }: Services, ref: WaveRef, { dataset }: Assignment): Promise<Map<Call, Judgment>> {
-  const begun = logEntry(store, `runs/${ref.run}/waves`, digest([ref.judge, ref.execution, ref.calls]));
-  const found = new Map<Call, Judgment>();
+async function storedFor({ store }: Services, ref: WaveRef): Promise<Map<Call, Judgment | undefined>> {
+  const begun = logEntry(store, `runs/${ref.run}/waves`, digest([ref.judge, ref.execution, ref.lane, ref.wave]));
+  const found = new Map<Call, Judgment | undefined>();
   if (!(await begun.find())) return begun.save({}).then(() => found);
-  const stored = await readJudgments(store, ref.run, ref.judge, withoutTexts);
-  for (const call of ref.calls) {
-    const { id } = await unitAt(store, dataset.id, unitIndexOf(call));
-    const judgment = stored.get(judgmentKey(id, orderOf(call)));
-    if (judgment && judgment.outcome.kind !== "transport-miss") found.set(call, judgment);
+  const wanted = new Set(ref.calls);
+  for await (const entries of store.logs.scan(judgmentLog(ref.run, ref.judge))) {
+    // What an earlier execution lost in transport is asked again. What this one lost is not.
+    for (const { calls, judgments } of entries
+      .map(decode<Group>)
+      .filter(({ execution }) => execution === ref.execution)) {
+      for (const [place, call] of calls.entries()) if (wanted.has(call)) found.set(call, judgments[place]);
+    }
   }
   return found;
 }
 
 async function makeCalls(services: Services, ref: WaveRef, assignment: Assignment): Promise<CallResult[]> {
-  const { calls, ...judgeRef } = ref;
-  const stored = await storedFor(services, ref, assignment);
+  const { run, execution, judge, calls } = ref;
+  const stored = await storedFor(services, ref);
   const progress = await recentProgress(services.store, ref);
   const callsPerMinute = services.models(assignment.judge).pace.perMinute(progress.tokensPerCall);
   const write = groupWriter(services, ref);
   const judgeCall = (call: Call): Promise<CallResult> =>
-    makeCall(services, { ...judgeRef, call }, assignment, {
-      id: `${judgmentLog(ref.run, ref.judge)}/${call}-${ref.execution}`,
+    makeCall(services, { run, execution, judge, call }, assignment, {
+      id: `${judgmentLog(run, judge)}/${call}-${execution}`,
       find: async () => stored.get(call),
       save: (judgment) => write({ call, judgment }),
     });

@@ -52,13 +52,13 @@ function* judgeAll(ref: JudgeRef): Flow<undefined> {
 
 /** One checkpoint and one wave. It then starts anew, so that history stays the size of a wave. */
 function* lane(checkpoint: Checkpoint): Flow<Checkpoint | undefined> {
-  const { run, execution, judge, wave } = checkpoint;
+  const { run, execution, judge, lane, wave } = checkpoint;
   const calls = yield* call("checkpoint", checkpoint);
   if (calls.length === 0) return undefined;
   const results = new Map<Call, CallResult>();
   // A call that found its deployment busy for minutes comes back unmade, and is sent to wait again.
   for (let open = calls; open.length > 0; open = open.filter((number) => isBusy(results.get(number)))) {
-    const made = yield* call("judgeWave", { run, execution, judge, calls: open });
+    const made = yield* call("judgeWave", { run, execution, judge, lane, wave, calls: open });
     for (const [place, result] of made.entries()) results.set(open[place] as Call, result);
   }
   return { ...checkpoint, wave: wave + 1, calls, results: [...results.values()] };

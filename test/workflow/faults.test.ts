@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { readJudgments } from "../../lib/judging/judgments.ts";
+import type { CallResult } from "../../lib/judging/progress.ts";
 import { runsIn } from "../../lib/run/run.ts";
 import type { Store } from "../../lib/store/store.ts";
 import { activities } from "../../lib/workflow/activities.ts";
-import { judge, pairs, startHarness } from "../support/harness.ts";
+import { errorResponse, judge, pairs, startHarness } from "../support/harness.ts";
 
 type Around = (operation: string, perform: () => Promise<unknown>) => Promise<unknown>;
 
@@ -78,4 +79,36 @@ test("with every activity delivered twice, each call is made once and counted on
   expect(report.judges[0].agreement).toMatchObject({ hits: 95, n: 100 });
   expect(harness.simulator.traffic("d").requests).toBe(201);
   expect((await harness.client.run(report.id)).judges).toMatchObject([{ called: 200 }]);
+});
+
+/** `alter` sees the results of each wave, and may return others, or throw as if the host had died after the wave. */
+function alteringWaves(alter: (results: CallResult[]) => CallResult[]) {
+  const { judgeWave } = activities;
+  activities.judgeWave = async (...given) => alter(await judgeWave(...given));
+  return { [Symbol.dispose]: () => void Object.assign(activities, { judgeWave }) };
+}
+
+test("a wave that is run again does not ask again for what it lost in transport", async () => {
+  const { answer } = judge();
+  const filtered = errorResponse(400, { code: "content_filter" });
+  await using harness = await startHarness({
+    d: { answer: (asked) => (asked.count === 20 ? filtered : answer(asked)) },
+  });
+  let deaths = 0;
+  using _waves = alteringWaves((results) => {
+    if (results.some(({ kind }) => kind === "transport-miss") && deaths++ === 0) throw new Error("The host failed.");
+    return results;
+  });
+  expect((await harness.run(pairs(100))).judges[0].calls).toMatchObject({ called: 200, transportMisses: 1 });
+  expect([deaths, harness.simulator.traffic("d").requests]).toEqual([2, 201]);
+});
+
+test("a call that one delivery of a wave found no turn for, and another made, is not paid for again", async () => {
+  await using harness = await startHarness({ d: judge() });
+  let long = 0;
+  using _waves = alteringWaves((results) =>
+    results.length > 2 && long++ === 0 ? results.with(-1, { kind: "not-asked", reason: "busy" }) : results,
+  );
+  expect((await harness.run(pairs(100))).judges[0].agreement?.hits).toBe(100);
+  expect([long > 0, harness.simulator.traffic("d").requests]).toEqual([true, 201]);
 });
