@@ -56,9 +56,9 @@ export async function completedControls(store: Store, run: Run): Promise<Run[]> 
   return controls.filter((control): control is Run => control?.status === "completed");
 }
 
-export async function loadEvidence(store: Store, run: Run, controls?: Run[]): Promise<Evidence> {
+export async function loadEvidence(store: Store, run: Run): Promise<Evidence> {
   const evidence: Evidence = { ...(await loadRunEvidence(store, run)), controls: [] };
-  for (const other of controls ?? (await completedControls(store, run))) {
+  for (const other of await completedControls(store, run)) {
     if (other.purpose.kind !== "control") continue;
     const units = other.dataset === run.dataset ? evidence.units : undefined;
     evidence.controls.push({ control: other.purpose.control, run: await loadRunEvidence(store, other, units) });

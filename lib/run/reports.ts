@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { buildReport } from "../analysis/build-report.ts";
+import type { Evidence } from "../analysis/evidence.ts";
 import type { JudgeReport } from "../analysis/schema/judge.ts";
 import type { Report } from "../analysis/schema/report.ts";
 import { reportSchema } from "../analysis/schema/report.ts";
@@ -27,26 +28,40 @@ export async function endedRun(store: Store, id: string): Promise<Run> {
   return run;
 }
 
-const reportPath = ({ id }: Run): string => `runs/${id}/report.json`;
+const reportPath = (run: string): string => `runs/${run}/report.json`;
 
-/** A report is derived again after an upgrade, a resume or a further control. */
-const originOf = (run: Run, controls: Run[]): string =>
-  digest([VERSION, run.execution, controls.map(({ id, execution }) => [id, execution])]);
-
-export async function cachedReport(store: Store, run: Run, controls: Run[]): Promise<Report | undefined> {
-  const cached = jsonString.safeParse(await store.blobs.get(reportPath(run))).data;
-  const isCurrent = cached?.derivedFrom === originOf(run, controls) && reportSchema.safeParse(cached.report).success;
-  return isCurrent ? cached.report : undefined;
+/** It changes with any judgment, even one that an interrupted execution stored after the report was derived. */
+function evidenceDigest(evidence: Evidence): string {
+  const runs = [evidence, ...evidence.controls.map(({ run }) => run)];
+  const judges = runs.flatMap((run) => run.judges).map(({ halt, judgments }) => [halt, judgments.map(({ at }) => at)]);
+  return digest([VERSION, runs.map(({ id, registration }) => [id, registration]), judges]);
 }
 
+async function cachedReport(
+  store: Store,
+  run: string,
+  key: "derivedFrom" | "evidence",
+  wanted: string,
+): Promise<Report | undefined> {
+  const cached = jsonString.safeParse(await store.blobs.get(reportPath(run))).data;
+  return cached?.[key] === wanted && reportSchema.safeParse(cached.report).success ? cached.report : undefined;
+}
+
+/** The report is cached. It is derived again after an upgrade, a resume or a further control. */
 export async function reportOf(store: Store, run: Run): Promise<Report> {
-  const controls = await completedControls(store, run);
-  const cached = await cachedReport(store, run, controls);
+  const controls = (await completedControls(store, run)).map(({ id, execution }) => [id, execution]);
+  const derivedFrom = digest([VERSION, run.execution, controls]);
+  const cached = await cachedReport(store, run.id, "derivedFrom", derivedFrom);
   if (cached) return cached;
-  const report = buildReport(await loadEvidence(store, run, controls));
-  await store.blobs.put(reportPath(run), encode({ derivedFrom: originOf(run, controls), report }, 2));
+  const evidence = await loadEvidence(store, run);
+  const report = buildReport(evidence);
+  await store.blobs.put(reportPath(run.id), encode({ derivedFrom, evidence: evidenceDigest(evidence), report }, 2));
   return report;
 }
+
+/** The report that exactly this evidence gives. It stores nothing. */
+export const reportOnEvidence = async (store: Store, evidence: Evidence): Promise<Report> =>
+  (await cachedReport(store, evidence.id, "evidence", evidenceDigest(evidence))) ?? buildReport(evidence);
 
 export const resultIn = ({ outcome, headline, judges }: Report): Result => ({
   outcome,

@@ -4,8 +4,10 @@ import { secretsIn } from "../../lib/base/settings.ts";
 import { exportRun } from "../../lib/bundle/export-run.ts";
 import { verifyBundle } from "../../lib/bundle/verify-bundle.ts";
 import { writeZip, zipEntry } from "../../lib/bundle/write-zip.ts";
+import { judgmentLog } from "../../lib/judging/judgments.ts";
 import { loadEvidence } from "../../lib/run/load-evidence.ts";
 import { runsIn } from "../../lib/run/run.ts";
+import { encode } from "../../lib/store/format.ts";
 import { errorResponse, judge, MODEL_KEY, pairs, startHarness } from "../support/harness.ts";
 import { allText, exported, filesOf } from "./support.ts";
 
@@ -31,8 +33,20 @@ test("a bundle verifies and holds no error's text, whether its report was cached
   const zip = await harness.client.exportRun(report.id);
   expect(allText(zip)).not.toContain("Tenant");
   expect(verifyBundle(zip)).toMatchObject({ verified: true, reworded: [], judgments: 1200 });
-  await harness.host.store.blobs.put(`runs/${report.id}/report.json`, "");
+  const { store } = harness.host;
+  const cached = await store.blobs.get(`runs/${report.id}/report.json`);
+  await store.blobs.put(`runs/${report.id}/report.json`, "");
   expect(await harness.client.exportRun(report.id)).toEqual(zip);
+
+  // An answer that arrives after the report was cached takes the place of the miss.
+  await store.blobs.put(`runs/${report.id}/report.json`, cached);
+  const run = await runsIn(store).get(report.id);
+  const [{ judgments }] = (await loadEvidence(store, run)).judges;
+  const { unit, order } = judgments.find(({ outcome }) => outcome.kind !== "verdict");
+  const answered = judgments.find(({ outcome }) => outcome.kind === "verdict");
+  const late = { ...answered, unit, order, at: new Date().toISOString() };
+  await store.logs.add(judgmentLog(run.id, run.judges[0].key), "late", encode({ judgments: [late] }));
+  expect(verifyBundle(await harness.client.exportRun(run.id)).verified).toBe(true);
 });
 
 test("a refusal, and a failure of storage, reach the caller, and the next export still runs", async () => {
