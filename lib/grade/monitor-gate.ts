@@ -48,6 +48,8 @@ export async function monitorGate(services: Services, name: string): Promise<Mon
     return { open: true, reason: (await gatedGraderOf(services, monitor)).gate.reason };
   } catch (error) {
     if (error instanceof Refusal) return { open: false, reason: error.message };
-    throw error;
+    // One damaged record must not take down the pages that show every monitor.
+    services.log("error", "gate not read", { monitor: name, failure: (error as Error).message });
+    return { open: false, reason: `The gate of monitor ${name} could not be read, so it gives no verdicts.` };
   }
 }

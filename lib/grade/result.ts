@@ -44,10 +44,18 @@ async function evidenceOf(store: Store, run: GradingRun): Promise<GradingEvidenc
 export const gradingOf = async (store: Store, run: GradingRun): Promise<Grading> =>
   buildGrading(await evidenceOf(store, run));
 
-/** For a list of runs. The stored headline of a grading knows nothing of the audits that came after it. */
+/**
+ * The stored headline of a grading knows nothing of the audits that came after it. It stands only where they cannot be
+ * read, so that one damaged record does not break a list of runs.
+ */
 export async function withPresentHeadline(store: Store, run: Run): Promise<Run> {
-  if (!isGrading(run) || !run.result || (await auditsOf(store, run)).length === 0) return run;
-  return { ...run, result: { ...run.result, headline: (await gradingOf(store, run)).headline } };
+  if (!isGrading(run) || !run.result) return run;
+  try {
+    if ((await auditsOf(store, run)).length === 0) return run;
+    return { ...run, result: { ...run.result, headline: (await gradingOf(store, run)).headline } };
+  } catch {
+    return run;
+  }
 }
 
 export async function compareGradingsIn(store: Store, before: string, after: string): Promise<GradingComparison> {

@@ -100,6 +100,15 @@ test("a monitor that is stable again does not look in service while its gate is 
   expect(await client.monitorGate("live")).toMatchObject({ open: true });
 });
 
+test("a monitor whose run is damaged is shown with its gate closed", async () => {
+  await using harness = await startHarness({ d: judge() });
+  const { id } = await harness.run(pairs(60));
+  await watch(harness, id, "d");
+  const { records } = harness.host.store;
+  await records.put("runs", id, "{", (await records.get("runs", id)).version);
+  expect(await (await fetch((await harness.client.link("monitors")).url)).text()).toContain("its gate is closed");
+});
+
 test("a successor takes over the name, the history, the links and the callers", async () => {
   await using harness = await startHarness({ old: judge(), weak: judge((unit) => unit % 2 === 0), next: judge() });
   const { client, simulator } = harness;

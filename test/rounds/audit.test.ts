@@ -101,3 +101,10 @@ test("a spot check draws on the latest grading by the monitor's judge, and on no
   expect([run, items]).toMatchObject([id, Array(10).fill({ verdict: "pass", rationale: "Simulated." })]);
   expect(Math.min(...items.map(({ unit }) => Number(unit.id.slice(1))))).toBeGreaterThanOrEqual(KNOWN);
 });
+
+test("a damaged round does not break the list of runs", async () => {
+  await using harness = await startHarness({ d: lenient() });
+  const { id, qualification } = await graded(harness, 30);
+  await harness.host.store.records.put("rounds", "20270101-000000-abcdef012", "{", null);
+  expect((await harness.client.runs()).map((run) => run.id).sort()).toEqual([id, qualification].sort());
+});

@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import pMap from "p-map";
 import { z } from "zod";
 import { withPresentHeadline } from "../../grade/result.ts";
 import type { Env } from "../../host/services.ts";
@@ -68,7 +69,7 @@ export const runRoutes = router()
     async (c) => {
       const { host } = c.env;
       const { items, next } = await runsIn(host.store).page(c.req.valid("query"));
-      const runs = await Promise.all(items.map((run) => withPresentHeadline(host.store, run)));
+      const runs = await pMap(items, (run) => withPresentHeadline(host.store, run), { concurrency: 8 });
       return c.json({ items: await Promise.all(runs.map((run) => summariseRun(host, run))), next }, 200);
     },
   )
