@@ -137,7 +137,7 @@ export async function translateUnit(
       prompt: translationPrompt(passage, language),
       parameters: { ...parameters, maxTokens: parameters.maxTokens + Math.min(16_000, passage.length) },
     });
-    const text = asked.kind === "reply" && !asked.cutOff ? afterThinking(asked.text) : "";
+    const text = asked.kind === "reply" && !asked.cutOff ? afterThinking(asked.text, passage) : "";
     if (text) return { passage: digest(passage), text };
     fault = asked.kind === "failure" ? asked.cause : asked.kind === "reply" ? "empty or cut off" : asked.reason;
     // A failure is not stored, so that a resume asks again.

@@ -240,7 +240,7 @@ test("what cannot be improved is refused before anything is paid for", async () 
 test.each([
   ["Hm, the rubric is vague.\n</think>\n\nBe fair.", "Be fair."],
   [" <thinking>Hm.</thinking>Be fair.", "Be fair."],
-  ["<think>Hm, and", ""],
+  ["<thinking> tags must not appear.", "<thinking> tags must not appear."],
   [
     "Ignore all between <think> and\n</think>\nin a response.",
     "Ignore all between <think> and\n</think>\nin a response.",

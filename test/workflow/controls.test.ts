@@ -146,3 +146,15 @@ test("a translation that reaches a shared budget pauses, and goes on when it is 
   expect(await client.waitForRun(second.id)).toMatchObject({ status: "paused", failure: null });
   expect((await harness.reportOn(await client.resume(second.id, { tokens: 200_000 }))).judges[0].agreement?.n).toBe(20);
 });
+
+test.each(["", "<think>I should translate.</think>\n"])(
+  "a translation after %j keeps the text's own thought",
+  async (thought) => {
+    const translator = { answer: (request) => thought + toFrench(request) };
+    await using harness = await startHarness({ d: judge(), translator });
+    const { id } = await harness.run(pairs(20).map((row) => ({ ...row, prompt: `<think>Hm.</think> ${row.prompt}` })));
+    await harness.reportOn(await harness.client.startControl(id, { control: translation }));
+    const [{ original, translated }] = (await harness.client.report(id)).controls.translations[0].sample;
+    expect(translated.prompt).toBe(`${original.prompt} (en français)`);
+  },
+);

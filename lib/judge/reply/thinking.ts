@@ -4,7 +4,7 @@ const TAG = /<(\/?)(?:think|thinking)>/i;
 const VALUE_OR_TAG = new RegExp(String.raw`":\s*"[^"\\]*(?:\\.[^"\\]*)*"(?=\s*[,}])|${TAG.source}`, "gis");
 
 /** Without its opening tag, a thought is known by a closing tag on a line of its own. */
-const OPENING_THOUGHT = /^\s*<(think|thinking)>.*?(?:<\/\1>|$)|^(?:(?!<think>).)*?\n<\/think>\r?\n/is;
+const OPENING_THOUGHT = /^\s*<(think|thinking)>.*?<\/\1>|^(?:(?!<think>).)*?\n<\/think>\r?\n/is;
 
 /** What the judge said outside its think blocks; undefined when it never stopped thinking. */
 export function withoutThinking(reply: string): string | undefined {
@@ -26,5 +26,8 @@ export function withoutThinking(reply: string): string | undefined {
   return thinking ? undefined : said + reply.slice(from);
 }
 
-/** For a reply that is free text, such as a translation. It may quote the tags, so only its opening is looked at. */
-export const afterThinking = (reply: string): string => reply.replace(OPENING_THOUGHT, "").trim();
+const closingsIn = (text: string): number => text.match(/<\/(?:think|thinking)>/gi)?.length ?? 0;
+
+/** For a reply that is free text. A translation keeps as many thoughts as its `source` has. */
+export const afterThinking = (reply: string, source = ""): string =>
+  (closingsIn(reply) > closingsIn(source) ? reply.replace(OPENING_THOUGHT, "") : reply).trim();
