@@ -6,7 +6,7 @@ import { jsonIn } from "./formats/json.ts";
 import type { Label } from "./label.ts";
 import { isMissing, isNumeric, labelKey, usualLabel } from "./label-spellings.ts";
 import { sidesFromZero } from "./layouts/column-names.ts";
-import { hasCrossedSides, type Layout } from "./layouts/layout.ts";
+import { hasCrossedSides, type Layout, sideNamesOf } from "./layouts/layout.ts";
 import { majorityLabel } from "./majority.ts";
 import { cellOf } from "./paths.ts";
 import { BadRow, cellText, type Row } from "./table.ts";
@@ -69,7 +69,7 @@ export function labelReader(
   const cells = new Set(columns.flatMap((column) => rows.flatMap((row) => votesIn(cellOf(row, column)))));
   const keys = new Map(Array.from(cells, (cell) => [cell, labelKey(cell)]));
   const { mapping, numbers, numbering, usual } = spellingsOf([...new Set(keys.values())], kind, fields, options);
-  const sides = kind === "pairwise" ? [fields.response_a ?? "", fields.response_b ?? ""] : [];
+  const sides = kind === "pairwise" ? sideNamesOf(fields) : [];
   const sideKeys = sides.map(labelKey);
   const unread = new Set<string>();
 
@@ -118,8 +118,8 @@ function votesIn(cell: unknown): string[] {
   return Array.isArray(value) ? value.flat().map(cellText) : [cellText(cell)];
 }
 
-const countsFromZero = ({ response_a = "", response_b = "" }: Layout["fields"]): boolean =>
-  sidesFromZero([response_a, response_b])?.[0] === response_a;
+const countsFromZero = (fields: Layout["fields"]): boolean =>
+  sidesFromZero(sideNamesOf(fields))?.[0] === sideNamesOf(fields)[0];
 
 function numberingOf(numbers: number[], kind: Kind, fields: Layout["fields"]): Numbering | undefined {
   if (kind === "score") return { meaning: (score) => score };

@@ -1,4 +1,5 @@
 // Made-up rows in the layouts of other tools' exports. The mappings are those of docs/datasets.md.
+import { stringify } from "csv-stringify/sync";
 import { describe, expect, test } from "vitest";
 import { findMapping } from "../../lib/dataset/layouts/find-mapping.ts";
 import { readSource } from "../../lib/dataset/load-dataset.ts";
@@ -131,6 +132,43 @@ test("Langfuse", async () => {
   const { units } = await loadRows([trace], { columns: { label: "reviewed" }, keep: ["helpful.0"] });
   expect(units).toMatchObject([{ cluster: "s1", prompt: [user("When?")], labels: { overall: "pass" } }]);
   expect(units[0]).toMatchObject({ responses: [{ text: [assistant("At nine.")] }], kept: { "helpful.0": "no" } });
+});
+
+test("Langfuse's CSV, where every cell is JSON, reads as its JSON Lines do", async () => {
+  const traces = [1, 2, 3].map((n) => ({
+    id: `t${n}`,
+    sessionId: null,
+    bookmarked: false,
+    input: `Is "${n}" odd?`,
+    output: JSON.stringify({ answer: `Answer\n${n}`, ownScore: 5 }),
+    reviewed: n < 3 ? [n % 2] : null,
+  }));
+  const rows = traces.map((trace) => Object.values(trace).map((value) => JSON.stringify(value ?? "")));
+  const options = { columns: { response: "output.answer", label: "reviewed" } };
+  const csv = await load("traces.csv", stringify([Object.keys(traces[0]), ...rows]), options);
+  expect(csv.summary).toMatchObject({ units: 2, unlabelled: 1, clusters: 0 });
+  expect(csv.rows[0]).toMatchObject({ id: "t1", prompt: 'Is "1" odd?', responses: [{ text: "Answer\n1" }] });
+  expect(csv.rows).toEqual((await loadRows(traces, options)).rows);
+});
+
+test("Argilla, with a pair's sides counted from 0", async () => {
+  const fields = { prompt: "When?", response_0: "At nine.", response_1: "Soon." };
+  expect(
+    await read([{ id: "r1", fields, responses: { better: [{ value: "response_0", user_id: "u" }] } }]),
+  ).toMatchObject({
+    columns: { response_a: "fields.response_0", response_b: "fields.response_1", winner: "responses.better.*.value" },
+    unit: { labels: { overall: "a" } },
+  });
+});
+
+test.each([
+  ["response_1", "b"],
+  [1, "b"],
+  [0, "a"],
+])("beside a nested response_0, the label %j is side %s", async (winner, side) => {
+  const row = { prompt: "When?", data: { response_0: { text: "At nine." }, response_1: { text: "Soon." } }, winner };
+  const columns = { response_a: "data.response_0.text", response_b: "data.response_1.text" };
+  expect((await loadRows([row], { columns })).rows[0].labels).toEqual({ overall: side });
 });
 
 describe("promptfoo", () => {

@@ -1,8 +1,10 @@
 import { LIMITS } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
+import { count } from "../../stats/share.ts";
 import type { DatasetOptions } from "../dataset.ts";
 import { countKnownNames } from "../layouts/column-names.ts";
 import { BOUNDS, cellText, checkCount, type Table } from "../table.ts";
+import { jsonIn } from "./json.ts";
 
 /** A row of a spreadsheet, with the header not yet found. */
 export interface GridRow {
@@ -36,6 +38,20 @@ export function findHeader(rows: Pick<GridRow, "values">[], options: DatasetOpti
   return (named && named.known >= 2 ? named : widest) ?? { index: 0, known: 0, width: 0 };
 }
 
+const isJson = (cell: unknown): boolean =>
+  typeof cell !== "string" || /^(|true|false|null|-?[\d.e+-]+)$/.test(cell) || jsonIn(cell) !== undefined;
+
+const isQuoted = (cell: unknown): cell is string => typeof cell === "string" && cell.startsWith('"');
+
+/**
+ * Langfuse writes every cell as JSON, and a missing value as `""`. One column does not show that, since each response
+ * may be a quoted title.
+ */
+function decodeIfAllJson(body: GridRow[]): void {
+  if (!body.every(({ values }) => values.every(isJson) && count(values, isQuoted) >= 2)) return;
+  for (const row of body) row.values = row.values.map((cell) => (isQuoted(cell) ? jsonIn(cell) : cell));
+}
+
 /** Takes rows that are not blank. */
 export function tableOfGrid(grid: GridRow[], options: DatasetOptions): Table {
   const { index } = findHeader(grid, options);
@@ -47,6 +63,7 @@ export function tableOfGrid(grid: GridRow[], options: DatasetOptions): Table {
   if (index > 0) table.notes.push(`The header is on ${header?.place}; ${counted(index, "row")} above it left out.`);
 
   const body = grid.slice(index + 1);
+  decodeIfAllJson(body);
   // An extra empty cell is harmless only if every row has it. Otherwise a separator in a text has pushed it there.
   const narrowest = body.reduce((least, { values }) => Math.min(least, values.length), Number.POSITIVE_INFINITY);
   for (const { place, values } of body) {

@@ -7,7 +7,7 @@ import { cellOf } from "../paths.ts";
 import { cellText, isRecord, type Table } from "../table.ts";
 import { holdsTurns } from "../texts.ts";
 import type { Kind } from "../unit.ts";
-import { columnsFor, type Field, isConversationName } from "./column-names.ts";
+import { columnsFor, type Field, isConversationName, sidesFromZero } from "./column-names.ts";
 
 export const mappingSchema = z.object({
   columns: z.record(z.string(), z.string()).describe("For the `columns` option. It is empty where none is needed."),
@@ -83,6 +83,8 @@ const depthOf = ({ path }: Leaf): number => path.replace(WRAPPERS, "").split("."
 
 /** Among the paths nearest the top that have one of the field's names. */
 function likeliest(field: Field, leaves: Leaf[]): string | undefined {
+  const fromZero = sidesFromZero(leaves.map(({ name }) => name))?.[["response_a", "response_b"].indexOf(field)];
+  if (fromZero) return leaves.find(({ name }) => name === fromZero)?.path;
   const named = leaves.filter(({ name }) => columnsFor(field, [name]).length > 0);
   const leastDepth = Math.min(...named.map(depthOf));
   const nearest = named.filter((leaf) => depthOf(leaf) === leastDepth);

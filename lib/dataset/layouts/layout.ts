@@ -50,9 +50,18 @@ const DESCRIPTIVE: Set<string> = new Set<Field>(["id", "cluster", "group", "mode
 
 export const responseFields = (form: Form): Field[] => FORMS[form].responses;
 
+/** What the file calls a pair's sides. Of two paths, these are the names in which they differ. */
+export function sideNamesOf({ response_a = "", response_b = "" }: Layout["fields"]): [string, string] {
+  const ownName = (path: string, other: string): string =>
+    path.split(".").findLast((step) => /\p{L}/u.test(step) && !other.split(".").includes(step)) ?? path;
+  return [ownName(response_a, response_b), ownName(response_b, response_a)];
+}
+
 /** True when a response's column is named for the other side, as when `response_1` follows `response_0`. */
-export const hasCrossedSides = ({ response_a = "", response_b = "" }: Layout["fields"]): boolean =>
-  usualLabel(response_a, "pairwise") === "b" || usualLabel(response_b, "pairwise") === "a";
+export function hasCrossedSides(fields: Layout["fields"]): boolean {
+  const [a, b] = sideNamesOf(fields);
+  return usualLabel(a, "pairwise") === "b" || usualLabel(b, "pairwise") === "a";
+}
 
 export function layoutOf(columns: string[], options: DatasetOptions): Layout {
   const problems: Problem[] = [];
