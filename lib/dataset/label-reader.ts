@@ -3,11 +3,10 @@ import { listed, quoted } from "../base/wording.ts";
 import type { DatasetOptions } from "./dataset.ts";
 import { specLines } from "./dataset.ts";
 import { jsonIn } from "./formats/json.ts";
-import type { Label } from "./label.ts";
+import { decisionsIn, type Label, majorityLabel } from "./label.ts";
 import { isMissing, isNumeric, labelKey, usualLabel } from "./label-spellings.ts";
 import { sidesFromZero } from "./layouts/column-names.ts";
 import { hasCrossedSides, type Layout, sideNamesOf } from "./layouts/layout.ts";
-import { majorityLabel } from "./majority.ts";
 import { cellOf } from "./paths.ts";
 import { BadRow, cellText, type Row } from "./table.ts";
 import type { Kind } from "./unit.ts";
@@ -19,8 +18,6 @@ export interface LabelReader {
   advice(): string;
   notes: string[];
 }
-
-const MENUS = { pairwise: ["a", "b", "tie"], passfail: ["pass", "fail"] };
 
 /** A way of writing labels as numbers. */
 interface Numbering {
@@ -149,14 +146,16 @@ function sideNamed(key: string, [a, b]: string[]): Label | undefined {
 }
 
 function fits(label: Label, kind: Kind, { scale }: DatasetOptions): boolean {
-  if (kind !== "score") return MENUS[kind].includes(String(label));
+  if (kind !== "score") return decisionsIn(kind).some((decision) => decision === label);
   return typeof label === "number" && scale !== undefined && label >= scale.min && label <= scale.max;
 }
 
 const menu = (kind: Kind, { scale }: DatasetOptions): string =>
   kind === "score"
     ? `a score from ${scale?.min} to ${scale?.max}`
-    : MENUS[kind].join(", ").replace(/, (\w+)$/, " or $1");
+    : decisionsIn(kind)
+        .join(", ")
+        .replace(/, (\w+)$/, " or $1");
 
 function mappingOf(kind: Kind, options: DatasetOptions): Map<string, Label | null> {
   const mapping = new Map<string, Label | null>();

@@ -1,9 +1,18 @@
+import { median } from "simple-statistics";
 import { z } from "zod";
-import { unitSchema } from "./unit.ts";
+import { groupBy } from "../stats/share.ts";
+import { type Kind, unitSchema } from "./unit.ts";
 
-export const labelSchema = z.union([z.enum(["a", "b", "tie", "pass", "fail"]), z.number()]);
+export const decisionSchema = z.enum(["a", "b", "tie", "pass", "fail"]);
+export const labelSchema = z.union([decisionSchema, z.number()]);
 /** Pairwise labels name the dataset's columns, never the slots that a judge saw. */
 export type Label = z.infer<typeof labelSchema>;
+
+export const isLabel = (label: Label | null | undefined): label is Label => label !== null && label !== undefined;
+
+/** A score counts as a pass or a fail. */
+export const decisionsIn = (kind: Kind): z.infer<typeof decisionSchema>[] =>
+  kind === "pairwise" ? ["a", "b", "tie"] : ["pass", "fail"];
 
 /** A unit together with its labels, as a row of a file has them. Storage keeps the two apart. */
 export const labelledUnitSchema = unitSchema.extend({
@@ -32,3 +41,15 @@ export function trustedLabel(
 /** A pair's label once its responses have changed places. */
 export const mirrored = <T extends Label | null>(label: T): T | "a" | "b" =>
   label === "a" ? "b" : label === "b" ? "a" : label;
+
+/**
+ * The label that raters settle on: the one that most of them gave, or for scores the median. It is undefined when
+ * nobody gave a label, and when the vote is evenly split. A rater who gave no label has no vote.
+ */
+export function majorityLabel(ratings: readonly (Label | null | undefined)[]): Label | undefined {
+  const given = ratings.filter(isLabel);
+  if (given.length === 0) return undefined;
+  if (given.every((label) => typeof label === "number")) return median(given);
+  const [most, next] = [...groupBy(given, String).values()].sort((one, other) => other.length - one.length);
+  return most?.length === next?.length ? undefined : most?.[0];
+}

@@ -2,8 +2,7 @@ import { byCodeUnit } from "../base/digest.ts";
 import { entry } from "../base/json.ts";
 import { count, groupBy } from "../stats/share.ts";
 import type { DatasetSummary } from "./dataset.ts";
-import type { Label, LabelledUnit } from "./label.ts";
-import { majorityLabel } from "./majority.ts";
+import { type Label, type LabelledUnit, majorityLabel } from "./label.ts";
 
 export type RatedOutline = Pick<DatasetSummary, "axes" | "raters" | "ratedAxes">;
 export type AxisRatings = [axis: string, ratings: (Label | null)[]];

@@ -1,9 +1,8 @@
 import { sha256 } from "../base/digest.ts";
-import type { Label, LabelledUnit } from "./label.ts";
+import { type Label, type LabelledUnit, majorityLabel } from "./label.ts";
 import type { LabelReader } from "./label-reader.ts";
 import type { Field } from "./layouts/column-names.ts";
 import type { Layout } from "./layouts/layout.ts";
-import { majorityLabel } from "./majority.ts";
 import { cellOf } from "./paths.ts";
 import type { RowTexts } from "./row-texts.ts";
 import { BadRow, cellText, type Row } from "./table.ts";

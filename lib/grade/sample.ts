@@ -1,7 +1,7 @@
 import type { Sample } from "../analysis/grading/evidence.ts";
-import type { Label } from "../dataset/label.ts";
+import { isLabel, type Label } from "../dataset/label.ts";
 import { ratedAxesOf, ratingsOn } from "../dataset/ratings.ts";
-import { isLabel, labelsAt, readLabels } from "../labels/labels.ts";
+import { labelsAt, readLabels } from "../labels/labels.ts";
 import { type Answers, isFinished } from "../rounds/answers.ts";
 import { itemsOf, type Round, roundsIn } from "../rounds/round.ts";
 import { labelIn, ratersAnswers, talliesOf } from "../rounds/tally.ts";

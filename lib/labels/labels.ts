@@ -1,6 +1,6 @@
 import { digest } from "../base/digest.ts";
 import { entry } from "../base/json.ts";
-import type { Label, LabelledUnit } from "../dataset/label.ts";
+import { isLabel, type Label, type LabelledUnit } from "../dataset/label.ts";
 import { heldRatings, type RatedOutline, ratedAxesOf, ratingsOn } from "../dataset/ratings.ts";
 import type { Dataset } from "../dataset/stored.ts";
 import type { Unit } from "../dataset/unit.ts";
@@ -40,8 +40,6 @@ export function labelsIn(units: OwnLabels[], dataset: RatedOutline): Labels {
   const byAxis = dataset.axes.flatMap((axis) => [trusted(axis, false), trusted(axis, true)]);
   return { columns: [...byAxis.filter(({ values }) => values.some(isLabel)), ...rated] };
 }
-
-export const isLabel = (label: Label | null | undefined): label is Label => label !== null && label !== undefined;
 
 export const withoutLabels = ({ labels, swappedLabels, raters, otherRatings, ...unit }: LabelledUnit): Unit => unit;
 

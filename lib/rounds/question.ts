@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { entry } from "../base/json.ts";
 import { type DatasetSummary, datasetSummarySchema } from "../dataset/dataset.ts";
-import type { Label } from "../dataset/label.ts";
+import { decisionsIn, type Label } from "../dataset/label.ts";
 import type { Order } from "../dataset/unit.ts";
 import { isField } from "../judge/columns.ts";
 import { isCalled } from "../judge/judge.ts";
@@ -42,7 +42,7 @@ export function questionOf(task: Asking, dataset: DatasetSummary): Question {
 /** Whether a label is one of those that the question offers. */
 export function isOffered(label: Label, { kind, scale }: Question): boolean {
   if (scale) return typeof label === "number" && label >= scale.min && label <= scale.max;
-  return (kind === "pairwise" ? ["a", "b", "tie"] : ["pass", "fail"]).includes(String(label));
+  return decisionsIn(kind).some((decision) => decision === label);
 }
 
 /** All that a rater's browser gets of a unit. In order 1 a pair's responses change places, with their own columns. */

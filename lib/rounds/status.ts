@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import { z } from "zod";
 import { raterComparisons } from "../analysis/scoring/raters.ts";
+import { isLabel } from "../dataset/label.ts";
 import { unitAt } from "../dataset/stored.ts";
-import { isLabel } from "../labels/labels.ts";
 import { rateOf } from "../stats/rate.ts";
 import { krippendorffAlpha } from "../stats/reliability.ts";
 import { count } from "../stats/share.ts";

@@ -1,6 +1,5 @@
 import pMap from "p-map";
-import type { Label } from "../dataset/label.ts";
-import { majorityLabel } from "../dataset/majority.ts";
+import { type Label, majorityLabel } from "../dataset/label.ts";
 import type { Store } from "../store/store.ts";
 import { type Answer, type Answers, answersOf, isFinished } from "./answers.ts";
 import { drawnIn, type Round } from "./round.ts";

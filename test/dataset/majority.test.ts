@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { majorityLabel } from "../../lib/dataset/majority.ts";
+import { majorityLabel } from "../../lib/dataset/label.ts";
 
 test.each([
   [["pass", "fail", "pass"], "pass"],

@@ -3,9 +3,8 @@
 import padjust from "@stdlib/stats-padjust";
 import { mean, rootMeanSquare } from "simple-statistics";
 import type { DatasetSummary } from "../../dataset/dataset.ts";
-import type { Label } from "../../dataset/label.ts";
+import { decisionsIn, isLabel, type Label } from "../../dataset/label.ts";
 import { ratedAxesOf, ratingsOn } from "../../dataset/ratings.ts";
-import { isLabel } from "../../labels/labels.ts";
 import { SIGNIFICANCE } from "../../stats/holm.ts";
 import { meanIsBelow } from "../../stats/mean-test.ts";
 import { count, shareOf } from "../../stats/share.ts";
@@ -59,7 +58,7 @@ const scoredEntries = ({ axis, scored }: AxisResult, dataset: DatasetSummary): E
 /** A judge has no verdict on a unit with no label. Between two raters who differ, it would win whatever it said. */
 function unlabelledEntries(run: RunEvidence, axis: string): Entry[] {
   const { kind, scale } = run.dataset;
-  const choices: Label[] = kind === "pairwise" ? ["a", "b", "tie"] : ["pass", "fail"];
+  const choices: Label[] = decisionsIn(kind);
   const answers = scale ? [scale.min, scale.max] : choices;
   return ratedOn(run, axis).flatMap(({ raters, isLabelled }) => (isLabelled ? [] : { raters, answers }));
 }

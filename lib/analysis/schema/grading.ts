@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { decisionSchema } from "../../dataset/label.ts";
 import { kindSchema } from "../../dataset/unit.ts";
 import { gradingPurposeSchema } from "../evidence.ts";
 import { intervalSchema } from "./figures.ts";
@@ -86,7 +87,7 @@ export type GradingComparison = z.infer<typeof gradingComparisonSchema>;
 
 /** One row's result, in columns that can be added to the user's own. A further axis is `verdict.AXIS`. */
 export const verdictColumnsSchema = z.looseObject({
-  verdict: z.enum(["a", "b", "tie", "pass", "fail"]).nullable(),
+  verdict: decisionSchema.nullable(),
   score: z.number().nullable().optional(),
   rationale: z.string().nullable(),
   miss: z.string().nullable().describe("Why there is no verdict."),

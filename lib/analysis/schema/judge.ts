@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { decisionSchema } from "../../dataset/label.ts";
 import { guardSchema } from "../../judge/guards.ts";
 import { parseCauseSchema } from "../../judge/judgment.ts";
 import { callParametersSchema, tokensSchema } from "../../model/deployment.ts";
@@ -99,7 +100,7 @@ const leaningSchema = z.object({
 export type Leaning = z.infer<typeof leaningSchema>;
 
 const directionSchema = z.object({
-  favours: z.enum(["a", "b", "tie", "pass", "fail"]).nullable().describe("Where its disagreements go, beyond chance."),
+  favours: decisionSchema.nullable().describe("Where its disagreements go, beyond chance."),
   finding: z.string(),
   longer: leaningSchema.nullable(),
   moreQuestions: leaningSchema.nullable(),

@@ -1,7 +1,6 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
-import { type Label, trustedLabel } from "../../dataset/label.ts";
+import { isLabel, type Label, trustedLabel } from "../../dataset/label.ts";
 import { ratingsOn } from "../../dataset/ratings.ts";
-import { isLabel } from "../../labels/labels.ts";
 import { decidingAxes, isReference, judgesOf, mainAxis } from "../../spec/spec.ts";
 import { fullRateOf } from "../../stats/rate.ts";
 import { kappa, krippendorffAlpha } from "../../stats/reliability.ts";

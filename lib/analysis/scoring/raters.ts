@@ -1,5 +1,4 @@
-import type { Label } from "../../dataset/label.ts";
-import { majorityLabel } from "../../dataset/majority.ts";
+import { type Label, majorityLabel } from "../../dataset/label.ts";
 
 /** The labels that one unit's raters gave it on one axis. */
 export interface Rated {

@@ -1,6 +1,6 @@
 import { counted, listed, percent, range } from "../../base/wording.ts";
 import { clusterCount } from "../../dataset/clusters.ts";
-import { majorityLabel } from "../../dataset/majority.ts";
+import { majorityLabel } from "../../dataset/label.ts";
 import type { Unit } from "../../dataset/unit.ts";
 import { decidingAxes } from "../../spec/spec.ts";
 import { wilson } from "../../stats/intervals.ts";

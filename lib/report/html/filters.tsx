@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Report } from "../../analysis/schema/report.ts";
-import type { Decision } from "../../analysis/scoring/decisions.ts";
+import { decisionsIn } from "../../dataset/label.ts";
 import type { Disagreements } from "../view/disagreements.ts";
 import { measuredOf } from "../view/judge-rows.ts";
 import { axisTitle, decidingFirst, groupTitle } from "../view/names.ts";
@@ -38,7 +38,7 @@ function Choice({
 }
 
 function directionsOf({ kind }: Report): Option[] {
-  const decisions: Decision[] = kind === "pairwise" ? ["a", "b", "tie"] : ["pass", "fail"];
+  const decisions = decisionsIn(kind);
   const errors = decisions.flatMap((trusted) =>
     decisions
       .filter((judged) => judged !== trusted)
