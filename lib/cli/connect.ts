@@ -26,8 +26,6 @@ export async function openLocalHost(settings: Settings, { log = logLastResort, f
 /** The API in this process, so that a command does the same on a laptop as against Azure. */
 export async function connectTo(host: Host): Promise<Client> {
   const { api } = await import("../api/app.ts");
-  // V8 would let the heap grow to four times what is in use. Set after loading, which a changed flag slows.
-  setFlagsFromString("--heap-growing-percent=25");
   return new Client({ url: "http://127.0.0.1", key: "", pollMs: 40, fetch: (request) => api.fetch(request, { host }) });
 }
 
@@ -36,4 +34,12 @@ export async function connect(): Promise<Client> {
   if (!url) return connectTo(await openLocalHost(process.env));
   if (!key) throw new Refusal("invalid", "JUDGEPROOF_URL is set, so JUDGEPROOF_KEY must hold the app's function key.");
   return new Client({ url, key });
+}
+
+/** For a command that judges or writes very many rows. It gives up a little speed to keep its memory small. */
+export async function connectForManyRows(): Promise<Client> {
+  const client = await connect();
+  // V8 would let the heap grow to four times what is in use. Set after loading, which a changed flag slows.
+  setFlagsFromString("--heap-growing-percent=25");
+  return client;
 }

@@ -7,7 +7,8 @@ export const peerPath = (process.env.PATH ?? "")
   .map((folder) => join(folder, "promptfoo"))
   .find(existsSync);
 
-const PROMPT = "Which response is better? Reply with JSON.\n{{prompt}}\nA: {{first}}\nB: {{second}}";
+const PROMPT =
+  "Which response is better? Reply with JSON.\n{{prompt}}\n<response_A>{{first}}</response_A>\n<response_B>{{second}}</response_B>";
 /** Nothing listens there, so whatever it tries besides the simulated endpoint goes nowhere. */
 const DEAD_PROXY = "http://127.0.0.1:9";
 

@@ -4,7 +4,7 @@ import type { Client } from "../../client/client.ts";
 import { ApiError } from "../../client/transport.ts";
 import type { GraderName } from "../../grade/grader.ts";
 import type { Channel } from "../../notify/channels.ts";
-import { connect, requestKey } from "../connect.ts";
+import { connectForManyRows, requestKey } from "../connect.ts";
 import { upload } from "../files.ts";
 import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
@@ -50,7 +50,7 @@ export async function grade(
   const judge: GraderName = third === undefined ? { monitor: first } : { run: first, judge: second };
   const path = third ?? second;
   if (out) await refuseIfUnwritable(out, path);
-  const client = await connect();
+  const client = await connectForManyRows();
   const dataset = await upload(client, path, { columns, sheet }, await qualifiedDataset(client, judge));
   const request = { judge, dataset: dataset.id, randomLabels, threshold, budget: budgetIn(options), notify };
   if (options.plan) {
@@ -74,6 +74,6 @@ export async function verdicts(
   options: Output & { out: string; sheet?: string },
 ): Promise<void> {
   await refuseIfUnwritable(options.out, path);
-  await writeVerdicts(await connect(), id, path, options);
+  await writeVerdicts(await connectForManyRows(), id, path, options);
   if (options.json) print(options, { rows: options.out }, String);
 }

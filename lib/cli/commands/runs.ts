@@ -1,7 +1,7 @@
 import type { Client } from "../../client/client.ts";
 import type { Channel } from "../../notify/channels.ts";
 import { isImprovement } from "../../qualify/improve/id.ts";
-import { connect, requestKey } from "../connect.ts";
+import { connect, connectForManyRows, requestKey } from "../connect.ts";
 import { uploadSpec } from "../files.ts";
 import type { BudgetOptions } from "../options.ts";
 import { budgetIn } from "../options.ts";
@@ -28,7 +28,7 @@ export async function run(
   options: Output & { stopEarly?: boolean; reuse?: string; notify?: Channel[] },
 ): Promise<ExitCode> {
   const { stopEarly, reuse, notify } = options;
-  const client = await connect();
+  const client = await connectForManyRows();
   const spec = await uploadSpec(client, specPath);
   const { id, judges } = await client.startRun({ spec, stopEarly, reuse, notify }, requestKey());
   say(`Run ${id}\n`);
@@ -44,14 +44,14 @@ export async function confirm(
   options: Output & BudgetOptions & { reuse?: string; notify?: Channel[] },
 ): Promise<ExitCode> {
   const { reuse, notify } = options;
-  const client = await connect();
+  const client = await connectForManyRows();
   const { id } = await client.confirm(of, { judges, budget: budgetIn(options), reuse, notify }, requestKey());
   say(`Run ${id}, on the holdout\n`);
   return finish(client, id, options);
 }
 
 export async function resume(id: string, options: Output & BudgetOptions): Promise<ExitCode> {
-  const client = await connect();
+  const client = await connectForManyRows();
   if (isImprovement(id)) await client.resumeImprovement(id, budgetIn(options));
   else await client.resume(id, budgetIn(options));
   return finish(client, id, options);
