@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { median } from "simple-statistics";
 import { localHost } from "../../lib/cli/local-host.ts";
 import { serve } from "../../lib/cli/serve.ts";
 import { Client } from "../../lib/client/client.ts";
@@ -18,6 +19,13 @@ async function waitsOn(units: number) {
     return words.includes("--json") ? JSON.parse(stdout) : undefined;
   }
 
+  /** The median of five, for a command that stores nothing, and so does the same work each time. */
+  async function repeated(label: string, ...words: string[]) {
+    const times: number[] = [];
+    while (times.length < 5) times.push((await bench.judgeproof(...words)).seconds * 1000);
+    waits.set(label, median(times));
+  }
+
   await command("--help", "--help");
   await command("demo", "demo");
   const loaded = await bench.time(process.execPath, [join(ROOT, manifest.main)], {});
@@ -25,17 +33,17 @@ async function waitsOn(units: number) {
   await command("init", "init", "units.jsonl");
   await command("plan", "plan", "spec.json");
   await command("runs", "runs");
-  await command("gate", "gate", "spec.json", "judge-0");
+  await repeated("gate", "gate", "spec.json", "judge-0");
   await command("doctor", "doctor", "spec.json");
   const folder = join(home, "runs", id);
   for (const name of readdirSync(folder)) if (name.startsWith("report")) rmSync(join(folder, name));
   await command("report, derived anew", "report", id);
   await command("report, stored", "report", id);
   for (const ending of ["html", "csv", "md"])
-    await command(`report --out r.${ending}`, "report", id, "--out", `r.${ending}`);
-  await command("compare", "compare", `${id}:judge-0`, `${id}:judge-1`);
-  await command("export", "export", id, "--out", "b.zip");
-  await command("verify", "verify", "b.zip");
+    await repeated(`report --out r.${ending}`, "report", id, "--out", `r.${ending}`);
+  await repeated("compare", "compare", `${id}:judge-0`, `${id}:judge-1`);
+  await repeated("export", "export", id, "--out", "b.zip");
+  await repeated("verify", "verify", "b.zip");
   await command("plan --show-request", "plan", "spec.json", "--show-request");
   await command("plan --reuse", "plan", "spec.json", "--reuse", id);
   await command("run --reuse", "run", "spec.json", "--reuse", id);
