@@ -168,12 +168,12 @@ export async function MonitorPage({ visit, name, after }: MonitorProps): Promise
   const details = [`Judge ${judge}`, `next check due ${moment(nextCheckAt)}`];
   return (
     <Layout visit={visit} kicker="Monitor" title={name} status={statusBadge(status)} details={details}>
-      <CurrentState visit={visit} monitor={monitor} />
       {gate && !gate.open && (
         <p class="callout bad">
           <NextStep text={gate.reason} />
         </p>
       )}
+      <CurrentState visit={visit} monitor={monitor} />
       {monitor.readers?.isBelowBar && <p class="callout bad">{readersInWords(monitor.readers)}</p>}
       <nav aria-label="Sections">
         <a href="#checks">Checks</a>
