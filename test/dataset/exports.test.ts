@@ -149,6 +149,12 @@ test("Langfuse's CSV, where every cell is JSON, reads as its JSON Lines do", asy
   expect(csv.summary).toMatchObject({ units: 2, unlabelled: 1, clusters: 0 });
   expect(csv.rows[0]).toMatchObject({ id: "t1", prompt: 'Is "1" odd?', responses: [{ text: "Answer\n1" }] });
   expect(csv.rows).toEqual((await loadRows(traces, options)).rows);
+
+  const withOwnColumn = [[...Object.keys(traces[0]), "note"], ...rows.map((row) => [...row, "typed by hand"])];
+  expect((await load("traces.csv", stringify(withOwnColumn), options)).summary).toMatchObject({
+    units: 2,
+    clusters: 0,
+  });
 });
 
 test("Argilla, with a pair's sides counted from 0", async () => {

@@ -1,8 +1,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
-import { count } from "../../stats/share.ts";
 import type { DatasetOptions } from "../dataset.ts";
-import { countKnownNames } from "../layouts/column-names.ts";
+import { countKnownNames, nameKey } from "../layouts/column-names.ts";
 import { BOUNDS, cellText, checkCount, type Table } from "../table.ts";
 import { jsonIn } from "./json.ts";
 
@@ -38,18 +37,18 @@ export function findHeader(rows: Pick<GridRow, "values">[], options: DatasetOpti
   return (named && named.known >= 2 ? named : widest) ?? { index: 0, known: 0, width: 0 };
 }
 
-const isJson = (cell: unknown): boolean =>
-  typeof cell !== "string" || /^(|true|false|null|-?[\d.e+-]+)$/.test(cell) || jsonIn(cell) !== undefined;
-
-const isQuoted = (cell: unknown): cell is string => typeof cell === "string" && cell.startsWith('"');
+const jsonStringIn = (cell: unknown): unknown =>
+  typeof cell === "string" && cell.startsWith('"') ? jsonIn(cell) : undefined;
 
 /**
- * Langfuse writes every cell as JSON, and a missing value as `""`. One column does not show that, since each response
- * may be a quoted title.
+ * Langfuse writes every cell as JSON, and a missing value as `""`. Its ids give that away: a response may well be in
+ * quotes, but an id is not.
  */
-function decodeIfAllJson(body: GridRow[]): void {
-  if (!body.every(({ values }) => values.every(isJson) && count(values, isQuoted) >= 2)) return;
-  for (const row of body) row.values = row.values.map((cell) => (isQuoted(cell) ? jsonIn(cell) : cell));
+function decodeIfJson(names: string[], body: GridRow[]): void {
+  const holdsJsonIds = (name: string, at: number): boolean =>
+    /^(|trace|session)id$/.test(nameKey(name)) && body.every(({ values }) => jsonStringIn(values[at]) !== undefined);
+  if (!names.some(holdsJsonIds)) return;
+  for (const row of body) row.values = row.values.map((cell) => jsonStringIn(cell) ?? cell);
 }
 
 /** Takes rows that are not blank. */
@@ -63,7 +62,7 @@ export function tableOfGrid(grid: GridRow[], options: DatasetOptions): Table {
   if (index > 0) table.notes.push(`The header is on ${header?.place}; ${counted(index, "row")} above it left out.`);
 
   const body = grid.slice(index + 1);
-  decodeIfAllJson(body);
+  decodeIfJson(names, body);
   // An extra empty cell is harmless only if every row has it. Otherwise a separator in a text has pushed it there.
   const narrowest = body.reduce((least, { values }) => Math.min(least, values.length), Number.POSITIVE_INFINITY);
   for (const { place, values } of body) {
