@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { withPresentHeadline } from "../grade/result.ts";
 import { HOME } from "../host/linked-pages.ts";
 import type { Env } from "../host/services.ts";
 import { type Run, runsIn } from "../run/run.ts";
@@ -57,7 +58,7 @@ pages.get(`/${HOME}`, (c) => c.html(<HomePage visit={c.var.visit} />));
 pages.get("/runs", (c) => c.html(<RunsPage visit={c.var.visit} list={queryOf(c).list} after={queryOf(c).after} />));
 
 async function runPage(c: Context<PageEnv>, stored: Run, inPlaceOfReport = false): Promise<Response> {
-  const run = await statusOf(c.env.host, stored);
+  const run = await statusOf(c.env.host, await withPresentHeadline(c.env.host.store, stored));
   const live = isUnderWay(run) && c.req.query("refresh") !== "off";
   if (live) c.header("Refresh", String(REFRESH_SECONDS));
   return c.html(<RunPage visit={c.var.visit} run={run} live={live} inPlaceOfReport={inPlaceOfReport} />);

@@ -31,7 +31,9 @@ test("the estimate tightens as labels arrive, and a second audit adds other rows
   const first = await answerAll(links.raters[0].url, rightly, 20);
   const [listed] = await client.runs();
   const home = await (await fetch((await client.link("home")).url)).text();
+  const own = await (await fetch((await client.link(`runs/${id}`)).url)).text();
   const early = await client.grading(id);
+  expect(own).toContain(early.headline);
   expect(listed.result.headline).toBe(early.headline);
   expect(home).toContain(early.headline);
   expect(early).toMatchObject({ labelled: 20, judged: { rate: 1 }, estimate: { method: "sample" } });
