@@ -1,7 +1,6 @@
 import type { GradingPurpose } from "../analysis/evidence.ts";
 import type { RowOutline, Tabulation } from "../analysis/grading/evidence.ts";
-import { decisionOf } from "../analysis/scoring/decisions.ts";
-import { labelFrom } from "../analysis/scoring/panels.ts";
+import { decisionFrom } from "../analysis/scoring/panels.ts";
 import { addWork, emptyWorks, faultOfAny, reportOnWork } from "../analysis/scoring/work.ts";
 import { digest } from "../base/digest.ts";
 import { jsonString } from "../base/json.ts";
@@ -43,8 +42,7 @@ async function derive(store: Store, run: GradingRun): Promise<Tabulation> {
       const answer = answerOn(unit);
       addWork(works, answer);
       escalated += Number(answer.isEscalated);
-      const labels = spec.axes.map((axis) => labelFrom(judge, answer.judgments, axis));
-      const decisions = labels.map((label) => (label === null ? null : decisionOf(label, spec)));
+      const decisions = spec.axes.map((axis) => decisionFrom(judge, answer.judgments, axis, spec));
       const isOwnOutput = leftOut(unit) === "own-output" || undefined;
       rows.push({ decisions, group: unit.group, model: modelOf(unit), isOwnOutput });
       likenesses.push(likenessOf(unit));

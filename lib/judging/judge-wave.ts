@@ -55,13 +55,15 @@ function groupWriter({ store }: Services, { run, judge, execution }: JudgeRef): 
 async function storedFor({ store }: Services, ref: WaveRef): Promise<Map<Call, Judgment | undefined>> {
   const begun = logEntry(store, `runs/${ref.run}/waves`, digest([ref.judge, ref.execution, ref.lane, ref.wave]));
   const found = new Map<Call, Judgment | undefined>();
-  if (!(await begun.find())) return begun.save({}).then(() => found);
+  if (!(await begun.find())) {
+    await begun.save({});
+    return found;
+  }
   const wanted = new Set(ref.calls);
   for await (const entries of store.logs.scan(judgmentLog(ref.run, ref.judge))) {
     // What an earlier execution lost in transport is asked again. What this one lost is not.
-    for (const { calls, judgments } of entries
-      .map(decode<Group>)
-      .filter(({ execution }) => execution === ref.execution)) {
+    const groups = entries.map(decode<Group>).filter(({ execution }) => execution === ref.execution);
+    for (const { calls, judgments } of groups) {
       for (const [place, call] of calls.entries()) if (wanted.has(call)) found.set(call, judgments[place]);
     }
   }

@@ -121,7 +121,9 @@ export async function versionOf(store: Store, round: Round): Promise<LabelVersio
     round.question.axes.map(({ name }) => name),
   ).filter((axis) => labelled.some(({ labels }) => Object.hasOwn(labels, axis)));
   const unsettled = count(tallies, needsSettling);
-  const note = `${counted(unsettled, "unit")} of round ${round.id} still ${unsettled === 1 ? "needs" : "need"} settling. Those with no label are not scored, which flatters the judges.`;
+  const note =
+    `${counted(unsettled, "unit")} of round ${round.id} still ${unsettled === 1 ? "needs" : "need"} settling. ` +
+    "Those with no label are not scored, which flatters the judges.";
   const summary = {
     ...summaryOfSome(
       { ...outline, axes },

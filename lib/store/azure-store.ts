@@ -80,6 +80,15 @@ export function azureStore({ table, container }: AzureClients): Store {
   const pagesWhere = (filter: string, size = PAGE_ROWS): AsyncIterable<StoredRow[]> =>
     table.listEntities<Row>({ queryOptions: { filter } }).byPage({ maxPageSize: Math.min(size, PAGE_ROWS) });
 
+  async function rowsWhere(filter: string, limit: number): Promise<StoredRow[]> {
+    const rows: StoredRow[] = [];
+    for await (const page of pagesWhere(filter, limit)) {
+      rows.push(...page);
+      if (rows.length >= limit) break;
+    }
+    return rows.slice(0, limit);
+  }
+
   async function removeBlobs(folder: string): Promise<void> {
     const names = container.listBlobsFlat({ prefix: `${folder}/` });
     await pMap(names, ({ name }) => removeBlob(name), { concurrency: 16 });
@@ -116,15 +125,8 @@ export function azureStore({ table, container }: AzureClients): Store {
       },
       async list(folder, { after, limit }) {
         const from = after === undefined ? "" : rowKeyOf(after);
-        const rows: StoredRow[] = [];
-        for await (const page of pagesWhere(
-          odata`PartitionKey eq ${partitionOf(folder)} and RowKey gt ${from}`,
-          limit,
-        )) {
-          rows.push(...page);
-          if (rows.length >= limit) break;
-        }
-        return (await withTexts(folder, rows.slice(0, limit))).map(({ id, text }) => ({ id, text }));
+        const rows = await rowsWhere(odata`PartitionKey eq ${partitionOf(folder)} and RowKey gt ${from}`, limit);
+        return (await withTexts(folder, rows)).map(({ id, text }) => ({ id, text }));
       },
       async remove(folder, id) {
         await unless([404], table.deleteEntity(partitionOf(folder), rowKeyOf(id)));

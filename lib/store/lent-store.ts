@@ -1,4 +1,4 @@
-import { on } from "node:events";
+import { on, once } from "node:events";
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import type { PageRequest, Store } from "./store.ts";
 
@@ -39,18 +39,28 @@ export function lendStore(store: Store, onFailure: (error: unknown) => void): Me
 
 /** The store that `lendStore` lent. It can only be read. */
 export function borrowedStore(port: MessagePort): Store {
-  async function* replies<T>(...read: Read): AsyncGenerator<T> {
-    const { port1, port2: replyTo } = new MessageChannel();
+  /** Gives the port on which the read is answered. */
+  function send(read: Read): MessagePort {
+    const { port1: replies, port2: replyTo } = new MessageChannel();
     port.postMessage({ read, replyTo }, [replyTo]);
-    try {
-      for await (const [value] of on(port1, "message")) yield value;
-    } finally {
-      port1.close();
-    }
+    return replies;
   }
   async function ask<T>(...read: Read): Promise<T> {
-    for await (const value of replies<T>(...read)) return value;
-    throw new Error("The store's thread gave no reply.");
+    const replies = send(read);
+    const [value] = await once(replies, "message");
+    replies.close();
+    return value;
+  }
+  async function* scan(path: string): AsyncGenerator<string[]> {
+    const replies = send(["logs.scan", path]);
+    try {
+      for await (const [part] of on(replies, "message")) {
+        if (part === null) return;
+        yield part;
+      }
+    } finally {
+      replies.close();
+    }
   }
   const refuse = (): Promise<never> => Promise.reject(new Error("A borrowed store cannot be changed."));
   return {
@@ -62,12 +72,7 @@ export function borrowedStore(port: MessagePort): Store {
     },
     logs: {
       get: (path, key) => ask("logs.get", path, key),
-      async *scan(path) {
-        for await (const part of replies<string[] | null>("logs.scan", path)) {
-          if (part === null) return;
-          yield part;
-        }
-      },
+      scan,
       add: refuse,
     },
     blobs: { get: (path) => ask("blobs.get", path), put: refuse },

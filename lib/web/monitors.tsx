@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { counted, moment } from "../base/wording.ts";
 import { monitorGate } from "../grade/monitor-gate.ts";
 import type { Host } from "../host/services.ts";
-import { monitorStatusSchema, readableMonitors } from "../monitor/monitor.ts";
+import { monitorStatusSchema, readableMonitors, UNREADABLE } from "../monitor/monitor.ts";
 import { type MonitorSummary, summariseMonitor } from "../monitor/status.ts";
 import { Entries, type Entry, Layout, type Listing } from "./layout.tsx";
 import type { Visit } from "./visit.ts";
@@ -39,7 +39,7 @@ const damagedEntry = (name: string): Entry => ({
   path: null,
   label: name,
   status: { text: "DAMAGED", tone: "bad" },
-  text: "Its stored record cannot be read, so it is not being checked. Restore the record from a backup.",
+  text: UNREADABLE,
 });
 
 async function firstEntries(host: Host, limit?: number): Promise<Entry[]> {

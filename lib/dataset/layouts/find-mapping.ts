@@ -83,8 +83,10 @@ const depthOf = ({ path }: Leaf): number => path.replace(WRAPPERS, "").split("."
 
 /** Among the paths nearest the top that have one of the field's names. */
 function likeliest(field: Field, leaves: Leaf[]): string | undefined {
-  const fromZero = sidesFromZero(leaves.map(({ name }) => name))?.[["response_a", "response_b"].indexOf(field)];
-  if (fromZero) return leaves.find(({ name }) => name === fromZero)?.path;
+  const [first, second] = sidesFromZero(leaves.map(({ name }) => name)) ?? [];
+  const pathOf = (side: string): string | undefined => leaves.find(({ name }) => name === side)?.path;
+  if (first && field === "response_a") return pathOf(first);
+  if (second && field === "response_b") return pathOf(second);
   const named = leaves.filter(({ name }) => columnsFor(field, [name]).length > 0);
   const leastDepth = Math.min(...named.map(depthOf));
   const nearest = named.filter((leaf) => depthOf(leaf) === leastDepth);

@@ -96,7 +96,10 @@ export function renderHtml(report: Report, evidence: Evidence, state: PresentSta
       opening={{ ...openingOf(report), ...(hasLapsed && { tone: "void" }) }}
       lead={<Lead report={report} state={state} />}
       sections={sections}
-      footer={`Made by judgeproof from the stored judgments of run ${report.id}. The figures are agreement with the trusted labels, which can themselves be wrong.`}
+      footer={
+        `Made by judgeproof from the stored judgments of run ${report.id}. ` +
+        "The figures are agreement with the trusted labels, which can themselves be wrong."
+      }
       script={FILTER_SCRIPT}
     />,
   );
@@ -104,7 +107,9 @@ export function renderHtml(report: Report, evidence: Evidence, state: PresentSta
 
 export function renderGradingHtml(grading: Grading): string {
   const { opening, sections } = gradingView(grading);
-  const footer = `Made by judgeproof from the stored judgments of grading ${grading.id}. An estimate is of what the trusted labels would say, and they can themselves be wrong.`;
+  const footer =
+    `Made by judgeproof from the stored judgments of grading ${grading.id}. ` +
+    "An estimate is of what the trusted labels would say, and they can themselves be wrong.";
   return String(
     <Document kicker="The result of a grading" opening={opening} sections={rendered(sections)} footer={footer} />,
   );
